@@ -1,0 +1,1 @@
+"""The public contract: spec, status, reasons and names. No I/O."""

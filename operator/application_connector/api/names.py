@@ -1,0 +1,52 @@
+"""Names that other software, or an installation of the Go manager, already depends on."""
+
+GROUP = "operator.kyma-project.io"
+VERSION = "v1alpha1"
+KIND = "ApplicationConnector"
+PLURAL = "applicationconnectors"
+DEFAULT_RESOURCE = "applicationconnector-sample"
+
+MODULE = "application-connector"
+NAMESPACE = "kyma-system"
+ISTIO_NAMESPACE = "istio-system"
+
+FIELD_MANAGER = "application-connector-manager"
+FINALIZER = "application-connector-manager.kyma-project.io/deletion-hook"
+LEASE = "3e432b4e.acm.operator.kyma-project.io"
+MANAGER = "application-connector-controller-manager"
+INVENTORY = "application-connector-inventory"
+# An unbound ClusterRole of the manifest, and the RoleBinding that the manager makes of it in istio-system.
+ISTIO_ACCESS = "application-connector-istio-system-access"
+
+# On every object that the operator applies; its watches select on them.
+OWNER_LABELS = {"app.kubernetes.io/managed-by": FIELD_MANAGER, "kyma-project.io/module": MODULE}
+RECONCILE_ANNOTATION = "application-connector.kyma-project.io/reconcile-now"
+MESH_ANNOTATION = "application-connector.kyma-project.io/mesh"
+
+GATEWAY = "central-application-gateway"
+VALIDATOR = "central-application-connectivity-validator"
+RUNTIME_AGENT = "compass-runtime-agent"
+ISTIO_GATEWAY = "kyma-gateway-application-connector"
+API_SERVER_POLICY = "kyma-project.io--acm-module-to-api-server"
+
+AGENT_CONFIGURATION_SECRET = "compass-agent-configuration"
+AGENT_CERTIFICATES_SECRET = "cluster-client-certificates"
+COMPASS_CONNECTION = "compass-connection"
+
+CERTIFICATE = "application-connector-gateway"
+ISSUED_SECRET = "application-connector-gateway-issued"
+SERVED_SECRET = "application-connector-gateway-tls"
+KYMA_SECRET = "kyma-gateway-certs"
+SELF_SIGNED_ISSUER = "application-connector-selfsigned"
+# The Certificate, the Secret and the Issuer of our own CA.
+OWN_CA = "application-connector-ca"
+CLIENT_CA_SUFFIX = "-cacert"
+
+
+def gateway_host(domain: str) -> str:
+    return f"gateway.{domain}"
+
+
+def client_ca_secret(credential_name: str) -> str:
+    """Where Istio looks for the CA of client certificates."""
+    return credential_name + CLIENT_CA_SUFFIX

@@ -1,0 +1,74 @@
+"""The words of the status, on which scripts and alerts depend."""
+
+from enum import StrEnum
+
+
+class State(StrEnum):
+    READY = "Ready"
+    PROCESSING = "Processing"
+    ERROR = "Error"
+    WARNING = "Warning"
+    DELETING = "Deleting"
+
+
+class ConditionType(StrEnum):
+    READY = "Ready"
+    INSTALLED = "Installed"
+    ISTIO = "IstioReady"
+    DOMAIN = "DomainReady"
+    CERTIFICATE = "CertificateReady"
+    GATEWAY = "GatewayReady"
+    VALIDATOR = "ValidatorReady"
+    RUNTIME_AGENT = "RuntimeAgentReady"
+    CLIENT_CA = "ClientCAReady"
+    COMPASS = "CompassConnected"
+
+
+class Reason(StrEnum):
+    READY = "Ready"
+    INVALID_SPEC = "InvalidSpec"
+    DUPLICATE = "Duplicate"
+    SUSPENDED = "Suspended"
+    DELETION_BLOCKED = "DeletionBlocked"
+    READ_FAILED = "ReadFailed"
+    CONTESTED = "Contested"
+
+    # The Go manager's, on the condition Installed.
+    INITIALIZED = "Initialized"
+    VERIFICATION = "Verification"
+    VERIFIED = "Verified"
+    APPLY_FAILED = "ApplyObjError"
+    VERIFICATION_FAILED = "VerificationErr"
+    OPTIONAL_OBJECTS_FAILED = "OptionalManifestsReconciliationErr"
+    DELETION = "Deletion"
+    DELETION_FAILED = "DeletionErr"
+
+    ISTIO_MISSING = "IstioMissing"
+    DOMAIN_MISSING = "DomainMissing"
+    DOMAIN_INVALID = "DomainInvalid"
+
+    ISSUING = "Issuing"
+    ISSUANCE_FAILED = "IssuanceFailed"
+    SECRET_MISSING = "SecretMissing"
+    SECRET_INVALID = "SecretInvalid"
+    HOST_MISMATCH = "HostMismatch"
+    EXPIRED = "Expired"
+    EXPIRING = "Expiring"
+    NO_CERTIFICATE_PROVIDER = "NoCertificateProvider"
+
+    ROLLING_OUT = "RollingOut"
+    ROLLOUT_FAILED = "RolloutFailed"
+    NOT_CONFIGURED = "NotConfigured"
+
+    CLIENT_CA_MISSING = "ClientCAMissing"
+    CLIENT_CA_CONFLICT = "ClientCAConflict"
+
+    CONNECTING = "Connecting"
+    CONNECTION_FAILED = "ConnectionFailed"
+
+
+class CertificateSource(StrEnum):
+    SECRET = "Secret"
+    CERT_MANAGER = "CertManager"
+    GARDENER = "Gardener"
+    KYMA = "Kyma"

@@ -1,0 +1,88 @@
+"""The status of an ApplicationConnector.
+
+Words are plain strings here, so that whatever an earlier or later release stored still loads.
+"""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import Field
+
+from application_connector.api.model import Model
+
+
+class Condition(Model):
+    type: str
+    """What the condition is about."""
+    status: Literal["True", "False", "Unknown"]
+    """Whether it holds."""
+    reason: str
+    """Why, in one word. The troubleshooting guide has a section for each."""
+    message: str
+    """Why, in a sentence, with what to do."""
+    last_transition_time: datetime
+    """When `status` last changed."""
+    observed_generation: int | None = None
+    """The generation of the spec that was judged."""
+
+
+class TLSStatus(Model):
+    secret_name: str
+    """The Secret in istio-system that the Istio Gateway serves."""
+    source: str | None = None
+    """Where its certificate comes from: Secret, CertManager, Gardener or Kyma."""
+    not_after: datetime | None = None
+    """When that certificate expires."""
+
+
+class Component(Model):
+    name: str
+    """The Deployment in kyma-system."""
+    image: str
+    """The image that it should run."""
+    ready: int
+    """How many pods are ready."""
+    desired: int
+    """How many pods there should be."""
+
+
+class Revision(Model):
+    revision: str
+    """A digest of the rendered objects."""
+    generation: int
+    """The generation of the spec that last gave this revision."""
+    version: str
+    """The operator's version."""
+    applied_at: datetime
+    """When it last became the current revision."""
+    outcome: str
+    """The state that it has, or had when it was replaced."""
+    reason: str
+    """The reason of the condition Ready at that time."""
+
+
+class Status(Model):
+    state: str
+    """Ready, Processing, Warning, Error or Deleting."""
+    served: str
+    """"True" on the one resource that the operator serves, "False" on any other."""
+    description: str | None = None
+    """One sentence: what is wrong and what to do."""
+    observed_generation: int | None = None
+    """The generation of the spec that this status describes."""
+    version: str | None = None
+    """The operator's version."""
+    domain_name: str | None = None
+    """The domain in use."""
+    gateway_url: str | None = Field(default=None, alias="gatewayURL")
+    """Where external systems send their events."""
+    tls: TLSStatus | None = None
+    """The server certificate in use."""
+    components: list[Component] | None = None
+    """The workloads."""
+    history: list[Revision] | None = None
+    """The last five distinct revisions, newest first."""
+    last_handled_reconcile_now: str | None = None
+    """The value of the annotation application-connector.kyma-project.io/reconcile-now that was last acted on."""
+    conditions: list[Condition] | None = None
+    """The state in detail."""

@@ -1,0 +1,1 @@
+"""Async access to a Kubernetes API server: requests, scoped watches and a Lease."""

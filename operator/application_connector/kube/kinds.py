@@ -1,0 +1,25 @@
+"""Kubernetes' own kinds."""
+
+from application_connector.kube.objects import Kind
+
+CONFIG_MAP = Kind("", "ConfigMap")
+EVENT = Kind("", "Event")
+NAMESPACE = Kind("", "Namespace")
+NODE = Kind("", "Node")
+POD = Kind("", "Pod")
+SECRET = Kind("", "Secret")
+SERVICE = Kind("", "Service")
+SERVICE_ACCOUNT = Kind("", "ServiceAccount")
+CRD = Kind("apiextensions.k8s.io", "CustomResourceDefinition")
+DEPLOYMENT = Kind("apps", "Deployment")
+REPLICA_SET = Kind("apps", "ReplicaSet")
+AUTOSCALER = Kind("autoscaling", "HorizontalPodAutoscaler", "v2")
+LEASE = Kind("coordination.k8s.io", "Lease")
+ENDPOINT_SLICE = Kind("discovery.k8s.io", "EndpointSlice")
+NETWORK_POLICY = Kind("networking.k8s.io", "NetworkPolicy")
+DISRUPTION_BUDGET = Kind("policy", "PodDisruptionBudget")
+CLUSTER_ROLE = Kind("rbac.authorization.k8s.io", "ClusterRole")
+CLUSTER_ROLE_BINDING = Kind("rbac.authorization.k8s.io", "ClusterRoleBinding")
+ROLE = Kind("rbac.authorization.k8s.io", "Role")
+ROLE_BINDING = Kind("rbac.authorization.k8s.io", "RoleBinding")
+PRIORITY_CLASS = Kind("scheduling.k8s.io", "PriorityClass")

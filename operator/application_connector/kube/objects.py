@@ -1,0 +1,103 @@
+"""Objects are plain dicts, so no field is ever dropped; a Ref says where one lives."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+from urllib.parse import quote
+
+Object = dict[str, Any]
+
+
+@dataclass(frozen=True, order=True)
+class Kind:
+    """A kind of object. The version is how to reach it, and no part of its identity."""
+
+    group: str
+    name: str
+    version: str = field(default="v1", compare=False)
+
+    @classmethod
+    def of(cls, obj: Object) -> Self:
+        group, _, version = obj["apiVersion"].rpartition("/")
+        return cls(group, obj["kind"], version)
+
+    @property
+    def api_version(self) -> str:
+        return f"{self.group}/{self.version}" if self.group else self.version
+
+    @property
+    def plural(self) -> str:
+        # Every kind that we touch has a regular plural, which saves a round of discovery.
+        name = self.name.lower()
+        if name.endswith("y") and name[-2] not in "aeiou":
+            return name[:-1] + "ies"
+        return name + ("es" if name.endswith("s") else "s")
+
+    @property
+    def crd_name(self) -> str:
+        return f"{self.plural}.{self.group}"
+
+    def at(self, version: str) -> Self:
+        return replace(self, version=version)
+
+    def named(self, name: str, namespace: str = "") -> "Ref":
+        return Ref(self, namespace, name)
+
+    def path(self, namespace: str = "") -> str:
+        root = f"/apis/{self.api_version}" if self.group else f"/api/{self.version}"
+        scope = f"/namespaces/{quote(namespace, safe='')}" if namespace else ""
+        return f"{root}{scope}/{self.plural}"
+
+
+@dataclass(frozen=True, order=True)
+class Ref:
+    kind: Kind
+    namespace: str
+    name: str
+
+    @classmethod
+    def of(cls, obj: Object) -> Self:
+        metadata = obj["metadata"]
+        return cls(Kind.of(obj), metadata.get("namespace", ""), metadata["name"])
+
+    @property
+    def path(self) -> str:
+        return f"{self.kind.path(self.namespace)}/{quote(self.name, safe='')}"
+
+    def new(self, labels: dict[str, str] | None = None, **fields: Any) -> Object:
+        """An object that lives here."""
+        metadata = {"name": self.name, "namespace": self.namespace, "labels": dict(labels or {})}
+        return {
+            "apiVersion": self.kind.api_version,
+            "kind": self.kind.name,
+            "metadata": {key: value for key, value in metadata.items() if value},
+            **fields,
+        }
+
+    def __str__(self) -> str:
+        return (
+            f"{self.kind.name} {self.namespace}/{self.name}"
+            if self.namespace
+            else f"{self.kind.name} {self.name}"
+        )
+
+
+def dig(obj: Object | None, *keys: str, default: Any = None) -> Any:
+    """The value under a path of keys, or the default where the path ends early or in null."""
+    value: Any = obj
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return default if value is None else value
+
+
+def condition(obj: Object | None, type_: str) -> Object:
+    """One of an object's status conditions; empty if it has none of that type."""
+    conditions: list[Object] = dig(obj, "status", "conditions", default=[])
+    return next((entry for entry in conditions if entry["type"] == type_), {})
+
+
+def is_terminating(obj: Object) -> bool:
+    return "deletionTimestamp" in obj["metadata"]
+
+
+def selector(labels: dict[str, str]) -> str:
+    return ",".join(f"{key}={value}" for key, value in sorted(labels.items()))

@@ -1,0 +1,1 @@
+"""Spec and surroundings in, objects out. Never talks to a cluster."""
