@@ -1,0 +1,109 @@
+"""Runs `helm template`: one isolated process a render, under a deadline. There are no Helm releases."""
+
+import asyncio
+import contextlib
+import os
+import signal
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pyhelm3 import Command, Error
+
+from application_connector.errors import ExplainedError
+from application_connector.kube.objects import Object
+from application_connector.render.documents import dump_documents, load_documents
+
+HELM_VARIABLE = "APPLICATION_CONNECTOR_HELM"
+
+_RELEASE = "application-connector"
+_NOWHERE = "/nonexistent"
+_SETTINGS = {
+    "KUBECONFIG": os.devnull,
+    "HELM_PLUGINS": _NOWHERE,
+    "HELM_CACHE_HOME": _NOWHERE,
+    "HELM_CONFIG_HOME": _NOWHERE,
+    "HELM_DATA_HOME": _NOWHERE,
+    # The process is too short-lived for garbage collection to pay, unless it runs away.
+    "GOGC": "off",
+    "GOMEMLIMIT": "96MiB",
+}
+_CHOOSE_HELM = f"install Helm 3 or 4, or set {HELM_VARIABLE} to its path"
+
+
+class RenderError(ExplainedError):
+    """Helm is missing, failed or did not finish."""
+
+
+class Helm:
+    def __init__(self, executable: str | None = None, deadline: float = 30) -> None:
+        self.executable = executable or os.environ.get(HELM_VARIABLE) or "helm"
+        self.deadline = deadline
+
+    async def template(self, chart: Path, values: dict[str, Any], *, namespace: str) -> list[Object]:
+        command = _TemplateCommand(self.executable, values)
+        try:
+            async with asyncio.timeout(self.deadline):
+                await command.template(_RELEASE, chart, namespace=namespace)
+        except TimeoutError:
+            raise RenderError(
+                f"{self.executable} did not render the chart {chart.name} within {self.deadline:g} s; "
+                "check that it works and that the machine has CPU to spare."
+            ) from None
+        except OSError as error:
+            raise RenderError(f"Cannot run {self.executable} ({error.strerror}); {_CHOOSE_HELM}.") from error
+        except Error as error:
+            raise RenderError(
+                f"{self.executable} could not render the chart {chart.name} ({_complaint(error)}); "
+                f"correct what it names, or {_CHOOSE_HELM}."
+            ) from error
+        return self._objects_in(command.output)
+
+    def _objects_in(self, output: bytes) -> list[Object]:
+        # An empty answer must never pass for "nothing is wanted", which would prune everything.
+        with contextlib.suppress(yaml.YAMLError):
+            objects = load_documents(output)
+            if objects and all(isinstance(obj, dict) and "kind" in obj for obj in objects):
+                return objects
+        raise RenderError(f"{self.executable} printed no Kubernetes objects; {_CHOOSE_HELM}.")
+
+
+class _TemplateCommand(Command):  # type: ignore[misc]
+    """pyhelm3's command line, with our own process and pipes.
+
+    Its own `run` starts a shell, which it only asks to stop; its JSON breaks emoji in values; and its parser
+    is pure Python.
+    """
+
+    def __init__(self, executable: str, values: dict[str, Any]) -> None:
+        super().__init__(executable=executable)
+        self._values = dump_documents([values]).encode()
+        self.output = b""
+
+    async def run(self, command: list[str | Path], _input: bytes | None = None) -> bytes:
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith("HELM_")}
+        process = await asyncio.create_subprocess_exec(
+            self._executable,
+            *command,
+            stdin=asyncio.subprocess.PIPE,
+            stdout=asyncio.subprocess.PIPE,
+            stderr=asyncio.subprocess.PIPE,
+            env=inherited | _SETTINGS,
+            process_group=0,
+        )
+        try:
+            self.output, complaint = await process.communicate(self._values)
+        except BaseException:
+            # The whole group, since `helm` is often a wrapper script.
+            with contextlib.suppress(ProcessLookupError, PermissionError):
+                os.killpg(process.pid, signal.SIGKILL)
+            await process.communicate()
+            raise
+        if process.returncode:
+            raise Error(process.returncode, self.output, complaint.decode(errors="replace").encode())
+        return self.output
+
+
+def _complaint(error: Error) -> str:
+    text = str(error).partition("Use --debug flag")[0].removeprefix("Error: ")
+    return " ".join(text.split())[:500] or f"exit status {error.returncode}"
