@@ -1,0 +1,28 @@
+{{- if and .Values.global.domain .Values.global.istio.version }}
+{{- $apiVersion := print "networking.istio.io/" .Values.global.istio.version }}
+{{- $gateway := "kyma-gateway-application-connector" }}
+{{- $host := include "module.literal" (print "gateway." .Values.global.domain) }}
+{{ include "module.object" (dict "chart" . "apiVersion" $apiVersion "kind" "Gateway" "name" $gateway) }}
+spec:
+  selector: {istio: ingressgateway}
+  servers:
+    - hosts: [{{ $host }}]
+      port: {name: https-app-connector, number: 443, protocol: HTTPS}
+      tls:
+        mode: MUTUAL
+        credentialName: {{ include "module.literal" .Values.global.istio.credentialName }}
+---
+{{ include "module.object" (dict "chart" . "apiVersion" $apiVersion "kind" "VirtualService") }}
+spec:
+  hosts: [{{ $host }}]
+  gateways: [{{ .Release.Namespace }}/{{ $gateway }}]
+  http:
+    - match:
+        {{- range list "v1/metadata" "v1/events" "v2/events" "events" }}
+        - uri: {regex: "^/[^/]+/{{ . }}(/|/.*)?"}
+        {{- end }}
+      route:
+        - destination:
+            host: {{ .Chart.Name }}
+            port: {number: 8080}
+{{- end }}

@@ -1,0 +1,28 @@
+{{- define "central-application-connectivity-validator.ports" -}}
+8080: http-proxy
+8081: http-api-port
+{{- end }}
+
+{{- /* No flag here can go: by default the binary swaps the ports, and exits on its own path prefixes. */}}
+{{- define "central-application-connectivity-validator.container" -}}
+args:
+  - /app/centralapplicationconnectivityvalidator
+  - --proxyPort=8080
+  - --externalAPIPort=8081
+  - --appNamePlaceholder=%%APP_NAME%%
+  - --eventingPathPrefixV1=/%%APP_NAME%%/v1/events
+  - --eventingPathPrefixV2=/%%APP_NAME%%/v2/events
+  - --eventingPathPrefixEvents=/%%APP_NAME%%/events
+  - {{ include "module.literal" (print "--eventingPublisherHost=" .Values.eventingPublisherHost) }}
+  - --eventingDestinationPath=/publish
+{{ include "module.proxyPortsAndProbes" . }}
+{{- end }}
+
+{{- define "central-application-connectivity-validator.env" -}}
+APP_LOG_FORMAT: {{ include "module.literal" .Values.logFormat }}
+APP_LOG_LEVEL: {{ include "module.literal" .Values.logLevel }}
+{{- end }}
+
+{{- include "module.workload" . }}
+---
+{{ include "module.service" . }}

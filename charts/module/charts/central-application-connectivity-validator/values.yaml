@@ -1,0 +1,9 @@
+logLevel: info
+logFormat: json
+# Where events go, over plain HTTP; it may have a port.
+eventingPublisherHost: eventing-publisher-proxy.kyma-system
+user: 1000
+autoscaling: {minReplicas: 2, maxReplicas: 2, targetCPUUtilization: 80}
+resources:
+  requests: {cpu: 20m, memory: 64Mi}
+  limits: {cpu: 500m, memory: 128Mi}

@@ -1,0 +1,25 @@
+{{/*
+A CRD of users' data; its schema follows the call. Takes: chart, group, kind; optionally shortNames.
+There is no status subresource, since the agent writes status together with the rest.
+*/}}
+{{- define "module.dataCRD" -}}
+{{- $singular := lower .kind -}}
+{{ include "module.object" (dict "chart" .chart "apiVersion" "apiextensions.k8s.io/v1" "kind" "CustomResourceDefinition" "name" (printf "%ss.%s" $singular .group)) }}
+  annotations: {helm.sh/resource-policy: keep}
+spec:
+  group: {{ .group }}
+  scope: Cluster
+  names:
+    kind: {{ .kind }}
+    listKind: {{ .kind }}List
+    singular: {{ $singular }}
+    plural: {{ $singular }}s
+    {{- with .shortNames }}
+    shortNames: {{ toJson . }}
+    {{- end }}
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      schema:
+{{- end }}

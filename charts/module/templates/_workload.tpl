@@ -1,0 +1,107 @@
+{{- define "module.selector" -}}
+{app: {{ .Chart.Name }}, release: {{ .Chart.Annotations.release }}}
+{{- end }}
+
+{{/*
+A subchart's Deployment, with its account and priority class. The subchart defines two templates:
+  NAME.container   args, ports and probes
+  NAME.env         a map of variables, which may be empty
+With `autoscaling` among its values it runs several pods; otherwise never more than one, and
+NAME.replicas says whether it runs.
+*/}}
+{{- define "module.workload" -}}
+{{- $name := .Chart.Name -}}
+{{ include "module.object" (dict "chart" . "apiVersion" "v1" "kind" "ServiceAccount") }}
+---
+{{ include "module.object" (dict "chart" . "apiVersion" "scheduling.k8s.io/v1" "kind" "PriorityClass" "name" (print $name "-priority-class")) }}
+value: {{ int64 .Values.global.priority }}
+description: Keeps {{ $name }} scheduled ahead of users' workloads.
+---
+{{ include "module.object" (dict "chart" . "apiVersion" "apps/v1" "kind" "Deployment") }}
+spec:
+  {{- if .Values.autoscaling }}
+  strategy:
+    type: RollingUpdate
+    rollingUpdate: {maxUnavailable: 0}
+  {{- else }}
+  replicas: {{ include (print $name ".replicas") . }}
+  strategy: {type: Recreate}
+  {{- end }}
+  selector:
+    matchLabels: {{ include "module.selector" . }}
+  template:
+    {{- include "module.pod" . | nindent 4 }}
+{{- if .Values.autoscaling }}
+---
+{{ include "module.scaling" . }}
+{{- end }}
+{{- end }}
+
+{{- define "module.pod" -}}
+{{- $name := .Chart.Name -}}
+{{- $labels := merge (include "module.selector" . | fromYaml) (dict "sidecar.istio.io/inject" "true") .Values.global.labels -}}
+metadata:
+  labels: {{ include "module.literal" $labels }}
+  {{- with .Values.global.podAnnotations }}
+  annotations: {{ include "module.literal" . }}
+  {{- end }}
+spec:
+  serviceAccountName: {{ $name }}
+  priorityClassName: {{ $name }}-priority-class
+  securityContext:
+    runAsNonRoot: true
+    seccompProfile: {type: RuntimeDefault}
+  {{- if .Values.autoscaling }}
+  topologySpreadConstraints:
+    - topologyKey: topology.kubernetes.io/zone
+      maxSkew: 1
+      whenUnsatisfiable: ScheduleAnyway
+      labelSelector:
+        matchLabels: {app: {{ $name }}}
+  {{- end }}
+  containers:
+    - name: {{ $name }}
+      image: {{ include "module.literal" (printf "%s/%s:%s" .Values.global.images.registry $name .Chart.AppVersion) }}
+      imagePullPolicy: IfNotPresent
+      {{- include (print $name ".container") . | nindent 6 }}
+      {{- with include (print $name ".env") . | fromYaml }}
+      env:
+        {{- range $variable, $value := . }}
+        - {name: {{ include "module.literal" $variable }}, value: {{ include "module.literal" $value }}}
+        {{- end }}
+      {{- end }}
+      {{- with .Values.resources }}
+      resources: {{ include "module.literal" . }}
+      {{- end }}
+      securityContext:
+        {{- /* The images name their user, and runAsNonRoot can only check a number. */}}
+        runAsUser: {{ int64 .Values.user }}
+        runAsGroup: {{ int64 .Values.user }}
+        runAsNonRoot: true
+        privileged: false
+        allowPrivilegeEscalation: false
+        readOnlyRootFilesystem: true
+        capabilities: {drop: [ALL]}
+        seccompProfile: {type: RuntimeDefault}
+{{- end }}
+
+{{- define "module.scaling" -}}
+{{ include "module.object" (dict "chart" . "apiVersion" "autoscaling/v2" "kind" "HorizontalPodAutoscaler") }}
+spec:
+  scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: {{ .Chart.Name }}}
+  minReplicas: {{ int64 .Values.autoscaling.minReplicas }}
+  maxReplicas: {{ int64 .Values.autoscaling.maxReplicas }}
+  metrics:
+    - type: Resource
+      resource:
+        name: cpu
+        target: {type: Utilization, averageUtilization: {{ int64 .Values.autoscaling.targetCPUUtilization }}}
+---
+{{- /* Never blocks a drain: one pod may always go, and so may any that is unhealthy. */}}
+{{ include "module.object" (dict "chart" . "apiVersion" "policy/v1" "kind" "PodDisruptionBudget") }}
+spec:
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels: {{ include "module.selector" . }}
+{{- end }}

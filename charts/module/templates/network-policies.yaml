@@ -1,0 +1,65 @@
+{{- if .Values.networkPolicies.enabled }}
+{{- $gateway := "central-application-gateway" }}
+{{- $validator := "central-application-connectivity-validator" }}
+{{- $agent := "compass-runtime-agent" }}
+{{- $manager := "application-connector-manager" }}
+{{ include "module.policy" (list . "compass-allow-from-health-check" "Ingress" $agent) }}
+    - ports: [{port: 8090, protocol: TCP}]
+---
+{{ include "module.policy" (list . "gateway-allow-from-cluster-workload" "Ingress" $gateway) }}
+    - ports: [{port: 8080, protocol: TCP}, {port: 8082, protocol: TCP}]
+---
+{{ include "module.policy" (list . "gateway-allow-from-health-check" "Ingress" $gateway) }}
+    - ports: [{port: 8081, protocol: TCP}]
+---
+{{ include "module.policy" (list . "gateway-allow-to-external-system" "Egress" $gateway) }}
+    - ports: [{port: 443, protocol: TCP}]
+---
+{{ include "module.policy" (list . "module-allow-metrics" "Ingress" $manager) }}
+    - from:
+        - {{ include "module.peer" (list .Release.Namespace "networking.kyma-project.io/metrics-scraping" "allowed") }}
+      ports: [{port: 8080, protocol: TCP}]
+---
+{{ include "module.policy" (list . "module-allow-to-external-system" "Egress" $gateway $agent) }}
+    {{- /* Not link-local addresses, where a cloud keeps its metadata service. */}}
+    - to:
+        - ipBlock: {cidr: 0.0.0.0/0, except: [169.254.0.0/16]}
+---
+{{ include "module.policy" (list . "module-allow-to-sidecar" "Egress" $gateway $validator $agent $manager) }}
+    - to:
+        - {{ include "module.peer" (list "istio-system" "app.kubernetes.io/name" "istiod") }}
+      ports: [{port: 15012, protocol: TCP}]
+---
+{{ include "module.policy" (list . "module-allow-from-sidecar" "Ingress" $gateway $validator $agent $manager) }}
+    - ports: [{port: 15021, protocol: TCP}, {port: 15090, protocol: TCP}]
+---
+{{ include "module.policy" (list . "module-to-api-server" "Egress" $gateway $validator $agent $manager) }}
+    - ports:
+        {{- range prepend .Values.networkPolicies.apiServerPorts 443 | toStrings | uniq }}
+        - {port: {{ . }}, protocol: TCP}
+        {{- end }}
+---
+{{ include "module.policy" (list . "module-to-dns" "Egress" $gateway $validator $agent $manager) }}
+    - to:
+        - ipBlock: {cidr: 0.0.0.0/0}
+        - {{ include "module.peer" (list "kube-system" "k8s-app" "kube-dns") }}
+        - {{ include "module.peer" (list "kube-system" "k8s-app" "node-local-dns") }}
+      ports: [{port: 53, protocol: TCP}, {port: 53, protocol: UDP}]
+    - to:
+        - {{ include "module.peer" (list "kube-system" "k8s-app" "kube-dns") }}
+      ports: [{port: 8053, protocol: TCP}, {port: 8053, protocol: UDP}]
+---
+{{ include "module.policy" (list . "validator-allow-from-health-check" "Ingress" $validator) }}
+    - ports: [{port: 8081, protocol: TCP}]
+---
+{{ include "module.policy" (list . "validator-allow-from-istio-ingressgateway" "Ingress" $validator) }}
+    - from:
+        - {{ include "module.peer" (list "istio-system" "app.kubernetes.io/name" "istio-ingressgateway") }}
+      ports: [{port: 8080, protocol: TCP}]
+---
+{{ include "module.policy" (list . "validator-allow-to-eventing" "Egress" $validator) }}
+    - to:
+        - podSelector:
+            matchLabels: {app.kubernetes.io/name: eventing-publisher-proxy}
+      ports: [{port: 8080, protocol: TCP}]
+{{- end }}

@@ -1,0 +1,28 @@
+# Each workload's own settings are in its subchart.
+global:
+  # Without a domain there is no Istio Gateway and no VirtualService, and the agent has no pod.
+  domain: ""
+  # On every object and pod.
+  labels:
+    app.kubernetes.io/instance: application-connector
+    app.kubernetes.io/managed-by: application-connector-manager
+    app.kubernetes.io/part-of: application-connector-manager
+    kyma-project.io/module: application-connector
+  # On every pod, so a change here replaces them all.
+  podAnnotations: {}
+  # The value of the workloads' PriorityClasses.
+  priority: 2000000
+  images:
+    registry: europe-docker.pkg.dev/kyma-project/prod
+  istio:
+    # The served version of networking.istio.io; empty without Istio.
+    version: v1
+    # Whether istio-system exists.
+    hasNamespace: true
+    # The server certificate's Secret in istio-system. Istio reads the client CA from this name plus -cacert.
+    credentialName: application-connector-gateway-tls
+
+networkPolicies:
+  enabled: false
+  # Allowed besides 443: a policy sees the port behind the Service `kubernetes`.
+  apiServerPorts: []
