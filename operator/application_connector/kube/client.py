@@ -1,0 +1,242 @@
+"""Requests to the API server, on plain dicts."""
+
+import asyncio
+import json
+import re
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from typing import Any, Protocol, Self
+
+import aiohttp
+
+from application_connector.kube.credentials import Credentials
+from application_connector.kube.errors import KubeError, NotFoundError, UnreachableError, api_error
+from application_connector.kube.objects import Kind, Object, Ref
+
+PAGE_SIZE = 500
+_THROTTLED_ATTEMPTS = 5
+_LONGEST_RETRY_AFTER = 30
+_METADATA_ONLY = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1"
+# The server reads an apply as YAML, which refuses or changes these characters, and escaped surrogate pairs.
+_UNSAFE_IN_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+
+Query = dict[str, str]
+Objects = list[Object]
+
+
+class Reader(Protocol):
+    """Live reads (Client) or watched ones (Cache). Both raise KubeError when they cannot tell."""
+
+    async def get(self, ref: Ref) -> Object | None: ...
+
+    async def list(self, kind: Kind, namespace: str = "", *, labels: str = "") -> Objects: ...
+
+
+class Client:
+    def __init__(
+        self, credentials: Credentials, field_manager: str = "application-connector", timeout: float = 20
+    ) -> None:
+        self.credentials = credentials
+        self.field_manager = field_manager
+        self._timeout = timeout
+        self.before_write: Callable[[], None] = lambda: None
+        """Raises to hold a write back."""
+        self.on_answer: Callable[[str, int], None] = lambda method, status: None
+        """Told of each request's HTTP status; 0 if there was none."""
+        self.on_written: Callable[[Object], None] = lambda obj: None
+        """Told of each object as a write left it."""
+
+    async def __aenter__(self) -> Self:
+        self._session = self.new_session()
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._session.close()
+
+    def new_session(self, *outer: aiohttp.ClientMiddlewareType) -> aiohttp.ClientSession:
+        """An authenticated session, also for libraries that make their own requests."""
+        return aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(limit=0, ssl=self.credentials.tls),
+            headers={"User-Agent": self.field_manager},
+            proxy=self.credentials.proxy,
+            middlewares=(*outer, self._authenticate, self._count),
+        )
+
+    async def get(self, ref: Ref) -> Object | None:
+        try:
+            return await self.request("GET", ref.path)
+        except NotFoundError:
+            return None
+
+    async def list(
+        self,
+        kind: Kind,
+        namespace: str = "",
+        *,
+        labels: str = "",
+        fields: str = "",
+        metadata_only: bool = False,
+    ) -> Objects:
+        pages = self.pages(kind, namespace, labels=labels, fields=fields, metadata_only=metadata_only)
+        return [item async for page in pages for item in page["items"]]
+
+    async def pages(
+        self,
+        kind: Kind,
+        namespace: str = "",
+        *,
+        labels: str = "",
+        fields: str = "",
+        metadata_only: bool = False,
+        size: int = PAGE_SIZE,
+    ) -> AsyncIterator[Object]:
+        """One consistent listing, a page at a time."""
+        query = {"labelSelector": labels, "fieldSelector": fields, "limit": str(size)}
+        accept = _METADATA_ONLY if metadata_only else "application/json"
+        while True:
+            page = await self.request("GET", kind.path(namespace), query, accept=accept)
+            identity = {"apiVersion": kind.api_version, "kind": kind.name}
+            yield page | {"items": [item | identity for item in page["items"] or []]}
+            query["continue"] = page["metadata"].get("continue")
+            if not query["continue"]:
+                return
+
+    async def apply(self, obj: Object, *, subresource: str = "", dry_run: bool = False) -> Object:
+        """A forced server-side apply."""
+        path = _below(Ref.of(obj), subresource)
+        return await self._write("PATCH", path, obj, "application/apply-patch+yaml", dry_run, force="true")
+
+    async def patch(
+        self, ref: Ref, change: Object | Objects, *, subresource: str = "", dry_run: bool = False
+    ) -> Object:
+        """A merge patch for a dict, a JSON patch for a list."""
+        style = "merge" if isinstance(change, dict) else "json"
+        path = _below(ref, subresource)
+        return await self._write("PATCH", path, change, f"application/{style}-patch+json", dry_run)
+
+    async def create(self, obj: Object, *, dry_run: bool = False) -> Object:
+        path = Kind.of(obj).path(obj["metadata"].get("namespace", ""))
+        return await self._write("POST", path, obj, "application/json", dry_run)
+
+    async def replace(self, obj: Object, *, subresource: str = "", dry_run: bool = False) -> Object:
+        return await self._write("PUT", _below(Ref.of(obj), subresource), obj, "application/json", dry_run)
+
+    async def delete(self, ref: Ref, *, uid: str | None = None, **options: Any) -> None:
+        """Asks for the deletion of an object, with `uid` of that very one. An absent object is no error."""
+        body = {"propagationPolicy": "Background", **options} | (
+            {"preconditions": {"uid": uid}} if uid else {}
+        )
+        try:
+            await self.request("DELETE", ref.path, body=body)
+        except NotFoundError:
+            return
+
+    async def request(
+        self,
+        method: str,
+        path: str,
+        query: Query | None = None,
+        body: object = None,
+        content_type: str = "application/json",
+        accept: str = "application/json",
+    ) -> Object:
+        headers = {"Accept": accept, "Content-Type": content_type}
+        async with self.open(method, path, query, body, headers) as response:
+            answer = _parse(await response.read())
+        if not isinstance(answer, dict):
+            raise KubeError(
+                f"{self.credentials.server} does not answer like a Kubernetes API server; check the URL."
+            )
+        return answer
+
+    @asynccontextmanager
+    async def open(
+        self,
+        method: str,
+        path: str,
+        query: Query | None = None,
+        body: object = None,
+        headers: dict[str, str] | None = None,
+        seconds: float | None = None,
+    ) -> AsyncIterator[aiohttp.ClientResponse]:
+        """A successful response whose body is still to be read, within `seconds` from now."""
+        for attempt in range(1, _THROTTLED_ATTEMPTS + 1):
+            if method != "GET":
+                self.before_write()
+            try:
+                async with self._session.request(
+                    method,
+                    self.credentials.server + path,
+                    params={key: value for key, value in (query or {}).items() if value},
+                    data=None if body is None else _encode(body),
+                    headers=headers,
+                    timeout=aiohttp.ClientTimeout(total=seconds or self._timeout, connect=self._timeout),
+                    allow_redirects=False,
+                ) as response:
+                    if response.status < 300:
+                        yield response
+                        return
+                    if response.status != 429 or attempt == _THROTTLED_ATTEMPTS:
+                        raise api_error(response.status, _parse(await response.read()))
+            except (aiohttp.ClientError, TimeoutError) as error:
+                raise UnreachableError(
+                    f"The API server at {self.credentials.server} is unreachable ({str(error) or 'timed out'}); "
+                    "check that it runs, and that the kubeconfig's context is the right one."
+                ) from error
+            await asyncio.sleep(_retry_after(response))
+
+    async def _write(
+        self, method: str, path: str, body: object, content_type: str, dry_run: bool, **extra: str
+    ) -> Object:
+        query = {"fieldManager": self.field_manager, "dryRun": "All" if dry_run else "", **extra}
+        written = await self.request(method, path, query, body, content_type)
+        if not dry_run:
+            self.on_written(written)
+        return written
+
+    async def _authenticate(
+        self, request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType
+    ) -> aiohttp.ClientResponse:
+        request.server_hostname = self.credentials.server_name
+        if authorization := await self.credentials.authorization():
+            request.headers["Authorization"] = authorization
+        response = await send(request)
+        if response.status == 401:
+            renewed = await self.credentials.authorization(refused=authorization or "")
+            if renewed and renewed != authorization:
+                response.close()
+                request.headers["Authorization"] = renewed
+                return await send(request)
+        return response
+
+    async def _count(
+        self, request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType
+    ) -> aiohttp.ClientResponse:
+        try:
+            response = await send(request)
+        except (aiohttp.ClientError, TimeoutError):
+            self.on_answer(request.method, 0)
+            raise
+        self.on_answer(request.method, response.status)
+        return response
+
+
+def _below(ref: Ref, subresource: str) -> str:
+    return f"{ref.path}/{subresource}" if subresource else ref.path
+
+
+def _encode(body: object) -> bytes:
+    text = json.dumps(body, ensure_ascii=False, separators=(",", ":"))
+    return _UNSAFE_IN_YAML.sub(lambda match: f"\\u{ord(match[0]):04x}", text).encode(errors="replace")
+
+
+def _parse(body: bytes) -> object:
+    try:
+        return json.loads(body)
+    except ValueError:
+        return None
+
+
+def _retry_after(response: aiohttp.ClientResponse) -> int:
+    seconds = response.headers.get("Retry-After", "")
+    return min(int(seconds), _LONGEST_RETRY_AFTER) if seconds.isdecimal() else 1

@@ -1,0 +1,102 @@
+"""Which API server to talk to, and as whom: from a kubeconfig, or the pod's ServiceAccount."""
+
+import asyncio
+import os
+import ssl
+import time
+from pathlib import Path
+from typing import Any
+
+from application_connector.kube.errors import CredentialsError
+
+_ACCOUNT = Path("/var/run/secrets/kubernetes.io/serviceaccount")
+_REREAD_SECONDS = 60
+
+
+class Credentials:
+    """Finds them as kubectl does, and reads them again as they age, since tokens rotate."""
+
+    def __init__(self, kubeconfig: Path | None = None, context: str | None = None) -> None:
+        self._kubeconfig = str(kubeconfig or os.environ.get("KUBECONFIG") or "")
+        self._context = context
+        self._in_pod = not self._kubeconfig and not context and "KUBERNETES_SERVICE_HOST" in os.environ
+        self._lock = asyncio.Lock()
+
+        found = self._read()
+        self.server: str = found.host.rstrip("/")
+        self.server_name: str | None = found.tls_server_name
+        self.proxy: str | None = found.proxy
+        try:
+            self.tls = ssl.create_default_context(cafile=found.ssl_ca_cert)
+        except OSError as error:
+            raise self._unusable(error) from error
+        # As lenient as kubectl: the CAs of many clusters lack extensions that Python 3.13 asks for.
+        self.tls.verify_flags &= ~ssl.VERIFY_X509_STRICT
+        if not found.verify_ssl:
+            self.tls.check_hostname = False
+            self.tls.verify_mode = ssl.CERT_NONE
+        self._adopt(found)
+
+    async def authorization(self, *, refused: str | None = None) -> str | None:
+        """The Authorization header; read anew if it is old, or is the one that the server just `refused`."""
+        async with self._lock:
+            is_old = time.monotonic() - self._read_at > _REREAD_SECONDS
+            if is_old or (refused is not None and refused == (self._authorization or "")):
+                self._adopt(await asyncio.to_thread(self._read))
+            return self._authorization
+
+    def _adopt(self, found: Any) -> None:
+        if found.host.rstrip("/") != self.server:
+            raise CredentialsError(f"The kubeconfig no longer points at {self.server}; start again.")
+        if found.cert_file:
+            try:
+                self.tls.load_cert_chain(found.cert_file, found.key_file)
+            except OSError as error:
+                raise self._unusable(error) from error
+        self._authorization: str | None = next(iter(found.api_key.values()), None)
+        self._read_at = time.monotonic()
+
+    def _read(self) -> Any:
+        from kubernetes import client, config
+
+        found = client.Configuration()
+        found.proxy = None  # Only the kubeconfig's own, never the environment's.
+        try:
+            if self._in_pod:
+                config.load_incluster_config(found, try_refresh_token=False)
+                return found
+            files = self._kubeconfig or str(Path("~/.kube/config").expanduser())
+            loader = config.kube_config.KubeConfigLoader(
+                config.kube_config.KubeConfigMerger(files).config or _no_kubeconfig(files),
+                active_context=self._context,
+                config_base_path=None,
+            )
+            loader.load_and_set(found)
+        except CredentialsError:
+            raise
+        except Exception as error:  # The loader lets errors of YAML, files and types through as they are.
+            raise self._unusable(error) from error
+        # Pinned, so that `kubectl config use-context` cannot change who we are halfway.
+        self._context = loader.current_context["name"]
+        return found
+
+    def _unusable(self, error: Exception) -> CredentialsError:
+        if self._in_pod:
+            return CredentialsError(
+                f"The pod's ServiceAccount is unusable ({error}); mount it at {_ACCOUNT}."
+            )
+        where = self._kubeconfig or "~/.kube/config"
+        if "Expected object with name" in str(error) and "/contexts" in str(error):
+            return CredentialsError(
+                f"The kubeconfig {where} has no context {self._context or 'that is current'}; "
+                "pass one that `kubectl config get-contexts` lists with --context."
+            )
+        # A YAML error quotes the offending line, which may hold a token.
+        cause = str(error).partition("\n")[0].rstrip(".")
+        return CredentialsError(
+            f"The kubeconfig {where} is unusable ({cause}); mend it, or pass --kubeconfig."
+        )
+
+
+def _no_kubeconfig(files: str) -> None:
+    raise CredentialsError(f"There is no kubeconfig at {files}; set KUBECONFIG or pass --kubeconfig.")
