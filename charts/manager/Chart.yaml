@@ -1,0 +1,4 @@
+apiVersion: v2
+name: application-connector-manager
+description: The operator that runs Kyma's Application Connector module
+version: 2.0.0

@@ -1,0 +1,4 @@
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  {{- include "manager.metadata" "controller-manager" | nindent 2 }}

@@ -1,0 +1,1 @@
+"""What is published: the install manifest and the files for Kyma."""
