@@ -1,0 +1,34 @@
+"""The module's objects, from the one chart that the operator and the commands share."""
+
+import json
+
+from application_connector.api import names
+from application_connector.api.spec import Spec
+from application_connector.bundled import CHARTS
+from application_connector.kube.objects import Object
+from application_connector.render.helm import Helm
+from application_connector.render.surroundings import Surroundings
+from application_connector.render.values import chart_values
+
+MODULE_CHART = CHARTS / "module"
+REMEMBERED_RENDERS = 4
+
+
+class Renderer:
+    """Remembers its last few results, so a pass in which nothing changed starts no process."""
+
+    def __init__(self, helm: Helm) -> None:
+        self._helm = helm
+        self._recent: dict[str, list[Object]] = {}
+
+    async def render(self, spec: Spec, surroundings: Surroundings) -> list[Object]:
+        """All but the certificate's objects. They are shared between calls: copy one to change it."""
+        values = chart_values(spec, surroundings)
+        key = json.dumps(values, sort_keys=True)
+        objects = self._recent.pop(key, None)
+        if objects is None:
+            objects = await self._helm.template(MODULE_CHART, values, namespace=names.NAMESPACE)
+        self._recent[key] = objects
+        if len(self._recent) > REMEMBERED_RENDERS:
+            del self._recent[next(iter(self._recent))]
+        return list(objects)
