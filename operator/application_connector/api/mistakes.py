@@ -1,0 +1,107 @@
+"""Words pydantic's findings for the person who wrote the resource."""
+
+import difflib
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from application_connector.api.openapi import Schema, fields, full_schema
+
+# The sentence goes into a status and an Event, so it has to stay short whatever the input.
+_MOST_MISTAKES = 4
+_LONGEST_VALUE = 60
+
+_TYPES = {
+    "array": "a list",
+    "boolean": "true or false without quotes",
+    "integer": "a whole number",
+    "number": "a number",
+    "object": "a mapping",
+    "string": "a string",
+}
+
+
+def explain(error: ValidationError, model: type[BaseModel], root: str) -> str:
+    """One sentence that names each wrong field under `root`, its value and a good one."""
+    schema = full_schema(model)
+    clauses = [_clause(mistake, schema, root) for mistake in error.errors()[:_MOST_MISTAKES]]
+    if (more := error.error_count() - len(clauses)) > 0:
+        clauses.append(f"and {more} more")
+    return "; ".join(clauses) + "."
+
+
+def closest(word: str, known: Iterable[str]) -> str | None:
+    """The known word of which this one is probably a misspelling."""
+    by_lower_case = {candidate.lower(): candidate for candidate in known}
+    matches = difflib.get_close_matches(word[:_LONGEST_VALUE].lower(), by_lower_case, n=1, cutoff=0.7)
+    return by_lower_case[matches[0]] if matches else None
+
+
+def shown(value: Any) -> str:
+    """A user's value on one short line, with invisible characters spelt out."""
+    text = json.dumps(value, default=str, skipkeys=True)
+    return text if len(text) <= _LONGEST_VALUE else text[:_LONGEST_VALUE] + "..."
+
+
+def _clause(mistake: ErrorDetails, schema: Schema, root: str) -> str:
+    location = mistake["loc"]
+    path = _path(root, location)
+    if mistake["type"] in ("extra_forbidden", "invalid_key"):
+        return f"{path} is not a field ({_hint(location, schema, root)})"
+    field = _schema_at(schema, location)
+    if mistake["type"] == "missing":
+        return f"{path} is missing, but must be {_expected(field)}"
+    return f"{path} is {shown(mistake['input'])}, but {_demand(mistake, field)}"
+
+
+def _demand(mistake: ErrorDetails, field: Schema) -> str:
+    match mistake["type"]:
+        case "value_error":
+            return str(mistake["ctx"]["error"])
+        case "string_too_long":
+            return f"must have at most {field['maxLength']} characters{_such_as(field)}"
+        case kind if kind.endswith("_type") or "enum" in field:
+            return f"must be {_expected(field)}"
+        case _:
+            return mistake["msg"].removeprefix("Input ") + _such_as(field)
+
+
+def _expected(field: Schema) -> str:
+    if "enum" in field:
+        return "one of " + ", ".join(map(str, field["enum"]))
+    return _TYPES.get(field.get("type", ""), "of another type") + _such_as(field)
+
+
+def _such_as(field: Schema) -> str:
+    if "properties" in field:
+        return " of " + ", ".join(field["properties"])
+    good = field.get("example", field.get("default"))
+    return "" if good is None or isinstance(good, bool) else f", such as {shown(good)}"
+
+
+def _hint(location: tuple[int | str, ...], schema: Schema, root: str) -> str:
+    name = str(location[-1])
+    siblings = _schema_at(schema, location[:-1]).get("properties", {})
+    # A name that exists elsewhere is usually a matter of indentation.
+    meant = [path for path, _ in fields(schema, root) if path.rpartition(".")[2] == name]
+    if not meant and (sibling := closest(name, siblings)):
+        meant = [sibling]
+    return f"did you mean {' or '.join(meant)}?" if meant else f"the fields there are {', '.join(siblings)}"
+
+
+def _path(root: str, location: tuple[int | str, ...]) -> str:
+    def step(key: int | str) -> str:
+        is_plain = isinstance(key, str) and shown(key) == f'"{key}"' and key.replace("-", "_").isidentifier()
+        return f".{key}" if is_plain else f"[{shown(key)}]"
+
+    return root + "".join(map(step, location))
+
+
+def _schema_at(schema: Schema, location: tuple[int | str, ...]) -> Schema:
+    for key in location:
+        element = schema.get("items") or schema.get("additionalProperties")
+        schema = element or schema.get("properties", {}).get(key, {})
+    return schema

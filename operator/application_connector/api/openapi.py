@@ -1,0 +1,101 @@
+"""Turns any pydantic model into the structural OpenAPI schema that a CRD takes."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+Schema = dict[str, Any]
+
+_STORED = "x-stored-default"
+STORED_DEFAULT = Field(json_schema_extra={_STORED: True})
+"""Marks a default that the API server writes into the resource. Any other stays in code."""
+
+_KEEP_ANYTHING = "x-kubernetes-preserve-unknown-fields"
+_FIRST_KEYS = ("description", "type")
+
+
+def structural_schema(model: type[BaseModel]) -> Schema:
+    """For a CRD: with only the defaults that are marked STORED_DEFAULT."""
+    return _with_stored_defaults(full_schema(model))
+
+
+def full_schema(model: type[BaseModel]) -> Schema:
+    """For people: of the same shape, with every default."""
+    schema = model.model_json_schema()
+    return _convert(schema, schema.pop("$defs", {}))
+
+
+def fields(schema: Schema, path: str) -> Iterator[tuple[str, Schema]]:
+    """Every field at any depth under its path, such as `status.conditions[].type`."""
+    if "items" in schema:
+        yield from fields(schema["items"], f"{path}[]")
+    if "additionalProperties" in schema:
+        yield from fields(schema["additionalProperties"], f"{path}.*")
+    for name, field in schema.get("properties", {}).items():
+        yield f"{path}.{name}", field
+        yield from fields(field, f"{path}.{name}")
+
+
+def _convert(source: Schema, definitions: dict[str, Schema]) -> Schema:
+    schema = _inline(source, definitions)
+    schema.pop("title", None)
+    if schema.get("default") is None:
+        schema.pop("default", None)
+    if "description" in schema:
+        schema["description"] = " ".join(schema["description"].split())
+    if "examples" in schema:
+        schema["example"] = schema.pop("examples")[0]
+    if "const" in schema:
+        schema["enum"] = [schema.pop("const")]
+    for exclusive, bound in (("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum")):
+        if exclusive in schema:
+            schema |= {bound: schema[exclusive], exclusive: True}
+
+    if "properties" in schema:
+        schema["properties"] = {
+            name: _convert(field, definitions) for name, field in schema["properties"].items()
+        }
+    if "items" in schema:
+        schema["items"] = _convert(schema["items"], definitions)
+    values = schema.pop("additionalProperties", False)
+    if isinstance(values, dict):
+        schema["additionalProperties"] = _convert(values, definitions)
+    elif values or not ("type" in schema or "x-kubernetes-int-or-string" in schema):
+        schema[_KEEP_ANYTHING] = True
+    return {key: schema[key] for key in _FIRST_KEYS if key in schema} | schema
+
+
+def _inline(source: Schema, definitions: dict[str, Schema]) -> Schema:
+    """A structural schema has no references and no unions; what may be None is merely optional."""
+    schema = dict(source)
+    if reference := schema.pop("$ref", None):
+        return _inline(definitions[reference.rpartition("/")[2]], definitions) | schema
+    match [choice for choice in schema.pop("anyOf", []) if choice.get("type") != "null"]:
+        case []:
+            return schema
+        case [only]:
+            return _inline(only, definitions) | schema
+        case [one, other] if {one.get("type"), other.get("type")} == {"integer", "string"}:
+            return schema | {"x-kubernetes-int-or-string": True}
+        case choices:
+            raise TypeError(f"A CRD cannot hold the union {choices}; use one field for each choice.")
+
+
+def _with_stored_defaults(source: Schema) -> Schema:
+    schema = dict(source)
+    if "properties" in schema:
+        schema["properties"] = {
+            name: _with_stored_defaults(field) for name, field in schema["properties"].items()
+        }
+    for key in schema.keys() & {"items", "additionalProperties"}:
+        schema[key] = _with_stored_defaults(schema[key])
+
+    if not schema.pop(_STORED, False):
+        schema.pop("default", None)
+    elif "properties" in schema:
+        # A block's default must not carry the unstored defaults of its fields into the resource.
+        schema["default"] = {
+            name: field["default"] for name, field in schema["properties"].items() if "default" in field
+        }
+    return schema

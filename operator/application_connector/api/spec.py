@@ -1,0 +1,106 @@
+"""The spec of an ApplicationConnector.
+
+A field declared here is also in the CRD, the field reference and the error messages after `make generate`.
+"""
+
+from enum import StrEnum
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, ValidationError
+
+from application_connector.api.domains import OptionalDomain
+from application_connector.api.durations import Duration, DurationOrZero
+from application_connector.api.mistakes import explain
+from application_connector.api.openapi import STORED_DEFAULT
+from application_connector.api.rules import Block, Rule
+from application_connector.api.tls import TLS, IssuerRef
+from application_connector.errors import ExplainedError
+
+__all__ = [
+    "TLS",
+    "AppConnValidator",
+    "AppGateway",
+    "DeletionPolicy",
+    "InvalidSpecError",
+    "IssuerRef",
+    "RuntimeAgent",
+    "Spec",
+    "parse_spec",
+]
+
+LogLevel = Literal["debug", "info", "warn", "error", "fatal", "panic"]
+Share = Annotated[
+    str,
+    Field(max_length=16),
+    Rule.matching(r"0?\.0*[1-9][0-9]*", 'must be a decimal between 0 and 1 in quotes, such as "0.3"'),
+]
+
+
+class DeletionPolicy(StrEnum):
+    BLOCK = "Block"
+    KEEP = "Keep"
+    PURGE = "Purge"
+
+
+# Only the Go manager's fields have a STORED_DEFAULT: it needs them filled in, should anyone go back to it.
+class AppGateway(Block):
+    proxy_timeout: Annotated[Duration, STORED_DEFAULT] = "10s"
+    """How long a call to an external system may take, rounded up to whole seconds."""
+    request_timeout: Annotated[DurationOrZero, STORED_DEFAULT] = "10s"
+    """How long a caller may take to send its request, rounded up to whole seconds. `0s` is no limit."""
+    log_level: Annotated[LogLevel, STORED_DEFAULT] = "info"
+    """The least severe level that is logged."""
+
+
+class AppConnValidator(Block):
+    log_level: Annotated[LogLevel, STORED_DEFAULT] = "info"
+    """The least severe level that is logged. The validator has no `panic`, so that acts as `fatal`."""
+    log_format: Annotated[Literal["json", "text"], STORED_DEFAULT] = "json"
+    """How log lines are written."""
+
+
+class RuntimeAgent(Block):
+    controller_sync_period: Duration = "180s"
+    """How often the agent polls Compass."""
+    minimal_config_sync_time: Duration = "15s"
+    """The shortest gap between two polls."""
+    cert_validity_renewal_threshold: Share = "0.3"
+    """The share of its lifetime that the agent's client certificate has left when it is renewed."""
+    skip_compass_tls_verify: bool | None = Field(default=None, alias="skipCompassTLSVerify")
+    """Whether to trust Compass without checking its certificate. Unset means false, except in an
+    installation taken over from the Go manager, where it stays true."""
+
+
+class Spec(Block):
+    domain_name: OptionalDomain = Field(default=None, examples=["example.com"])
+    """External systems reach the module at `gateway.<domain>`. Unset or empty means the key `domain` of
+    the ConfigMap kube-system/shoot-info. Capitals, blanks around it, a trailing dot and a leading `*.`
+    are ignored."""
+    tls: TLS = TLS()
+    """The server certificate of `gateway.<domain>`. Unset lets the operator choose a source, which
+    `status.tls.source` shows."""
+    network_policies_enabled: Annotated[bool, STORED_DEFAULT] = False
+    """Whether to create the NetworkPolicies that the module needs where traffic is denied by default."""
+    deletion_policy: DeletionPolicy = Field(default=DeletionPolicy.BLOCK, strict=False)
+    """What deleting this resource does to Applications. `Block` waits until only those made by Compass
+    are left, `Keep` removes the module and leaves them, and `Purge` deletes them too."""
+    suspend: bool = False
+    """Whether to stop applying and healing, as during an incident. Deletion still goes ahead."""
+    app_gateway: Annotated[AppGateway, STORED_DEFAULT] = AppGateway()
+    """The gateway, through which workloads call external systems."""
+    app_conn_validator: Annotated[AppConnValidator, STORED_DEFAULT] = AppConnValidator()
+    """The validator, which checks the client certificates of incoming events."""
+    runtime_agent: RuntimeAgent = RuntimeAgent()
+    """The agent that fetches Applications from Compass. It runs while the Secret
+    kyma-system/compass-agent-configuration exists."""
+
+
+class InvalidSpecError(ExplainedError):
+    """Names each wrong field, its value and a good one."""
+
+
+def parse_spec(raw: dict[str, Any] | None) -> Spec:
+    try:
+        return Spec.model_validate({} if raw is None else raw, by_name=False)
+    except ValidationError as error:
+        raise InvalidSpecError(explain(error, Spec, root="spec")) from error

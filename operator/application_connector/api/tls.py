@@ -1,0 +1,87 @@
+"""The block `spec.tls`: where the server certificate comes from."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from application_connector.api import names
+from application_connector.api.reasons import CertificateSource
+from application_connector.api.rules import Block, Rule
+
+_GARDENER = "cert.gardener.cloud"
+_WORD = "[a-z0-9]([-a-z0-9]*[a-z0-9])?"
+_OWN_SECRETS = [names.ISSUED_SECRET, names.SERVED_SECRET, names.OWN_CA]
+
+_OBJECT_NAME = Rule.matching(
+    rf"{_WORD}(\.{_WORD})*",
+    "must be a name of lower-case letters, digits, dashes and dots, with no namespace, such as my-name",
+)
+_NAMESPACE_NAME = Rule.matching(
+    _WORD, "must be a name of lower-case letters, digits and dashes, such as my-namespace"
+)
+_NOT_A_CLIENT_CA = Rule(
+    f"must not end in {names.CLIENT_CA_SUFFIX}, which Istio keeps for client CAs:"
+    " name the server's Secret, such as my-cert",
+    cel=f"!self.endsWith('{names.CLIENT_CA_SUFFIX}')",
+    holds=lambda name: not name.endswith(names.CLIENT_CA_SUFFIX),
+)
+_NOT_OURS = Rule(
+    "must not be a Secret that the operator writes and prunes: name one of your own, such as my-cert",
+    cel=f"!(self in {_OWN_SECRETS})",
+    holds=lambda name: name not in _OWN_SECRETS,
+)
+
+IssuerName = Annotated[str, Field(max_length=253, examples=["letsencrypt"]), _OBJECT_NAME]
+NamespaceName = Annotated[str, Field(max_length=63, examples=["my-namespace"]), _NAMESPACE_NAME]
+ServerSecretName = Annotated[
+    str,
+    Field(max_length=253 - len(names.CLIENT_CA_SUFFIX), examples=["my-cert"]),
+    _OBJECT_NAME,
+    _NOT_A_CLIENT_CA,
+    _NOT_OURS,
+]
+
+
+class IssuerRef(Block):
+    name: IssuerName
+    """The issuer's name."""
+    kind: Literal["Issuer", "ClusterIssuer"] = "Issuer"
+    """The issuer's kind. cert-manager looks for an `Issuer` in istio-system."""
+    group: Literal["cert-manager.io", "cert.gardener.cloud"] = "cert-manager.io"
+    """Which Certificate API to use: cert-manager's or Gardener's."""
+    namespace: NamespaceName | None = None
+    """Where a Gardener issuer lives. Unset for one that the landscape provides."""
+
+    rules = (
+        Rule(
+            f"must leave out namespace, or have group: {_GARDENER}",
+            cel=f"!has(self.__namespace__) || (has(self.group) && self.group == '{_GARDENER}')",
+            holds=lambda issuer: issuer.namespace is None or issuer.group == _GARDENER,
+        ),
+        Rule(
+            f"must have kind: Issuer, the only kind in the group {_GARDENER}",
+            cel=f"!has(self.group) || self.group != '{_GARDENER}'"
+            " || !has(self.kind) || self.kind == 'Issuer'",
+            holds=lambda issuer: issuer.group != _GARDENER or issuer.kind == "Issuer",
+        ),
+    )
+
+    @property
+    def source(self) -> CertificateSource:
+        return CertificateSource.GARDENER if self.group == _GARDENER else CertificateSource.CERT_MANAGER
+
+
+class TLS(Block):
+    secret_name: ServerSecretName | None = None
+    """A Secret of yours in istio-system whose certificate covers `gateway.<domain>`. The operator only
+    reads it, and creates no Certificate."""
+    issuer_ref: IssuerRef | None = None
+    """The issuer from which the operator requests the certificate."""
+
+    rules = (
+        Rule(
+            "must have secretName or issuerRef but not both, such as {secretName: my-cert}",
+            cel="!has(self.secretName) || !has(self.issuerRef)",
+            holds=lambda tls: tls.secret_name is None or tls.issuer_ref is None,
+        ),
+    )

@@ -1,0 +1,92 @@
+"""Writes the CRD and the field reference from the pydantic models."""
+
+import json
+from pathlib import Path
+
+import yaml
+
+from application_connector.api import crd
+from application_connector.api.openapi import Schema, fields, full_schema, structural_schema
+from application_connector.api.rules import VALIDATIONS
+
+ROOT = Path(__file__).resolve().parents[1]
+NOTICE = "Generated from operator/application_connector/api by `make generate`. Do not edit."
+
+INTRODUCTION = """\
+# Field reference
+
+The fields of an `ApplicationConnector` (`operator.kyma-project.io/v1alpha1`). In a cluster,
+`kubectl explain applicationconnector.spec` shows the same descriptions.
+
+A resource with no `spec`, an empty one or partial blocks gets the defaults below. The API server writes
+those marked *stored* into the resource, because the Go manager needs them there; the others stay unset.
+
+A value that breaks a rule is refused at admission. One that was stored before the rule existed gives the
+reason `InvalidSpec`, and the workloads stay as they are until it is corrected.
+"""
+
+
+def generated_files() -> dict[Path, str]:
+    return {ROOT / "crds" / crd.FILE_NAME: crd_file(), ROOT / "docs" / "reference.md": field_reference()}
+
+
+def crd_file() -> str:
+    return f"# {NOTICE}\n" + yaml.safe_dump(crd.custom_resource_definition(), sort_keys=False, width=110)
+
+
+def field_reference() -> str:
+    resource = full_schema(crd.ApplicationConnector)["properties"]
+    in_crd = structural_schema(crd.ApplicationConnector)["properties"]
+    stored = {path for path, field in fields(in_crd["spec"], "spec") if "default" in field}
+    settings = [
+        [f"`{path}`", type_of(field), default_of(field, is_stored=path in stored), field["description"]]
+        for path, field in fields(resource["spec"], "spec")
+    ]
+    rules = [
+        [f"`{path}`", rule] for path, field in fields(resource["spec"], "spec") for rule in rules_of(field)
+    ]
+    status = [
+        [f"`{path}`", type_of(field), field["description"]]
+        for path, field in fields(resource["status"], "status")
+    ]
+    sections = [
+        f"<!-- {NOTICE} -->\n",
+        INTRODUCTION,
+        section("Spec", ["Field", "Type", "Default", "Meaning"], settings),
+        section("Rules", ["Field", "Rule"], rules),
+        section("Status", ["Field", "Type", "Meaning"], status),
+    ]
+    return "\n".join(sections)
+
+
+def type_of(field: Schema) -> str:
+    if "enum" in field:
+        return ", ".join(f"`{choice}`" for choice in field["enum"])
+    return str(field.get("format") or field.get("type", "any"))
+
+
+def default_of(field: Schema, *, is_stored: bool) -> str:
+    if "default" not in field or "properties" in field:
+        return ""
+    return f"`{json.dumps(field['default'])}`" + (", stored" if is_stored else "")
+
+
+def rules_of(field: Schema) -> list[str]:
+    rules = [f"must have {name}" for name in field.get("required", [])]
+    rules += [rule["message"] for rule in field.get(VALIDATIONS, [])]
+    if "maxLength" in field:
+        rules.append(f"must be written in at most {field['maxLength']} characters")
+    return ["; ".join(rules)] if rules else []
+
+
+def section(title: str, header: list[str], rows: list[list[str]]) -> str:
+    table = [header, ["---"] * len(header), *rows]
+    lines = ["| " + " | ".join(cell.replace("|", r"\|") for cell in row) + " |\n" for row in table]
+    return f"## {title}\n\n" + "".join(lines)
+
+
+if __name__ == "__main__":
+    for target, text in generated_files().items():
+        target.parent.mkdir(exist_ok=True)
+        target.write_text(text, encoding="utf-8")
+        print(f"Wrote {target.relative_to(ROOT)}")
