@@ -24,7 +24,7 @@ _TYPES = {
 }
 
 
-def explain(error: ValidationError, model: type[BaseModel], root: str) -> str:
+def explain(error: ValidationError, model: type[BaseModel], root: str = "") -> str:
     """One sentence that names each wrong field under `root`, its value and a good one."""
     schema = full_schema(model)
     clauses = [_clause(mistake, schema, root) for mistake in error.errors()[:_MOST_MISTAKES]]
@@ -71,7 +71,7 @@ def _demand(mistake: ErrorDetails, field: Schema) -> str:
 
 def _expected(field: Schema) -> str:
     if "enum" in field:
-        return "one of " + ", ".join(map(str, field["enum"]))
+        return ("one of " if len(field["enum"]) > 1 else "") + ", ".join(map(str, field["enum"]))
     return _TYPES.get(field.get("type", ""), "of another type") + _such_as(field)
 
 
@@ -86,7 +86,7 @@ def _hint(location: tuple[int | str, ...], schema: Schema, root: str) -> str:
     name = str(location[-1])
     siblings = _schema_at(schema, location[:-1]).get("properties", {})
     # A name that exists elsewhere is usually a matter of indentation.
-    meant = [path for path, _ in fields(schema, root) if path.rpartition(".")[2] == name]
+    meant = [path.lstrip(".") for path, _ in fields(schema, root) if path.rpartition(".")[2] == name]
     if not meant and (sibling := closest(name, siblings)):
         meant = [sibling]
     return f"did you mean {' or '.join(meant)}?" if meant else f"the fields there are {', '.join(siblings)}"
@@ -97,7 +97,7 @@ def _path(root: str, location: tuple[int | str, ...]) -> str:
         is_plain = isinstance(key, str) and shown(key) == f'"{key}"' and key.replace("-", "_").isidentifier()
         return f".{key}" if is_plain else f"[{shown(key)}]"
 
-    return root + "".join(map(step, location))
+    return (root + "".join(map(step, location))).lstrip(".")
 
 
 def _schema_at(schema: Schema, location: tuple[int | str, ...]) -> Schema:

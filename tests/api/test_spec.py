@@ -1,0 +1,137 @@
+import pytest
+
+from application_connector.api.domains import clean_domain
+from application_connector.api.durations import whole_seconds
+from application_connector.api.spec import DeletionPolicy, InvalidSpecError, parse_spec
+
+LONGEST_DOMAIN = ".".join(["a" * 63] * 3 + ["b" * 53])
+
+
+def refusal(raw):
+    with pytest.raises(InvalidSpecError) as error:
+        parse_spec(raw)
+    return str(error.value)
+
+
+@pytest.mark.parametrize(
+    "raw", [None, {}, {"tls": {}, "appGateway": None, "runtimeAgent": {"controllerSyncPeriod": None}}]
+)
+def test_whatever_is_left_out_has_its_default(raw):
+    assert parse_spec(raw).to_wire() == {
+        "tls": {},
+        "networkPoliciesEnabled": False,
+        "deletionPolicy": "Block",
+        "suspend": False,
+        "appGateway": {"proxyTimeout": "10s", "requestTimeout": "10s", "logLevel": "info"},
+        "appConnValidator": {"logLevel": "info", "logFormat": "json"},
+        "runtimeAgent": {
+            "controllerSyncPeriod": "180s",
+            "minimalConfigSyncTime": "15s",
+            "certValidityRenewalThreshold": "0.3",
+        },
+    }
+
+
+def test_a_partial_block_keeps_the_users_text_and_the_other_defaults():
+    spec = parse_spec({"appGateway": {"proxyTimeout": "2m"}, "deletionPolicy": "Purge"})
+    assert (spec.app_gateway.proxy_timeout, spec.app_gateway.request_timeout) == ("2m", "10s")
+    assert spec.deletion_policy is DeletionPolicy.PURGE
+
+
+@pytest.mark.parametrize(
+    ("text", "seconds"),
+    [
+        ("0", 0),
+        ("0s", 0),
+        ("0.9ns", 0),
+        ("1ns", 1),
+        ("5µs", 1),
+        ("500ms", 1),
+        ("+2m", 120),
+        ("1.1h", 3960),  # Floats make this 3960.0000000000005.
+        ("1h.5m1.s", 3631),
+        ("2562047h", 9223369200),
+    ],
+)
+def test_durations_round_up_exactly(text, seconds):
+    assert whole_seconds(text) == seconds
+
+
+@pytest.mark.parametrize("text", ["", "30", "-5s", "1d", "10S", "1m 5s", "5s\n", ".s", "٣s", "2562047h1ns"])
+def test_other_text_is_no_duration(text):
+    with pytest.raises(ValueError, match="duration; write"):
+        whole_seconds(text)
+
+
+@pytest.mark.parametrize("typed", ["example.com", "Example.COM", " example.com\n", "*.example.com."])
+def test_a_domain_as_typed_means_the_clean_one(typed):
+    assert clean_domain(typed) == parse_spec({"domainName": typed}).domain_name == "example.com"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "*.",
+        "https://a.com",
+        "a.com:443",
+        "a..com",
+        "-a.com",
+        "a_b.com",
+        "10.0.0.1",
+        "\N{KELVIN SIGN}.com",
+    ],
+)
+def test_other_text_is_no_domain(text):
+    with pytest.raises(ValueError, match=r"such as example\.com"):
+        clean_domain(text)
+
+
+def test_a_domain_leaves_room_for_its_hosts():
+    assert len("gateway." + clean_domain(f"*.{LONGEST_DOMAIN}.")) == 253
+    for too_long in (LONGEST_DOMAIN + "b", "a" * 64 + ".com"):
+        with pytest.raises(ValueError, match="DNS name"):
+            clean_domain(too_long)
+
+
+@pytest.mark.parametrize("blank", ["", "  "])
+def test_a_blank_domain_is_unset(blank):
+    assert parse_spec({"domainName": blank}).domain_name is None
+
+
+@pytest.mark.parametrize(
+    ("raw", "words"),
+    [
+        (
+            {"appGateway": {"proxyTimeout": "30"}},
+            'spec.appGateway.proxyTimeout is "30", but must be a duration above zero with a unit, such as',
+        ),
+        ({"appGateway": {"proxyTimeout": 30}}, 'is 30, but must be a string, such as "10s".'),
+        ({"runtimeAgent": {"certValidityRenewalThreshold": 0.3}}, 'must be a string, such as "0.3".'),
+        ({"suspend": "true"}, 'spec.suspend is "true", but must be true or false without quotes.'),
+        ({"suspend": 1}, "spec.suspend is 1, but"),
+        ({"deletionPolicy": "keep"}, "must be one of Block, Keep, Purge."),
+        ({"tls": "my-cert"}, "must be a mapping of secretName, issuerRef."),
+        ({"tls": {"issuerRef": {}}}, "spec.tls.issuerRef.name is missing"),
+        ({"tls": {"secretName": "a", "issuerRef": {"name": "b"}}}, "but not both"),
+        ({"tls": {"secretName": "a-cacert"}}, "must not end in -cacert"),
+        ({"tls": {"secretName": "a" * 247}}, "at most 246 characters"),
+        ({"tls": {"secretName": "application-connector-gateway-tls"}}, "name one of your own"),
+        ({"tls": {"issuerRef": {"name": "a", "namespace": "b"}}}, "group: cert.gardener.cloud"),
+        ({"domainname": "a.com"}, "spec.domainname is not a field (did you mean domainName?)."),
+        ({"appGateway": {"log_level": "warn"}}, "log_level is not a field (did you mean logLevel?)."),
+        ({"proxyTimeout": "5s"}, "did you mean spec.appGateway.proxyTimeout?"),
+        ({"tls": {"colour": None}}, "the fields there are secretName, issuerRef"),
+        ([], "spec is [], but must be a mapping"),
+    ],
+)
+def test_a_refusal_says_what_is_wrong_and_what_is_right(raw, words):
+    assert words in refusal(raw)
+
+
+def test_many_large_mistakes_make_one_short_line():
+    sentence = refusal({"domainName": "a\n" * 9999, **{f"{n}\n" * 999: n for n in range(9)}})
+    assert sentence.startswith("spec.domainName is")
+    assert sentence.endswith("; and 6 more.")
+    assert len(sentence) < 1024
+    assert "\n" not in sentence
