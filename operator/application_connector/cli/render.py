@@ -1,0 +1,91 @@
+"""`application-connector render`: the objects for a resource, with no cluster."""
+
+import json
+import os
+import shutil
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from application_connector.api import names
+from application_connector.api.reasons import CertificateSource
+from application_connector.errors import ExplainedError
+from application_connector.kube.objects import Object
+
+if TYPE_CHECKING:
+    from application_connector.api.spec import Spec
+    from application_connector.render.helm import Helm
+
+
+class Format(StrEnum):
+    YAML = "yaml"
+    JSON = "json"
+
+
+def render(
+    file: Annotated[
+        Path | None,
+        typer.Option(
+            "--file", "-f", help="An ApplicationConnector, or - for standard input. Default: no spec."
+        ),
+    ] = None,
+    domain: Annotated[
+        str | None, typer.Option(help="The cluster's own domain, used unless the spec has a domainName.")
+    ] = None,
+    output: Annotated[
+        Format, typer.Option("--output", "-o", help="A YAML stream or a JSON List.")
+    ] = Format.YAML,
+) -> None:
+    """Print the objects for a resource, as for a cluster with Istio and cert-manager and without Compass."""
+    from application_connector.api.spec import parse_spec
+    from application_connector.cli.resource_file import read_resource
+    from application_connector.render.documents import dump_documents
+
+    spec = parse_spec(read_resource(file).get("spec") if file else None)
+    objects = _objects(spec, spec.domain_name or _cluster_domain(domain))
+    if output is Format.JSON:
+        print(json.dumps({"apiVersion": "v1", "kind": "List", "items": objects}, indent=2))
+    else:
+        print(dump_documents(objects), end="")
+
+
+def find_helm() -> "Helm":
+    """The configured helm, else the one on PATH, else one that a sandbox has fetched."""
+    from application_connector.render.helm import HELM_VARIABLE, Helm
+    from application_connector.sandbox.programs import cached_helm
+
+    if os.environ.get(HELM_VARIABLE) or shutil.which("helm"):
+        return Helm()
+    cached = cached_helm()
+    return Helm(str(cached) if cached else None)
+
+
+def _cluster_domain(option: str | None) -> str:
+    from application_connector.api.domains import clean_domain
+
+    if option is None:
+        raise ExplainedError(
+            "There is no domain to render for; pass --domain example.com, or set spec.domainName."
+        )
+    try:
+        return clean_domain(option)
+    except ValueError as error:
+        raise ExplainedError(f"--domain {error}") from error
+
+
+def _objects(spec: "Spec", domain: str) -> list[Object]:
+    import asyncio
+
+    from application_connector.render.certificates import certificate_objects
+    from application_connector.render.renderer import Renderer
+    from application_connector.render.surroundings import Surroundings
+
+    surroundings = Surroundings(domain, credential_name=spec.tls.secret_name or names.SERVED_SECRET)
+    objects = asyncio.run(Renderer(find_helm()).render(spec, surroundings))
+    if spec.tls.secret_name:
+        return objects
+    issuer = spec.tls.issuer_ref
+    source = issuer.source if issuer else CertificateSource.CERT_MANAGER
+    return objects + certificate_objects(source, issuer, domain)

@@ -1,0 +1,77 @@
+"""`application-connector render`, and the examples."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+from typer.testing import CliRunner
+
+from application_connector.cli.main import app
+from application_connector.errors import ExplainedError
+from application_connector.render.helm import HELM_VARIABLE
+from tests.render.rendered import ISTIO_GATEWAY, Rendered
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+SERVED = "application-connector-gateway-tls"
+OWN_CA = ["cert-manager.io/v1"] * 4
+# The domain, the served Secret, and the API of each Issuer and Certificate.
+EXPECTED = {
+    "default.yaml": ("shoot.example", SERVED, OWN_CA),
+    "tuned.yaml": ("shoot.example", SERVED, OWN_CA),
+    "own-certificate.yaml": ("example.com", "example-com", []),
+    "cert-manager.yaml": ("example.com", SERVED, ["cert-manager.io/v1"]),
+    "gardener.yaml": ("example.com", SERVED, ["cert.gardener.cloud/v1alpha1"]),
+}
+
+
+@pytest.fixture
+def command(programs, monkeypatch):
+    monkeypatch.setenv(HELM_VARIABLE, str(programs.helm))
+    return lambda *options: CliRunner().invoke(app, ["render", *options], catch_exceptions=False).stdout
+
+
+@pytest.mark.parametrize("example", sorted(path.name for path in EXAMPLES.glob("*.yaml")))
+def test_example(command, example):
+    domain, secret, certificate_apis = EXPECTED[example]
+    output = command("-f", str(EXAMPLES / example), "--domain", " *.Shoot.Example. ", "-o", "json")
+    objects = Rendered(json.loads(output)["items"])
+    [server] = objects.spec("Gateway", ISTIO_GATEWAY)["servers"]
+    assert (server["hosts"], server["tls"]["credentialName"]) == ([f"gateway.{domain}"], secret)
+    assert [obj["apiVersion"] for obj in objects.of_kind("Issuer", "Certificate")] == certificate_apis
+
+
+def test_yaml_and_json_hold_the_same_objects(command):
+    objects = list(yaml.safe_load_all(command("--domain", "example.com")))
+    listed = json.loads(command("--domain", "example.com", "-o", "json"))
+    assert listed == {"apiVersion": "v1", "kind": "List", "items": objects}
+
+
+@pytest.mark.parametrize(
+    ("options", "complaint"),
+    [
+        ([], "pass --domain example.com, or set spec.domainName"),
+        (["--domain", "https://example.com"], "--domain 'https://example.com' is not a DNS name"),
+    ],
+)
+def test_a_missing_or_bad_domain_is_explained(command, options, complaint):
+    with pytest.raises(ExplainedError, match=complaint):
+        command(*options)
+
+
+def test_without_helm_on_the_path_the_sandboxs_is_used(command, tmp_path, monkeypatch):
+    monkeypatch.delenv(HELM_VARIABLE)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert "gateway.example.com" in command("--domain", "example.com")
+
+
+def test_without_any_helm_the_program_says_so_and_exits_2(tmp_path):
+    environment = os.environ | {"PATH": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path), HELM_VARIABLE: ""}
+    command = [sys.executable, "-m", "application_connector", "render", "--domain", "example.com"]
+    result = subprocess.run(command, env=environment, capture_output=True, text=True)
+    assert (result.returncode, result.stdout) == (2, "")
+    [line] = result.stderr.splitlines()
+    assert "install Helm" in line
