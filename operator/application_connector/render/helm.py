@@ -5,6 +5,7 @@ import contextlib
 import os
 import signal
 from pathlib import Path
+from subprocess import PIPE, Popen
 from typing import Any
 
 import yaml
@@ -81,27 +82,30 @@ class _TemplateCommand(Command):  # type: ignore[misc]
         self.output = b""
 
     async def run(self, command: list[str | Path], _input: bytes | None = None) -> bytes:
-        inherited = {name: value for name, value in os.environ.items() if not name.startswith("HELM_")}
-        process = await asyncio.create_subprocess_exec(
-            self._executable,
-            *command,
-            stdin=asyncio.subprocess.PIPE,
-            stdout=asyncio.subprocess.PIPE,
-            stderr=asyncio.subprocess.PIPE,
-            env=inherited | _SETTINGS,
-            process_group=0,
-        )
+        process = self._start(command)
         try:
-            self.output, complaint = await process.communicate(self._values)
+            self.output, complaint = await asyncio.to_thread(process.communicate, self._values)
         except BaseException:
             # The whole group, since `helm` is often a wrapper script.
             with contextlib.suppress(ProcessLookupError, PermissionError):
                 os.killpg(process.pid, signal.SIGKILL)
-            await process.communicate()
+            await asyncio.to_thread(process.wait)
             raise
         if process.returncode:
             raise Error(process.returncode, self.output, complaint.decode(errors="replace").encode())
         return self.output
+
+    def _start(self, command: list[str | Path]) -> Popen[bytes]:
+        # Not asyncio's subprocess: cancelled while it starts, that loses the process group.
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith("HELM_")}
+        return Popen(
+            [self._executable, *command],
+            stdin=PIPE,
+            stdout=PIPE,
+            stderr=PIPE,
+            env=inherited | _SETTINGS,
+            process_group=0,
+        )
 
 
 def _complaint(error: Error) -> str:
