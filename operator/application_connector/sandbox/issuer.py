@@ -1,0 +1,214 @@
+"""Stands in for cert-manager and Gardener's certificate service. The certificates are real X.509."""
+
+import asyncio
+import hashlib
+import json
+from dataclasses import dataclass
+from datetime import timedelta
+
+from application_connector.kube import kinds
+from application_connector.kube.cache import Cache
+from application_connector.kube.client import Client
+from application_connector.kube.objects import Kind, Object, Ref, condition, dig, is_terminating
+from application_connector.sandbox import pki
+from application_connector.sandbox.simulator import (
+    ANNOTATION_PREFIX,
+    Simulator,
+    new_condition,
+    raise_first,
+    timestamp,
+)
+from application_connector.sandbox.stand_ins import CERTIFICATE, CLUSTER_ISSUER, GARDENER_CERTIFICATE, ISSUER
+
+CLUSTER_ISSUER_NAMESPACE = "cert-manager"
+_SPEC_ANNOTATION = ANNOTATION_PREFIX + "issued-for"
+_RENEWAL_ANNOTATION = ANNOTATION_PREFIX + "renewal"
+
+
+@dataclass(frozen=True)
+class Obstacle:
+    """Why a certificate that is due has not been issued."""
+
+    message: str
+    is_failure: bool = False
+
+
+class Issuer(Simulator):
+    name = "sandbox-issuer"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.public_ca = pki.issue(common_name="Sandbox CA", is_ca=True, lifetime=timedelta(days=3650))
+        """Signs for Gardener, and for cert-manager issuers that are neither selfSigned nor ca."""
+        self.reset()
+
+    def hold(self) -> None:
+        """Whatever is due stays pending."""
+        self._obstruct(Obstacle("Issuing; the sandbox was asked to hold it"))
+
+    def fail(self, message: str = "the sandbox was asked to refuse") -> None:
+        """Whatever is due fails with this message."""
+        self._obstruct(Obstacle(message, is_failure=True))
+
+    def recover(self) -> None:
+        """Lifts `hold` and `fail`."""
+        self._obstruct(None)
+
+    def renew(self, lifetime: timedelta = pki.DEFAULT_LIFETIME) -> None:
+        """Every certificate but a CA's is due again, and from now on lives this long."""
+        self._lifetime = lifetime
+        self._renewal += 1
+        self._wake()
+
+    def reset(self) -> None:
+        self._lifetime = pki.DEFAULT_LIFETIME
+        self._renewal = 0
+        self.recover()
+
+    def _obstruct(self, obstacle: Obstacle | None) -> None:
+        self._obstacle = obstacle
+        self._wake()
+
+    async def step(self, client: Client, cache: Cache) -> None:
+        tending = [
+            *(self._for_cert_manager(client, cache, obj) for obj in await _listed(cache, CERTIFICATE)),
+            *(self._for_gardener(client, cache, obj) for obj in await _listed(cache, GARDENER_CERTIFICATE)),
+        ]
+        raise_first(await asyncio.gather(*tending, return_exceptions=True))
+
+    async def _for_cert_manager(self, client: Client, cache: Cache, certificate: Object) -> None:
+        spec = certificate["spec"]
+        target = kinds.SECRET.named(spec.get("secretName", ""), certificate["metadata"]["namespace"])
+        if not target.name:
+            return
+        secret, obstacle = await cache.get(target), None
+        if self._is_due(certificate, secret):
+            signer = self._obstacle or await self._signer(cache, certificate)
+            issued = signer if isinstance(signer, Obstacle) else self._sign(certificate, target, signer)
+            if isinstance(issued, Obstacle):
+                obstacle = issued
+            else:
+                secret = await client.apply(issued)
+        await _report(client, certificate, _cert_manager_status(certificate, secret, obstacle))
+
+    async def _for_gardener(self, client: Client, cache: Cache, certificate: Object) -> None:
+        ref, spec = Ref.of(certificate), certificate["spec"]
+        target = kinds.SECRET.named(
+            spec.get("secretName") or dig(spec, "secretRef", "name", default=ref.name),
+            dig(spec, "secretRef", "namespace", default=ref.namespace),
+        )
+        secret, obstacle = await cache.get(target), None
+        if dig(spec, "secretRef", "name", default=target.name) != target.name:
+            obstacle = Obstacle("secretName and secretRef name different Secrets", is_failure=True)
+        elif self._is_due(certificate, secret):
+            issued = self._obstacle or self._sign(certificate, target, self.public_ca)
+            if isinstance(issued, Obstacle):
+                obstacle = issued
+            else:
+                secret = await client.apply(issued)
+        if not obstacle and "secretRef" not in spec:
+            written_back = {"secretRef": {"name": target.name, "namespace": target.namespace}}
+            certificate = await client.patch(ref, {"spec": written_back})
+        await _report(client, certificate, _gardener_status(certificate, secret, obstacle))
+
+    def _marks(self, certificate: Object) -> dict[str, str]:
+        renewal = 0 if certificate["spec"].get("isCA") else self._renewal
+        return {_SPEC_ANNOTATION: _digest(certificate), _RENEWAL_ANNOTATION: str(renewal)}
+
+    def _is_due(self, certificate: Object, secret: Object | None) -> bool:
+        annotations = dig(secret, "metadata", "annotations", default={})
+        return not (_key_pair(secret) and self._marks(certificate).items() <= annotations.items())
+
+    async def _signer(self, cache: Cache, certificate: Object) -> pki.KeyPair | Obstacle | None:
+        """The CA that a cert-manager Certificate asks for; None if it signs itself."""
+        name = dig(certificate, "spec", "issuerRef", "name", default="")
+        if dig(certificate, "spec", "issuerRef", "kind") == CLUSTER_ISSUER.name:
+            wanted = CLUSTER_ISSUER.named(name)
+        else:
+            wanted = ISSUER.named(name, certificate["metadata"]["namespace"])
+        issuer = next((obj for obj in await _listed(cache, wanted.kind) if Ref.of(obj) == wanted), None)
+        if not issuer:
+            return Obstacle(f"Waiting for {wanted}, which does not exist")
+        if "selfSigned" in issuer["spec"]:
+            return None
+        if ca_name := dig(issuer, "spec", "ca", "secretName"):
+            ca = kinds.SECRET.named(ca_name, wanted.namespace or CLUSTER_ISSUER_NAMESPACE)
+            return _key_pair(await cache.get(ca)) or Obstacle(f"Waiting for an EC key pair in {ca}")
+        return self.public_ca
+
+    def _sign(self, certificate: Object, target: Ref, signer: pki.KeyPair | None) -> Object | Obstacle:
+        spec = certificate["spec"]
+        is_ca = bool(spec.get("isCA"))
+        try:
+            pair = pki.issue(
+                spec.get("dnsNames", []),
+                common_name=spec.get("commonName"),
+                signer=signer,
+                is_ca=is_ca,
+                lifetime=timedelta(days=3650) if is_ca else self._lifetime,
+            )
+        except (TypeError, ValueError) as error:
+            return Obstacle(str(error), is_failure=True)
+        labels = spec.get("secretLabels") or dig(spec, "secretTemplate", "labels")
+        secret = target.new(labels, type="kubernetes.io/tls", data=pair.secret_data(ca=signer or pair))
+        annotations = dig(spec, "secretTemplate", "annotations", default={})
+        secret["metadata"]["annotations"] = annotations | self._marks(certificate)
+        return secret
+
+
+async def _listed(cache: Cache, kind: Kind) -> list[Object]:
+    crd = await cache.get(kinds.CRD.named(kind.crd_name))
+    if condition(crd, "Established").get("status") != "True":
+        return []
+    return [obj for obj in await cache.list(kind) if "spec" in obj and not is_terminating(obj)]
+
+
+async def _report(client: Client, certificate: Object, status: Object) -> None:
+    if any(dig(certificate, "status", key) != value for key, value in status.items()):
+        await client.patch(Ref.of(certificate), {"status": status}, subresource="status")
+
+
+def _cert_manager_status(certificate: Object, secret: Object | None, obstacle: Obstacle | None) -> Object:
+    def judged(type_: str, holds: bool, reason: str, message: str) -> Object:
+        details = {"reason": reason, "message": message}
+        generation = certificate["metadata"]["generation"]
+        return new_condition(certificate, type_, holds, observedGeneration=generation, **details)
+
+    if not secret:
+        ready = judged("Ready", False, "DoesNotExist", "The Secret has not been issued yet")
+    elif dig(secret, "metadata", "annotations", _SPEC_ANNOTATION) != _digest(certificate):
+        ready = judged("Ready", False, "SecretMismatch", "The Secret was issued for another spec")
+    else:
+        ready = judged("Ready", True, "Ready", "The Secret is up to date")
+    conditions = [ready]
+    if obstacle:
+        reason = (
+            "Failed" if obstacle.is_failure else ready["reason"] if ready["status"] == "False" else "Renewing"
+        )
+        conditions.append(judged("Issuing", not obstacle.is_failure, reason, obstacle.message))
+    return {"conditions": conditions, "notAfter": _expiry(secret)}
+
+
+def _gardener_status(certificate: Object, secret: Object | None, obstacle: Obstacle | None) -> Object:
+    state = "Ready" if not obstacle else "Error" if obstacle.is_failure else "Pending"
+    message = obstacle.message if obstacle else "The Secret is up to date"
+    current = {"observedGeneration": certificate["metadata"]["generation"], "message": message}
+    ready = new_condition(certificate, "Ready", not obstacle, reason=state, **current)
+    return {"state": state, "expirationDate": _expiry(secret), "conditions": [ready], **current}
+
+
+def _digest(certificate: Object) -> str:
+    asked = {key: value for key, value in certificate["spec"].items() if key != "secretRef"}
+    return hashlib.sha256(json.dumps(asked, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def _key_pair(secret: Object | None) -> pki.KeyPair | None:
+    try:
+        return pki.KeyPair.from_secret_data(dig(secret, "data", default={}))
+    except (KeyError, ValueError):
+        return None
+
+
+def _expiry(secret: Object | None) -> str | None:
+    pair = _key_pair(secret)
+    return timestamp(pair.certificate.not_valid_after_utc) if pair else None

@@ -1,0 +1,138 @@
+"""Stands in for the scheduler and a kubelet: it reports on pods, and runs no container."""
+
+import asyncio
+from contextlib import suppress
+
+from application_connector.kube import kinds
+from application_connector.kube.cache import Cache
+from application_connector.kube.client import Client
+from application_connector.kube.errors import ConflictError, NotFoundError
+from application_connector.kube.objects import Object, Ref, condition, dig, is_terminating
+from application_connector.sandbox.simulator import (
+    ANNOTATION_PREFIX,
+    Simulator,
+    new_condition,
+    raise_first,
+    timestamp,
+)
+
+NODE = kinds.NODE.named("sandbox")
+FAIL_ANNOTATION = ANNOTATION_PREFIX + "fail"
+BROKEN_TAG = ":broken"
+
+_STARTING = "ContainerCreating"
+_UNSCHEDULABLE = "Unschedulable"
+_CRASHES = {"CrashLoopBackOff": ("Error", 1), "OOMKilled": ("OOMKilled", 137)}
+
+
+class Node(Simulator):
+    name = "sandbox-node"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._failures: dict[str, str] = {}
+
+    def fail(self, deployment: str, reason: str = "CrashLoopBackOff") -> None:
+        """Pods of that Deployment that are not ready yet, and all later ones, fail for this reason."""
+        self._failures[deployment] = reason
+        self._wake()
+
+    def hold(self, deployment: str) -> None:
+        """Its new pods stay in ContainerCreating."""
+        self.fail(deployment, _STARTING)
+
+    def recover(self, deployment: str | None = None) -> None:
+        """Lifts `fail` and `hold` for one Deployment, or for all."""
+        self._failures = {name: why for name, why in self._failures.items() if deployment not in (name, None)}
+        self._wake()
+
+    async def step(self, client: Client, cache: Cache) -> None:
+        if not await cache.get(NODE):
+            node = await client.apply(NODE.new({"kubernetes.io/os": "linux"}))
+            ready = new_condition(node, "Ready", True, reason="Simulated")
+            await client.patch(NODE, {"status": {"conditions": [ready]}}, subresource="status")
+        tending = (self._tend(client, pod) for pod in await cache.list(kinds.POD))
+        raise_first(await asyncio.gather(*tending, return_exceptions=True))
+
+    async def _tend(self, client: Client, pod: Object) -> None:
+        ref = Ref.of(pod)
+        if is_terminating(pod):
+            if pod["metadata"].get("deletionGracePeriodSeconds"):
+                await client.delete(ref, uid=pod["metadata"]["uid"], gracePeriodSeconds=0)
+            return
+        failure = self._failure_of(pod)
+        # Gone or already bound: an event is on its way.
+        with suppress(NotFoundError, ConflictError):
+            if failure == _UNSCHEDULABLE and "nodeName" not in pod["spec"]:
+                status = _unscheduled(pod)
+            else:
+                status = _scheduled(pod, failure)
+                if "nodeName" not in pod["spec"]:
+                    binding = {"metadata": {"name": ref.name}, "target": {"name": NODE.name}}
+                    await client.request("POST", f"{ref.path}/binding", body=binding)
+            if _gist(status) != _gist(pod["status"]):
+                await client.patch(ref, {"status": status}, subresource="status")
+
+    def _failure_of(self, pod: Object) -> str | None:
+        if reason := dig(pod, "metadata", "annotations", FAIL_ANNOTATION):
+            return str(reason)
+        if any(container["image"].endswith(BROKEN_TAG) for container in pod["spec"]["containers"]):
+            return "ImagePullBackOff"
+        if condition(pod, "Ready").get("status") == "True":
+            return None
+        return self._failures.get(_deployment_of(pod))
+
+
+def _deployment_of(pod: Object) -> str:
+    owners = dig(pod, "metadata", "ownerReferences", default=[])
+    return next((owner["name"].rpartition("-")[0] for owner in owners), "")
+
+
+def _gist(status: Object) -> object:
+    """What a status says, without its times."""
+    conditions = {entry["type"]: entry["status"] for entry in status.get("conditions", [])}
+    return conditions, [dig(entry, "state", "waiting") for entry in status.get("containerStatuses", [])]
+
+
+def _unscheduled(pod: Object) -> Object:
+    message = "0/1 nodes are available, as the sandbox was asked to say."
+    return {"conditions": [new_condition(pod, "PodScheduled", False, reason=_UNSCHEDULABLE, message=message)]}
+
+
+def _scheduled(pod: Object, failure: str | None) -> Object:
+    has_run = not failure or failure in _CRASHES or pod["status"]["phase"] == "Running"
+    return {
+        "phase": "Running" if has_run else "Pending",
+        "startTime": pod["status"].get("startTime", timestamp()),
+        "conditions": [
+            new_condition(pod, "PodScheduled", True),
+            new_condition(pod, "Initialized", True),
+            new_condition(pod, "ContainersReady", not failure),
+            new_condition(pod, "Ready", not failure),
+        ],
+        "containerStatuses": [_container(container, failure) for container in pod["spec"]["containers"]],
+    }
+
+
+def _container(container: Object, failure: str | None) -> Object:
+    status = {
+        "name": container["name"],
+        "image": container["image"],
+        "imageID": "",
+        "ready": not failure,
+        "started": not failure,
+        "restartCount": 0,
+    }
+    if not failure:
+        return status | {"state": {"running": {"startedAt": timestamp()}}}
+    if failure == _STARTING:
+        return status | {"state": {"waiting": {"reason": failure}}}
+    waiting = {"reason": failure, "message": f"simulated for the image {container['image']}"}
+    if failure not in _CRASHES:
+        return status | {"state": {"waiting": waiting}}
+    cause, exit_code = _CRASHES[failure]
+    return status | {
+        "state": {"waiting": waiting | {"reason": "CrashLoopBackOff"}},
+        "lastState": {"terminated": {"reason": cause, "exitCode": exit_code}},
+        "restartCount": 3,
+    }

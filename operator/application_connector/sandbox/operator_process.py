@@ -1,0 +1,36 @@
+"""The operator as a child process, under its own ServiceAccount."""
+
+import os
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from application_connector.api import names
+from application_connector.render.helm import HELM_VARIABLE
+from application_connector.sandbox.control_plane import ControlPlane
+from application_connector.sandbox.workspace import LOOPBACK, Child, free_port
+
+
+class OperatorProcess:
+    def __init__(self, plane: ControlPlane, name: str = "operator") -> None:
+        self.name = name
+        self._plane = plane
+        self._probe_address = f"{LOOPBACK}:{free_port()}"
+        self._metrics_address = f"{LOOPBACK}:{free_port()}"
+        self.probe_url = f"http://{self._probe_address}"
+        self.metrics_url = f"http://{self._metrics_address}/metrics"
+
+    def write_kubeconfig(self, server: str | None = None) -> Path:
+        token = self._plane.service_account_token(names.MANAGER, names.NAMESPACE)
+        return self._plane.write_kubeconfig(self.name, token, server)
+
+    def spawn(self, kubeconfig: Path, arguments: Sequence[str] = (), env: Mapping[str, str] = {}) -> Child:
+        command = [
+            *(sys.executable, "-m", "application_connector", "run"),
+            f"--kubeconfig={kubeconfig}",
+            f"--health-probe-bind-address={self._probe_address}",
+            f"--metrics-bind-address={self._metrics_address}",
+            *arguments,
+        ]
+        ours = {"KUBECONFIG": str(kubeconfig), HELM_VARIABLE: str(self._plane.programs.helm)}
+        return self._plane.workspace.spawn(self.name, command, {**os.environ, **ours, **env})

@@ -1,0 +1,67 @@
+"""The loop that the simulated node and issuer share."""
+
+import asyncio
+import logging
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from datetime import UTC, datetime
+
+from application_connector.kube.cache import Cache
+from application_connector.kube.client import Client
+from application_connector.kube.credentials import Credentials
+from application_connector.kube.errors import KubeError
+from application_connector.kube.objects import Object, condition
+
+logger = logging.getLogger(__name__)
+
+ANNOTATION_PREFIX = "sandbox.kyma-project.io/"
+_RETRY_SECONDS = 0.2
+
+
+class Simulator(ABC):
+    """Takes a step whenever something that it has read changes. Its controls work from any thread."""
+
+    name: str
+
+    def __init__(self) -> None:
+        self._wake: Callable[[], object] = lambda: None
+
+    @abstractmethod
+    async def step(self, client: Client, cache: Cache) -> None: ...
+
+    async def run(self, credentials: Credentials) -> None:
+        loop = asyncio.get_running_loop()
+        changed = asyncio.Event()
+        self._wake = lambda: loop.call_soon_threadsafe(changed.set)
+        async with (
+            Client(credentials, field_manager=self.name) as client,
+            Cache(client, changed.set) as cache,
+        ):
+            while True:
+                changed.clear()
+                try:
+                    await self.step(client, cache)
+                except KubeError as error:
+                    logger.debug("%s will try again: %s", self.name, error)
+                    loop.call_later(_RETRY_SECONDS, changed.set)
+                else:
+                    await cache.drop_unused()
+                await changed.wait()
+
+
+def raise_first(outcomes: list[BaseException | None]) -> None:
+    """For the results of a gather, in which one object's trouble must not hold up the others."""
+    for outcome in outcomes:
+        if outcome:
+            raise outcome
+
+
+def timestamp(moment: datetime | None = None) -> str:
+    return (moment or datetime.now(UTC)).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def new_condition(obj: Object, type_: str, holds: bool, **details: object) -> Object:
+    """Keeps the time of the condition that it replaces, unless the status turns."""
+    previous = condition(obj, type_)
+    since = previous.get("lastTransitionTime") if previous.get("status") == str(holds) else None
+    return {"type": type_, "status": str(holds), "lastTransitionTime": since or timestamp(), **details}

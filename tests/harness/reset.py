@@ -1,0 +1,117 @@
+"""Takes a cluster back to an earlier state by rewriting etcd.
+
+Finalizers, admission and the namespace controller are not asked, so nothing that a test leaves can get in
+the way, and the API server's watchers still see each change as an ordinary event.
+"""
+
+import base64
+import uuid
+
+import urllib3
+
+from application_connector.kube import kinds
+from application_connector.kube.objects import Kind
+from application_connector.sandbox.workspace import LOOPBACK
+from tests.harness.api import RefusedError
+from tests.harness.waiting import eventually
+
+_ROOT = "/registry/"
+_CRDS = "apiextensions.k8s.io/customresourcedefinitions/"
+# The API server and the simulated node keep these up themselves.
+_LEFT_ALONE = (
+    "apiregistration.k8s.io/",
+    "leases/kube-system/apiserver-",
+    "peerserverleases/",
+    "minions/sandbox",
+)
+_POLICY = Kind("admissionregistration.k8s.io", "ValidatingAdmissionPolicy")
+_POLICY_BINDING = Kind("admissionregistration.k8s.io", "ValidatingAdmissionPolicyBinding")
+
+
+class Snapshot:
+    def __init__(self, plane, api):
+        self._api = api
+        self._etcd = urllib3.HTTPSConnectionPool(
+            LOOPBACK,
+            plane.etcd_port,
+            ca_certs=str(plane.ca_file),
+            cert_file=str(plane.certificate_file),
+            key_file=str(plane.key_file),
+        )
+        entries = self._entries(keys_only=False)
+        self._values = {key: entry["value"] for key, entry in entries.items()}
+        self._revisions = {key: entry["mod_revision"] for key, entry in entries.items()}
+
+    def restore(self):
+        touched = self._rewrite()
+        if any(key.startswith("validatingadmissionpolic") for key in touched):
+            self._wait_for_admission_to_notice()
+        crds = {key.removeprefix(_CRDS) for key in touched - self._values.keys() if key.startswith(_CRDS)}
+        eventually(lambda: not any(map(self._is_discoverable, crds)))
+        # A controller may still have been acting on what it saw before.
+        eventually(lambda: not touched or not self._rewrite())
+
+    def _rewrite(self):
+        revisions = {key: entry["mod_revision"] for key, entry in self._entries(keys_only=True).items()}
+        added = revisions.keys() - self._values.keys()
+        changed = {key for key, revision in self._revisions.items() if revisions.get(key) != revision}
+        if added or changed:
+            operations = [{"request_delete_range": {"key": _encode(_ROOT + key)}} for key in added] + [
+                {"request_put": {"key": _encode(_ROOT + key), "value": self._values[key]}} for key in changed
+            ]
+            revision = self._call("txn", success=operations)["header"]["revision"]
+            self._revisions |= dict.fromkeys(changed, revision)
+        return added | changed
+
+    def _is_discoverable(self, crd_name):
+        plural, _, group = crd_name.partition(".")
+        try:
+            versions = self._api.request("GET", f"/apis/{group}")["versions"]
+            served = [self._api.request("GET", f"/apis/{entry['groupVersion']}") for entry in versions]
+        except RefusedError:
+            return False
+        return any(resource["name"] == plural for version in served for resource in version["resources"])
+
+    def _wait_for_admission_to_notice(self):
+        """Policies are reloaded once a second. When a newer one bites, the removed ones are gone too."""
+        name = f"canary-{uuid.uuid4().hex}"
+        rule = {
+            "apiGroups": [""],
+            "apiVersions": ["v1"],
+            "resources": ["configmaps"],
+            "operations": ["CREATE"],
+        }
+        policy = {
+            "matchConstraints": {"resourceRules": [rule | {"resourceNames": [name]}]},
+            "validations": [{"expression": "false"}],
+        }
+        self._api.apply(_POLICY.named(name).new(spec=policy))
+        self._api.apply(
+            _POLICY_BINDING.named(name).new(spec={"policyName": name, "validationActions": ["Deny"]})
+        )
+
+        def canary_is_refused():
+            try:
+                self._api.apply(kinds.CONFIG_MAP.named(name, "default").new(), dry_run=True)
+            except RefusedError as error:
+                return f"ValidatingAdmissionPolicy '{name}'" in error.message
+            return False
+
+        eventually(canary_is_refused)
+
+    def _entries(self, keys_only):
+        found = self._call("range", key=_encode(_ROOT), range_end=_encode("/registry0"), keys_only=keys_only)
+        entries = {
+            base64.b64decode(entry["key"]).decode().removeprefix(_ROOT): entry for entry in found["kvs"]
+        }
+        return {key: entry for key, entry in entries.items() if not key.startswith(_LEFT_ALONE)}
+
+    def _call(self, method, **body):
+        response = self._etcd.request("POST", f"/v3/kv/{method}", json=body, timeout=30)
+        if response.status != 200:
+            raise RuntimeError(f"etcd refused a {method}: {response.data.decode()}")
+        return response.json()
+
+
+def _encode(key):
+    return base64.b64encode(key.encode()).decode()
