@@ -159,9 +159,12 @@ spec:
                     default: 10s
                     maxLength: 64
                     x-kubernetes-validations:
-                    - message: must be a duration above zero with a unit, such as 10s or 1m30s
-                      rule: "self.matches(r'^(?:\\+?(0|(([0-9]+\\.?[0-9]*|\\.[0-9]+)(ns|us|\xB5s|\u03BCs|ms|s|m|h))+))$')\
-                        \ && duration(self) <= duration('2562047h') && duration(self) > duration('0s')"
+                    - message: must be a duration with a unit, above 0s up to 87600h, such as 10s or 1m30s
+                      rule: "self.matches(r'^(?:\\+?(0|(([0-9]{1,18}(\\.[0-9]*)?|\\.[0-9]+)ns|([0-9]{1,15}(\\.[0-9]*)?|\\\
+                        .[0-9]+)us|([0-9]{1,15}(\\.[0-9]*)?|\\.[0-9]+)\xB5s|([0-9]{1,15}(\\.[0-9]*)?|\\.[0-9]+)\u03BC\
+                        s|([0-9]{1,12}(\\.[0-9]*)?|\\.[0-9]+)ms|([0-9]{1,9}(\\.[0-9]*)?|\\.[0-9]+)s|([0-9]{1,7}(\\\
+                        .[0-9]*)?|\\.[0-9]+)m|([0-9]{1,5}(\\.[0-9]*)?|\\.[0-9]+)h){1,9}))$') && duration(self) <=\
+                        \ duration('87600h') && duration(self) > duration('0s')"
                   requestTimeout:
                     description: How long a caller may take to send its request, rounded up to whole seconds. `0s`
                       is no limit.
@@ -169,9 +172,12 @@ spec:
                     default: 10s
                     maxLength: 64
                     x-kubernetes-validations:
-                    - message: must be 0s or a longer duration with a unit, such as 10s or 1m30s
-                      rule: "self.matches(r'^(?:\\+?(0|(([0-9]+\\.?[0-9]*|\\.[0-9]+)(ns|us|\xB5s|\u03BCs|ms|s|m|h))+))$')\
-                        \ && duration(self) <= duration('2562047h')"
+                    - message: must be a duration with a unit, from 0s up to 87600h, such as 10s or 1m30s
+                      rule: "self.matches(r'^(?:\\+?(0|(([0-9]{1,18}(\\.[0-9]*)?|\\.[0-9]+)ns|([0-9]{1,15}(\\.[0-9]*)?|\\\
+                        .[0-9]+)us|([0-9]{1,15}(\\.[0-9]*)?|\\.[0-9]+)\xB5s|([0-9]{1,15}(\\.[0-9]*)?|\\.[0-9]+)\u03BC\
+                        s|([0-9]{1,12}(\\.[0-9]*)?|\\.[0-9]+)ms|([0-9]{1,9}(\\.[0-9]*)?|\\.[0-9]+)s|([0-9]{1,7}(\\\
+                        .[0-9]*)?|\\.[0-9]+)m|([0-9]{1,5}(\\.[0-9]*)?|\\.[0-9]+)h){1,9}))$') && duration(self) <=\
+                        \ duration('87600h')"
                   logLevel:
                     description: The least severe level that is logged.
                     type: string
@@ -223,17 +229,23 @@ spec:
                     type: string
                     maxLength: 64
                     x-kubernetes-validations:
-                    - message: must be a duration above zero with a unit, such as 10s or 1m30s
-                      rule: "self.matches(r'^(?:\\+?(0|(([0-9]+\\.?[0-9]*|\\.[0-9]+)(ns|us|\xB5s|\u03BCs|ms|s|m|h))+))$')\
-                        \ && duration(self) <= duration('2562047h') && duration(self) > duration('0s')"
+                    - message: must be a duration with a unit, above 0s up to 87600h, such as 10s or 1m30s
+                      rule: "self.matches(r'^(?:\\+?(0|(([0-9]{1,18}(\\.[0-9]*)?|\\.[0-9]+)ns|([0-9]{1,15}(\\.[0-9]*)?|\\\
+                        .[0-9]+)us|([0-9]{1,15}(\\.[0-9]*)?|\\.[0-9]+)\xB5s|([0-9]{1,15}(\\.[0-9]*)?|\\.[0-9]+)\u03BC\
+                        s|([0-9]{1,12}(\\.[0-9]*)?|\\.[0-9]+)ms|([0-9]{1,9}(\\.[0-9]*)?|\\.[0-9]+)s|([0-9]{1,7}(\\\
+                        .[0-9]*)?|\\.[0-9]+)m|([0-9]{1,5}(\\.[0-9]*)?|\\.[0-9]+)h){1,9}))$') && duration(self) <=\
+                        \ duration('87600h') && duration(self) > duration('0s')"
                   minimalConfigSyncTime:
                     description: The shortest gap between two polls.
                     type: string
                     maxLength: 64
                     x-kubernetes-validations:
-                    - message: must be a duration above zero with a unit, such as 10s or 1m30s
-                      rule: "self.matches(r'^(?:\\+?(0|(([0-9]+\\.?[0-9]*|\\.[0-9]+)(ns|us|\xB5s|\u03BCs|ms|s|m|h))+))$')\
-                        \ && duration(self) <= duration('2562047h') && duration(self) > duration('0s')"
+                    - message: must be a duration with a unit, above 0s up to 87600h, such as 10s or 1m30s
+                      rule: "self.matches(r'^(?:\\+?(0|(([0-9]{1,18}(\\.[0-9]*)?|\\.[0-9]+)ns|([0-9]{1,15}(\\.[0-9]*)?|\\\
+                        .[0-9]+)us|([0-9]{1,15}(\\.[0-9]*)?|\\.[0-9]+)\xB5s|([0-9]{1,15}(\\.[0-9]*)?|\\.[0-9]+)\u03BC\
+                        s|([0-9]{1,12}(\\.[0-9]*)?|\\.[0-9]+)ms|([0-9]{1,9}(\\.[0-9]*)?|\\.[0-9]+)s|([0-9]{1,7}(\\\
+                        .[0-9]*)?|\\.[0-9]+)m|([0-9]{1,5}(\\.[0-9]*)?|\\.[0-9]+)h){1,9}))$') && duration(self) <=\
+                        \ duration('87600h') && duration(self) > duration('0s')"
                   certValidityRenewalThreshold:
                     description: The share of its lifetime that the agent's client certificate has left when it
                       is renewed.

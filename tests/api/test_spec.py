@@ -50,16 +50,17 @@ def test_a_partial_block_keeps_the_users_text_and_the_other_defaults():
         ("+2m", 120),
         ("1.1h", 3960),  # Floats make this 3960.0000000000005.
         ("1h.5m1.s", 3631),
-        ("2562047h", 9223369200),
+        ("87600h", 315360000),
+        ("315360000000000000ns", 315360000),
     ],
 )
 def test_durations_round_up_exactly(text, seconds):
     assert whole_seconds(text) == seconds
 
 
-@pytest.mark.parametrize("text", ["", "30", "-5s", "1d", "10S", "1m 5s", "5s\n", ".s", "٣s", "2562047h1ns"])
+@pytest.mark.parametrize("text", ["", "30", "-5s", "1d", "10S", "1m 5s", "5s\n", ".s", "٣s", "87600h1ns"])
 def test_other_text_is_no_duration(text):
-    with pytest.raises(ValueError, match="duration; write"):
+    with pytest.raises(ValueError, match="such as 10s"):
         whole_seconds(text)
 
 
@@ -104,7 +105,7 @@ def test_a_blank_domain_is_unset(blank):
     [
         (
             {"appGateway": {"proxyTimeout": "30"}},
-            'spec.appGateway.proxyTimeout is "30", but must be a duration above zero with a unit, such as',
+            'spec.appGateway.proxyTimeout is "30", but must be a duration with a unit, above 0s up to',
         ),
         ({"appGateway": {"proxyTimeout": 30}}, 'is 30, but must be a string, such as "10s".'),
         ({"runtimeAgent": {"certValidityRenewalThreshold": 0.3}}, 'must be a string, such as "0.3".'),

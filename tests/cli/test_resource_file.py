@@ -6,6 +6,7 @@ import pytest
 
 from application_connector.cli.resource_file import read_resource
 from application_connector.errors import ExplainedError
+from application_connector.sandbox.stand_ins import CONNECTOR
 
 HEAD = "apiVersion: operator.kyma-project.io/v1alpha1\nkind: ApplicationConnector\n"
 TEXT = HEAD + "metadata:\n  name: sample\n  annotations: {owner: Zoë 🙂}\nspec:\n  domainName: example.com\n"
@@ -45,7 +46,11 @@ REFUSED = {
     "long text, often aliased": (f"a: &a {'x' * 50_000}\nb: [{'*a, ' * 100}]", "aliases are expanded"),
     "repeated key": (TEXT + "  domainName: other.com\n", 'line 8 repeats the key "domainName"'),
     "repeated JSON key": ('{"spec": {}, "spec": {}}', 'repeats the key "spec"'),
-    "tab": (HEAD + "spec:\n\tsuspend: true\n", "line 4 is not valid YAML"),
+    "tab": (HEAD + "spec:\n\tsuspend: true\n", "line 4 is indented with a tab"),
+    "fence": (f"```yaml\n{TEXT}```\n", "line 1 is a Markdown fence"),
+    "no-break space": (TEXT.replace(": ", ":\N{NO-BREAK SPACE}", 1), "line 1 has a no-break space"),
+    "JSON comment": ('{\n// mine\n"kind": "x"}', "line 2 is a // comment"),
+    "stray bracket": (HEAD + "spec: ]\n", "line 3 is not valid YAML"),
     "template": (HEAD + "spec:\n  domainName: {{ domain }}\n", "line 4 has a key that is not text"),
     "merge of text": (HEAD + "<<: text\n", "line 3 merges"),
     "Latin-1": (HEAD.encode() + b"# Zo\xeb\n", "line 3 is not Unicode"),
@@ -95,3 +100,26 @@ def test_a_path_that_is_no_file_is_explained(tmp_path):
 def test_a_dash_is_standard_input(monkeypatch):
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(TEXT.encode("utf-16"))))
     assert read_resource(Path("-")) == RESOURCE
+
+
+def test_scalars_and_merges_mean_what_they_mean_to_kubectl(read, cluster):
+    scalars = (
+        "y n Yes OFF oN ~ null Null 010 08 0o17 0x1F 0b11 1_000 _1 +5 -0 1e3 1.0 .5 1. 0.3 1:30 = 10s 1.2.3"
+        " 2024-01-02 2024-01-02T03:04:05Z 1e999 'yes' \"1\""
+    )
+    lines = [f"  - {scalar}" for scalar in [*scalars.split(), "!!str 1", "!!int '1'", "{1: a, on: b}", ""]]
+    lines += ["  - &a {x: 1, z: 1}", "  - {<<: *a, x: 2}", "  - {x: 2, <<: *a}", "  - {<<: [{x: 3}, *a]}"]
+    text = HEAD + "metadata: {name: a}\nspec:\n  values:\n" + "\n".join(lines) + "\n"
+
+    unchanged = ["patch", "--local", "--filename=-", "--type=merge", "--patch={}", "--output=json"]
+    by_kubectl = json.loads(cluster.kubectl(*unchanged, stdin=text).stdout)
+
+    # As text, because True == 1 == 1.0.
+    assert json.dumps(read(text), sort_keys=True) == json.dumps(by_kubectl, sort_keys=True)
+
+
+def test_what_kubectl_get_prints_can_be_read(read, cluster):
+    cluster.kubectl("apply", "--namespace=kyma-system", "--filename=-", stdin=TEXT)
+    for output in ("yaml", "json"):
+        printed = cluster.kubectl("get", "applicationconnectors", "-A", "--show-managed-fields", "-o", output)
+        assert read(printed.stdout) == cluster.list(CONNECTOR.kind)[0]

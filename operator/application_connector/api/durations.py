@@ -20,25 +20,37 @@ _NANOSECONDS = {
     "m": 60 * _SECOND,
     "h": 3600 * _SECOND,
 }
-_TERM = rf"([0-9]+\.?[0-9]*|\.[0-9]+)({'|'.join(_NANOSECONDS)})"
-_DURATION = rf"\+?(0|({_TERM})+)"
+_MAX_HOURS = 10 * 365 * 24
 _MAX_LENGTH = 64
-# Go counts nanoseconds in 64 bits. This is the last whole hour that fits, so rounding up cannot overflow.
-_MAX_HOURS = 2562047
+
+
+def _term(unit: str) -> str:
+    """A number of this unit with too few digits to pass 10**18 nanoseconds."""
+    digits = len(str(10**18 // _NANOSECONDS[unit])) - 1
+    return rf"([0-9]{{1,{digits}}}(\.[0-9]*)?|\.[0-9]+){unit}"
+
+
+# Nine such terms fit Go's 64 bits, so CEL's duration() cannot fail. That matters: the API server overlooks
+# a stored value that breaks a rule, but one that makes a rule fail blocks every write, even of the status.
+_DURATION = rf"\+?(0|({'|'.join(map(_term, _NANOSECONDS))}){{1,9}})"
 
 
 def whole_seconds(text: str) -> int:
     """Rounded up, so that a short timeout never becomes 0. Raises ValueError with a sentence."""
-    if len(text) > _MAX_LENGTH or not re.fullmatch(_DURATION, text):
-        raise ValueError(f"{text[:_MAX_LENGTH]!r} is not a duration; write one such as 10s or 1m30s.")
-    # Like Go, drop what is less than a nanosecond from each term.
-    nanoseconds = sum(int(Fraction(number) * _NANOSECONDS[unit]) for number, unit in re.findall(_TERM, text))
-    if nanoseconds > _MAX_HOURS * _NANOSECONDS["h"]:
-        raise ValueError(f"{text!r} is too long a duration; write at most {_MAX_HOURS}h.")
-    return math.ceil(Fraction(nanoseconds, _SECOND))
+    if len(text) <= _MAX_LENGTH and re.fullmatch(_DURATION, text):
+        terms = re.findall(r"([0-9.]+)([^0-9.]+)", text)
+        # Like Go, drop what is less than a nanosecond from each term.
+        nanoseconds = sum(int(Fraction(number) * _NANOSECONDS[unit]) for number, unit in terms)
+        if nanoseconds <= _MAX_HOURS * _NANOSECONDS["h"]:
+            return math.ceil(Fraction(nanoseconds, _SECOND))
+    raise ValueError(f"{text[:_MAX_LENGTH]!r} is not {_advice('from 0s')}.")
 
 
-def _duration_rule(message: str, *, allow_zero: bool) -> Rule:
+def _advice(least: str) -> str:
+    return f"a duration with a unit, {least} up to {_MAX_HOURS}h, such as 10s or 1m30s"
+
+
+def _duration_rule(*, allow_zero: bool) -> Rule:
     def holds(text: str) -> bool:
         try:
             return whole_seconds(text) > 0 or allow_zero
@@ -46,16 +58,10 @@ def _duration_rule(message: str, *, allow_zero: bool) -> Rule:
             return False
 
     cel = f"{cel_matches(_DURATION)} && duration(self) <= duration('{_MAX_HOURS}h')"
-    return Rule(message, cel if allow_zero else f"{cel} && duration(self) > duration('0s')", holds)
+    if allow_zero:
+        return Rule(f"must be {_advice('from 0s')}", cel, holds)
+    return Rule(f"must be {_advice('above 0s')}", f"{cel} && duration(self) > duration('0s')", holds)
 
 
-Duration = Annotated[
-    str,
-    Field(max_length=_MAX_LENGTH),
-    _duration_rule("must be a duration above zero with a unit, such as 10s or 1m30s", allow_zero=False),
-]
-DurationOrZero = Annotated[
-    str,
-    Field(max_length=_MAX_LENGTH),
-    _duration_rule("must be 0s or a longer duration with a unit, such as 10s or 1m30s", allow_zero=True),
-]
+Duration = Annotated[str, Field(max_length=_MAX_LENGTH), _duration_rule(allow_zero=False)]
+DurationOrZero = Annotated[str, Field(max_length=_MAX_LENGTH), _duration_rule(allow_zero=True)]

@@ -21,6 +21,7 @@ class Rule:
     message: str
     """Continues the field's name, and shows a good value: "must be ..., such as ..."."""
     cel: str
+    """Must give false, never an error: an error on a stored value blocks every write to the resource."""
     holds: Callable[[Any], object]
 
     @classmethod

@@ -19,6 +19,12 @@ _MAX_VALUES = 100_000
 _MAX_DEPTH = 64
 _TOO_DEEP = f"it is nested more than {_MAX_DEPTH} levels deep; check its brackets and aliases"
 _TOO_MANY = "it holds too much once its aliases are expanded; pass a file with only the resource"
+_USUAL_SUSPECTS = {
+    r"^ *\t+[\w-]": "is indented with a tab; use spaces",
+    r"^```": "is a Markdown fence; remove it",
+    r"^\s*//": "is a // comment; remove it",
+    "\N{NO-BREAK SPACE}": "has a no-break space, as from a web page; type a plain one",
+}
 
 _UNQUOTED = "!unquoted"
 _WORDS = {
@@ -90,12 +96,20 @@ def _yaml_documents(text: str) -> list[Any]:
     except yaml.MarkedYAMLError as error:
         if "nesting depth" in str(error.problem):  # A newer libyaml looks ahead and gives up before we do.
             raise UnreadableError(_TOO_DEEP) from error
-        where = f"line {error.problem_mark.line + 1}" if error.problem_mark else "it"
-        raise UnreadableError(
-            f"{where} is not valid YAML ({error.problem}); check its quotes, and indent with spaces only"
-        ) from error
+        raise UnreadableError(_syntax_mistake(error, text)) from error
     except yaml.YAMLError as error:
         raise UnreadableError("it holds control characters; pass a text file of YAML or JSON") from error
+
+
+def _syntax_mistake(error: yaml.MarkedYAMLError, text: str) -> str:
+    line = error.problem_mark.line + 1 if error.problem_mark else 1
+    # The parser often stumbles only on the line after the cause.
+    nearby = list(enumerate(text.split("\n", line)[:line], start=1))[-2:]
+    for number, content in nearby:
+        for pattern, cause in _USUAL_SUSPECTS.items():
+            if re.search(pattern, content):
+                return f"line {number} {cause}"
+    return f"line {line} is not valid YAML ({error.problem}); check its indentation, quotes and brackets"
 
 
 def _check_events(text: str) -> None:

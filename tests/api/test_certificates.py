@@ -1,0 +1,74 @@
+import pytest
+
+from application_connector.api import names
+from application_connector.api.reasons import CertificateSource
+from application_connector.api.spec import IssuerRef
+from application_connector.kube.objects import Ref
+from application_connector.render.certificates import certificate_objects
+from application_connector.sandbox.stand_ins import ISTIO_NAMESPACE
+
+# Too long for a common name.
+DOMAIN = f"{'a' * 60}.example.com"
+CLUSTER_ISSUER = IssuerRef(name="le", kind="ClusterIssuer")
+GARDENER_ISSUER = IssuerRef(name="mine", group="cert.gardener.cloud", namespace="issuers")
+REQUESTS = [
+    (CertificateSource.CERT_MANAGER, None),
+    (CertificateSource.CERT_MANAGER, CLUSTER_ISSUER),
+    (CertificateSource.GARDENER, None),
+    (CertificateSource.GARDENER, GARDENER_ISSUER),
+]
+
+
+@pytest.mark.parametrize("source", [CertificateSource.SECRET, CertificateSource.KYMA])
+def test_an_existing_secret_needs_no_object(source):
+    assert certificate_objects(source, None, DOMAIN) == []
+
+
+@pytest.mark.parametrize(("source", "issuer"), REQUESTS)
+def test_the_gateways_host_is_issued_into_our_labelled_secret(source, issuer):
+    objects = certificate_objects(source, issuer, DOMAIN)
+    spec = objects[-1]["spec"]
+    assert objects[-1]["metadata"]["name"] == names.CERTIFICATE
+    assert (spec["dnsNames"], spec["secretName"]) == ([f"gateway.{DOMAIN}"], names.ISSUED_SECRET)
+    assert "commonName" not in spec
+    assert (spec.get("secretLabels") or spec["secretTemplate"]["labels"]) == names.OWNER_LABELS
+    for obj in objects:
+        assert (Ref.of(obj).namespace, obj["metadata"]["labels"]) == ("istio-system", names.OWNER_LABELS)
+
+
+@pytest.mark.parametrize(
+    ("issuer", "api_version", "written"),
+    [
+        (
+            CLUSTER_ISSUER,
+            "cert-manager.io/v1",
+            {"name": "le", "kind": "ClusterIssuer", "group": "cert-manager.io"},
+        ),
+        (GARDENER_ISSUER, "cert.gardener.cloud/v1alpha1", {"name": "mine", "namespace": "issuers"}),
+    ],
+)
+def test_a_given_issuer_gets_one_certificate_of_its_group(issuer, api_version, written):
+    (certificate,) = certificate_objects(issuer.source, issuer, DOMAIN)
+    assert (certificate["apiVersion"], certificate["spec"]["issuerRef"]) == (api_version, written)
+
+
+def test_without_an_issuer_cert_manager_gets_an_unbroken_chain():
+    root, ca, issuer, leaf = certificate_objects(CertificateSource.CERT_MANAGER, None, DOMAIN)
+    assert root["spec"] == {"selfSigned": {}}
+    assert ca["spec"]["issuerRef"]["name"] == root["metadata"]["name"]
+    assert (ca["spec"]["isCA"], ca["spec"]["privateKey"]) == (True, {"rotationPolicy": "Never"})
+    assert issuer["spec"] == {"ca": {"secretName": ca["spec"]["secretName"]}}
+    assert leaf["spec"]["issuerRef"]["name"] == issuer["metadata"]["name"]
+    assert leaf["spec"]["privateKey"] == {"rotationPolicy": "Always"}
+
+
+def test_the_real_crds_know_every_field(cluster):
+    cluster.install_real_crds("cert-manager", "gardener")
+    cluster.apply(ISTIO_NAMESPACE.new())
+    strictly = {"dryRun": "All", "fieldValidation": "Strict", "fieldManager": "tests"}
+    for source, issuer in REQUESTS:
+        for obj in certificate_objects(source, issuer, DOMAIN):
+            stored = cluster.request(
+                "PATCH", Ref.of(obj).path, obj, "application/apply-patch+yaml", **strictly
+            )
+            assert stored["spec"].items() >= obj["spec"].items()
