@@ -105,9 +105,6 @@ class ControlPlane:
             if not child.is_running:
                 raise ExplainedError(f"{child.name} has ended ({child.last_words()}); start a new sandbox.")
 
-    def wait_for_controllers(self) -> None:
-        self._wait_until_served(kinds.SERVICE_ACCOUNT.named("default", "default").path)
-
     def service_account_token(self, name: str, namespace: str) -> str:
         path = f"{kinds.SERVICE_ACCOUNT.named(name, namespace).path}/token"
         reply = self._request("POST", path, {"spec": {"expirationSeconds": CREDENTIAL_LIFETIME.days * 86400}})

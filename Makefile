@@ -1,0 +1,42 @@
+PYTHON ?= python3
+BIN := .venv/bin
+VENV := .venv/.installed
+COMPILE := uv pip compile --quiet --no-header --no-annotate --universal --python-version 3.11 pyproject.toml
+
+.PHONY: help demo sandbox test test-slow lint generate lock
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-10s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
+
+demo: $(VENV) ## Take the module to Ready on a local control plane, then exit
+	@$(BIN)/application-connector sandbox --once
+
+sandbox: $(VENV) ## The same, and keep it running for kubectl
+	@$(BIN)/application-connector sandbox
+
+test: $(VENV) ## Run the tests; ARGS="-k name" picks some
+	$(BIN)/pytest -n 2 $(ARGS)
+
+test-slow: $(VENV) ## Run the crash matrices, long outages and multi-cluster tests
+	$(BIN)/pytest -n 2 -m slow $(ARGS)
+
+lint: $(VENV) ## Check style, types and the direction of imports
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+generate: $(VENV) ## Rewrite the files that are generated from the models
+	$(BIN)/python scripts/generate.py
+
+lock: ## Pin the dependencies in requirements/ (needs uv); ARGS=--upgrade moves them
+	$(COMPILE) $(ARGS) --output-file requirements/runtime.txt
+	$(COMPILE) $(ARGS) --all-extras --constraint requirements/runtime.txt --output-file requirements/dev.txt
+
+$(VENV): requirements/dev.txt pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
+		{ echo "This needs Python 3.11 or later; name one, as in: make PYTHON=python3.12" >&2; exit 2; }
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --requirement requirements/dev.txt
+	$(BIN)/pip install --quiet --no-deps --editable .
+	@touch $@

@@ -1,0 +1,38 @@
+"""The command `sandbox`."""
+
+import signal
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from application_connector.cli.options import FINDING
+
+
+class Dependency(StrEnum):
+    ISTIO = "istio"
+    CERT_MANAGER = "cert-manager"
+    SHOOT_INFO = "shoot-info"
+
+
+def sandbox(
+    without: Annotated[
+        list[Dependency] | None, typer.Option(help="Leave this out of the cluster. May be repeated.")
+    ] = None,
+    once: Annotated[
+        bool, typer.Option("--once", help="Exit when the module has settled: 0 if it is Ready, else 1.")
+    ] = False,
+) -> None:
+    """Run the operator on a real control plane on this machine, with a simulated node."""
+    from application_connector.sandbox.session import run_sandbox
+
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, signal.default_int_handler)
+    try:
+        is_ready = run_sandbox(set(without or []), once)
+    except KeyboardInterrupt:
+        if once:
+            raise
+    else:
+        raise typer.Exit(0 if is_ready else FINDING)

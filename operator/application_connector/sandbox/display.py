@@ -1,0 +1,99 @@
+"""What the sandbox tells the person at the terminal."""
+
+import os
+import shlex
+import sys
+import time
+from collections.abc import Collection
+
+from rich.console import Console
+from rich.text import Text
+
+from application_connector.api import names
+from application_connector.kube.objects import Object
+from application_connector.sandbox import programs
+from application_connector.sandbox.control_plane import ControlPlane
+from application_connector.sandbox.node import FAIL_ANNOTATION
+
+_COLOURS = {"True": "green", "Ready": "green", "Error": "red"}
+_CONNECTOR = f"applicationconnector/{names.DEFAULT_RESOURCE}"
+_DEBUG_LOGS = '{"spec":{"appGateway":{"logLevel":"debug"}}}'
+_THINGS_TO_TRY = {
+    "Look around": "get applicationconnectors,deployments,pods",
+    "Crash some pods": f"annotate pods -l app={names.GATEWAY} {FAIL_ANNOTATION}=CrashLoopBackOff",
+    "Let them recover": f"annotate pods -l app={names.GATEWAY} {FAIL_ANNOTATION}-",
+    "Watch it heal": f"delete deployment {names.GATEWAY}",
+    "Change a setting": f"patch {_CONNECTOR} --type merge -p '{_DEBUG_LOGS}'",
+    "Switch the agent on": f"create secret generic {names.AGENT_CONFIGURATION_SECRET}",
+    "Uninstall": f"delete {_CONNECTOR}",
+}
+
+
+class Display:
+    def __init__(self) -> None:
+        is_plain = bool(os.environ.get("NO_COLOR")) or not sys.stdout.isatty()
+        self._console = Console(color_system=None if is_plain else "auto", soft_wrap=True)
+        self._began = time.monotonic()
+        self._shown: dict[str, tuple[str, str]] = {}
+
+    def introduce(self, without: Collection[str]) -> None:
+        self._say(
+            ("Real       ", "bold"),
+            f"{programs.ETCD}, and the API server and controllers of {programs.KUBERNETES}, on loopback;\n"
+            "           the operator, under its own ServiceAccount",
+        )
+        self._say(
+            ("Simulated  ", "bold"),
+            "the node: pods are reported as running, but no container runs and no traffic flows;\n"
+            "           Istio and cert-manager: stand-in CRDs, and an issuer that signs real certificates",
+        )
+        if without:
+            self._say(("Left out   ", "bold"), ", ".join(sorted(without)))
+        self._say("\nStarting the control plane...")
+
+    def control_plane_is_up(self, plane: ControlPlane) -> None:
+        self._say(f"It serves {plane.url}; its kubeconfig is {plane.kubeconfig}\n")
+        self._began = time.monotonic()
+
+    def show(self, connector: Object | None) -> None:
+        """Prints the conditions that have turned, and the state if it has."""
+        status = (connector or {}).get("status", {})
+        for entry in status.get("conditions", []):
+            self._turn(entry["type"], entry["status"], entry["reason"], entry["message"])
+        if not connector:
+            self._shown = {key: shown for key, shown in self._shown.items() if key == "State"}
+            self._turn("State", "Absent", "", "There is no ApplicationConnector.")
+        elif "state" in status:
+            self._turn("State", status["state"], "", "")
+
+    def conclude(self, status: Object) -> None:
+        state = status.get("state", "not reported")
+        self._say("\nThe module is ", (state, f"bold {_COLOURS.get(state, 'yellow')}"), ".")
+        if state != "Ready" and status.get("description"):
+            self._say(status["description"])
+        if status.get("gatewayURL"):
+            self._say(f"On a real cluster it would serve {status['gatewayURL']}")
+
+    def suggest(self, plane: ControlPlane, log: os.PathLike[str]) -> None:
+        self._say("\nIn another terminal:\n")
+        self._say(f"  export KUBECONFIG={shlex.quote(str(plane.kubeconfig))}")
+        self._say(f'  export PATH={shlex.quote(str(plane.programs.kubectl.parent))}:"$PATH"')
+        for purpose, arguments in _THINGS_TO_TRY.items():
+            self._say((f"  # {purpose}\n", "dim"), f"  kubectl -n {names.NAMESPACE} {arguments}")
+        self._say(("  # Read the operator's log\n", "dim"), f"  tail -f {shlex.quote(os.fspath(log))}")
+        self._say("\nCtrl-C stops the sandbox and removes its files.\n")
+
+    def _turn(self, subject: str, value: str, reason: str, message: str) -> None:
+        if self._shown.get(subject) == (value, reason):
+            return
+        self._shown[subject] = (value, reason)
+        detail = "" if value == "True" else ": ".join(filter(None, [reason, message]))
+        self._say(
+            (f"{time.monotonic() - self._began:6.1f}s  ", "dim"),
+            (f"{subject:<18} ", "bold" if subject == "State" else ""),
+            (value, _COLOURS.get(value, "yellow")),
+            f"  {detail}".rstrip(),
+        )
+
+    def _say(self, *parts: str | tuple[str, str]) -> None:
+        self._console.print(Text.assemble(*parts))

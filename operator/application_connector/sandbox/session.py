@@ -1,0 +1,109 @@
+"""One run of the command `sandbox`."""
+
+import asyncio
+import time
+from collections.abc import AsyncGenerator, Callable, Collection
+from contextlib import aclosing
+
+from application_connector.api.reasons import State
+from application_connector.errors import ExplainedError
+from application_connector.kube import kinds
+from application_connector.kube.cache import Cache
+from application_connector.kube.client import Client
+from application_connector.kube.credentials import Credentials
+from application_connector.kube.objects import Kind, Object, Ref, condition, dig
+from application_connector.release.manifest import install_manifest
+from application_connector.render.helm import Helm
+from application_connector.sandbox import stand_ins
+from application_connector.sandbox.control_plane import ControlPlane
+from application_connector.sandbox.display import Display
+from application_connector.sandbox.issuer import Issuer
+from application_connector.sandbox.node import Node
+from application_connector.sandbox.operator_process import OperatorProcess
+from application_connector.sandbox.programs import ensure_programs
+from application_connector.sandbox.workspace import Workspace
+
+SURROUNDINGS: dict[str, Callable[[], list[Object]]] = {
+    "istio": stand_ins.istio,
+    "cert-manager": stand_ins.cert_manager,
+    "shoot-info": stand_ins.shoot_info,
+}
+# Longer than an autoscaler takes to notice a new Deployment.
+_QUIET_SECONDS = 2
+_PATIENCE_SECONDS = 120
+
+
+def run_sandbox(without: Collection[str], once: bool) -> bool:
+    """With `once`, returns whether the module has settled as Ready. Else runs until interrupted."""
+    programs = ensure_programs()
+    display = Display()
+    display.introduce(without)
+    with Workspace() as workspace:
+        plane = ControlPlane(programs, workspace)
+        plane.start()
+        display.control_plane_is_up(plane)
+        return asyncio.run(_serve(plane, display, without, once))
+
+
+async def _serve(plane: ControlPlane, display: Display, without: Collection[str], once: bool) -> bool:
+    credentials = Credentials(plane.kubeconfig)
+    async with Client(credentials, field_manager="sandbox") as client:
+        await _install(client, await _scenery(plane, without))
+        operator = OperatorProcess(plane)
+        child = plane.children[operator.name] = operator.spawn(operator.write_kubeconfig())
+        simulators = [asyncio.create_task(each.run(credentials)) for each in (Node(), Issuer())]
+
+        async with aclosing(_follow(client, display, plane, simulators)) as lulls:
+            deadline = time.monotonic() + _PATIENCE_SECONDS
+            async for status in lulls:
+                if status.get("state", State.PROCESSING) != State.PROCESSING or time.monotonic() > deadline:
+                    break
+            display.conclude(status)
+            if not once:
+                display.suggest(plane, child.log_file)
+                async for _ in lulls:
+                    pass
+            return status.get("state") == State.READY
+
+
+async def _follow(
+    client: Client, display: Display, plane: ControlPlane, simulators: list[asyncio.Task[None]]
+) -> AsyncGenerator[Object, None]:
+    """Shows the status as it changes, and yields it whenever it has been quiet for a while."""
+    changed = asyncio.Event()
+    async with Cache(client, changed.set) as cache:
+        while True:
+            plane.raise_if_broken()
+            if ended := next((task for task in simulators if task.done()), None):
+                raise ExplainedError(f"A simulator has failed ({ended.exception()!r}); start a new sandbox.")
+            changed.clear()
+            connector = await cache.get(stand_ins.CONNECTOR)
+            display.show(connector)
+            try:
+                await asyncio.wait_for(changed.wait(), _QUIET_SECONDS)
+            except TimeoutError:
+                yield dig(connector, "status", default={})
+
+
+async def _scenery(plane: ControlPlane, without: Collection[str]) -> list[Object]:
+    return [
+        stand_ins.KYMA_NAMESPACE.new(),
+        *await install_manifest(Helm(str(plane.programs.helm))),
+        *(obj for name, objects in SURROUNDINGS.items() if name not in without for obj in objects()),
+        stand_ins.CONNECTOR.new(spec={}),
+    ]
+
+
+async def _install(client: Client, objects: list[Object]) -> None:
+    for obj in objects:
+        await client.apply(obj)
+        if Kind.of(obj) == kinds.CRD:
+            await _wait_until_established(client, Ref.of(obj))
+
+
+async def _wait_until_established(client: Client, crd: Ref) -> None:
+    changed = asyncio.Event()
+    async with Cache(client, changed.set) as cache:
+        while condition(await cache.get(crd), "Established").get("status") != "True":
+            await changed.wait()
+            changed.clear()

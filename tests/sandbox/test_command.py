@@ -1,0 +1,152 @@
+"""`application-connector sandbox`, run as people run it."""
+
+import os
+import re
+import shlex
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+
+import psutil
+import pytest
+
+from tests.harness.waiting import eventually
+
+USERS_KUBECONFIG = "not even YAML: ["
+RUNNING = "Ctrl-C stops the sandbox"
+STARTING = "Starting the control plane"
+
+
+class Sandbox:
+    def __init__(self, folder, *arguments):
+        self.scratch = folder / "tmp"
+        self.scratch.mkdir()
+        self.users_kubeconfig = folder / "config"
+        self.users_kubeconfig.write_text(USERS_KUBECONFIG)
+        self._output = folder / "output"
+        with self._output.open("w") as output:
+            self.process = subprocess.Popen(
+                [sys.executable, "-m", "application_connector", "sandbox", *arguments],
+                env=os.environ | {"TMPDIR": str(self.scratch), "KUBECONFIG": str(self.users_kubeconfig)},
+                stdout=output,
+                stderr=output,
+                process_group=0,
+                preexec_fn=_heed_signals,
+            )
+
+    @property
+    def output(self):
+        return self._output.read_text()
+
+    def wait_for(self, pattern, after=0):
+        def is_printed():
+            assert re.search(pattern, self.output[after:]), self.output
+
+        def has_ended():
+            assert self.process.poll() is None, self.output
+
+        eventually(is_printed, 120, give_up=has_ended)
+
+    def descendants(self):
+        return psutil.Process(self.process.pid).children(recursive=True)
+
+
+def _heed_signals():
+    # A test run in the background or under nohup would pass on that they are ignored.
+    for number in (signal.SIGINT, signal.SIGHUP):
+        signal.signal(number, signal.SIG_DFL)
+
+
+def is_alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+@pytest.fixture
+def start(programs, tmp_path):
+    started = []
+
+    def start(*arguments):
+        started.append(Sandbox(tmp_path, *arguments))
+        return started[-1]
+
+    yield start
+    for sandbox in started:
+        sandbox.process.kill()
+        sandbox.process.wait()
+
+
+def test_once_shows_the_module_going_ready_and_leaves_nothing(start):
+    sandbox = start("--once")
+    assert sandbox.process.wait() == 0, sandbox.output
+    for expected in (
+        "Simulated",
+        r"CertificateReady +True",
+        "The module is Ready",
+        "gateway.sandbox.example.com",
+    ):
+        assert re.search(expected, sandbox.output)
+    assert "\x1b" not in sandbox.output
+    assert sandbox.users_kubeconfig.read_text() == USERS_KUBECONFIG
+    assert list(sandbox.scratch.iterdir()) == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("missing", "reason"),
+    [("istio", "IstioMissing"), ("cert-manager", "NoCertificateProvider"), ("shoot-info", "DomainMissing")],
+)
+def test_once_without_a_dependency_names_it_and_exits_with_1(start, missing, reason):
+    sandbox = start("--once", "--without", missing)
+    assert sandbox.process.wait() == 1, sandbox.output
+    assert reason in sandbox.output
+    assert "The module is Error" in sandbox.output
+
+
+@pytest.mark.parametrize(
+    ("number", "moment"),
+    [
+        pytest.param(
+            number,
+            moment,
+            id=f"{number.name} when {name}",
+            marks=[] if (number, moment) == (signal.SIGKILL, STARTING) else [pytest.mark.slow],
+        )
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL)
+        for name, moment in (("starting", STARTING), ("running", RUNNING))
+    ],
+)
+def test_no_process_or_file_is_left_however_it_ends(start, number, moment):
+    sandbox = start()
+    sandbox.wait_for(moment)
+    eventually(lambda: "kube-apiserver" in [each.name() for each in sandbox.descendants()])
+    descendants = sandbox.descendants()
+
+    os.killpg(sandbox.process.pid, number)
+
+    assert sandbox.process.wait() == (-number if number == signal.SIGKILL else 0), sandbox.output
+    eventually(lambda: not any(map(is_alive, descendants)))
+    eventually(lambda: not list(sandbox.scratch.iterdir()))
+    assert "Traceback" not in sandbox.output
+
+
+@pytest.mark.slow
+def test_the_things_to_try_work_as_printed(start, tmp_path):
+    sandbox = start()
+    sandbox.wait_for(RUNNING)
+    exports = re.findall(r"^  (export .*)", sandbox.output, re.MULTILINE)
+    exports.append(f"export KUBECACHEDIR={shlex.quote(str(tmp_path / 'cache'))}")
+    commands = dict(re.findall(r"^  # (.*)\n  (kubectl .*)", sandbox.output, re.MULTILINE))
+    effects = {
+        "Crash some pods": "GatewayReady +False.*CrashLoopBackOff",
+        "Let them recover": "GatewayReady +True",
+        "Switch the agent on": "RuntimeAgentReady +True",
+        "Uninstall": "State +Absent",
+    }
+    assert effects.keys() <= commands.keys()
+    for purpose, command in commands.items():
+        printed = len(sandbox.output)
+        subprocess.run("\n".join([*exports, command]), shell=True, check=True)
+        sandbox.wait_for(effects.get(purpose, ""), after=printed)
