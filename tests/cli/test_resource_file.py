@@ -49,7 +49,7 @@ REFUSED = {
     "tab": (HEAD + "spec:\n\tsuspend: true\n", "line 4 is indented with a tab"),
     "fence": (f"```yaml\n{TEXT}```\n", "line 1 is a Markdown fence"),
     "no-break space": (TEXT.replace(": ", ":\N{NO-BREAK SPACE}", 1), "line 1 has a no-break space"),
-    "JSON comment": ('{\n// mine\n"kind": "x"}', "line 2 is a // comment"),
+    "JSON comment": ("// mine\n" + json.dumps(RESOURCE, indent=2), "line 1 is a // comment"),
     "stray bracket": (HEAD + "spec: ]\n", "line 3 is not valid YAML"),
     "template": (HEAD + "spec:\n  domainName: {{ domain }}\n", "line 4 has a key that is not text"),
     "merge of text": (HEAD + "<<: text\n", "line 3 merges"),

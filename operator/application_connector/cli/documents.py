@@ -103,8 +103,8 @@ def _yaml_documents(text: str) -> list[Any]:
 
 def _syntax_mistake(error: yaml.MarkedYAMLError, text: str) -> str:
     line = error.problem_mark.line + 1 if error.problem_mark else 1
-    # The parser often stumbles only on the line after the cause.
-    nearby = list(enumerate(text.split("\n", line)[:line], start=1))[-2:]
+    # The parser often stumbles only a line or two after the cause.
+    nearby = list(enumerate(text.split("\n", line)[:line], start=1))[-3:]
     for number, content in nearby:
         for pattern, cause in _USUAL_SUSPECTS.items():
             if re.search(pattern, content):
