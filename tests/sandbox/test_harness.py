@@ -24,6 +24,20 @@ def is_refused(request, *arguments, **options):
     return False
 
 
+def test_reset_brings_back_the_schema_of_a_replaced_or_deleted_crd(cluster):
+    bad = stand_ins.CONNECTOR.new(spec={"appGateway": {"logLevel": 3}})
+    lenient = {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
+    path = "/spec/versions/0/schema/openAPIV3Schema"
+    cluster.patch(OUR_CRD, [{"op": "replace", "path": path, "value": lenient}])
+    eventually(lambda: cluster.apply(bad))
+    cluster.reset()
+    assert is_refused(cluster.apply, bad)
+
+    cluster.remove_crds(stand_ins.CONNECTOR.kind)
+    cluster.reset()
+    cluster.apply(stand_ins.CONNECTOR.new(spec={}))
+
+
 def test_reset_undoes_finalizers_crds_namespaces_and_edited_rbac(cluster, manifest):
     role = next(Ref.of(obj) for obj in manifest if obj["kind"] == "ClusterRole")
     rules = cluster[role]["rules"]
@@ -42,20 +56,6 @@ def test_reset_undoes_finalizers_crds_namespaces_and_edited_rbac(cluster, manife
     for ref in (stand_ins.CONNECTOR, stand_ins.SHOOT_INFO, stand_ins.ISTIO_NAMESPACE):
         assert ref not in cluster
     assert is_refused(cluster.request, "GET", "/apis/networking.istio.io/v1")
-    cluster.apply(stand_ins.CONNECTOR.new(spec={}))
-
-
-def test_reset_brings_back_the_schema_of_a_replaced_or_deleted_crd(cluster):
-    bad = stand_ins.CONNECTOR.new(spec={"appGateway": {"logLevel": 3}})
-    lenient = {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
-    path = "/spec/versions/0/schema/openAPIV3Schema"
-    cluster.patch(OUR_CRD, [{"op": "replace", "path": path, "value": lenient}])
-    eventually(lambda: cluster.apply(bad))
-    cluster.reset()
-    assert is_refused(cluster.apply, bad)
-
-    cluster.remove_crds(stand_ins.CONNECTOR.kind)
-    cluster.reset()
     cluster.apply(stand_ins.CONNECTOR.new(spec={}))
 
 
