@@ -101,10 +101,13 @@ class Client:
             if not query["continue"]:
                 return
 
-    async def apply(self, obj: Object, *, subresource: str = "", dry_run: bool = False) -> Object:
+    async def apply(
+        self, obj: Object, *, subresource: str = "", dry_run: bool = False, field_manager: str = ""
+    ) -> Object:
         """A forced server-side apply."""
+        query = {"force": "true", "fieldManager": field_manager or self.field_manager}
         path = _below(Ref.of(obj), subresource)
-        return await self._write("PATCH", path, obj, "application/apply-patch+yaml", dry_run, force="true")
+        return await self._write("PATCH", path, obj, "application/apply-patch+yaml", dry_run, **query)
 
     async def patch(
         self, ref: Ref, change: Object | Objects, *, subresource: str = "", dry_run: bool = False
@@ -179,8 +182,9 @@ class Client:
                     if response.status != 429 or attempt == _THROTTLED_ATTEMPTS:
                         raise api_error(response.status, _parse(await response.read()))
             except (aiohttp.ClientError, TimeoutError) as error:
+                cause = str(error) or "timed out"
                 raise UnreachableError(
-                    f"The API server at {self.credentials.server} is unreachable ({str(error) or 'timed out'}); "
+                    f"The API server at {self.credentials.server} is unreachable ({cause}); "
                     "check that it runs, and that the kubeconfig's context is the right one."
                 ) from error
             await asyncio.sleep(_retry_after(response))

@@ -5,7 +5,7 @@ import os
 import ssl
 import time
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from application_connector.kube.errors import CredentialsError
 
@@ -98,5 +98,5 @@ class Credentials:
         )
 
 
-def _no_kubeconfig(files: str) -> None:
+def _no_kubeconfig(files: str) -> NoReturn:
     raise CredentialsError(f"There is no kubeconfig at {files}; set KUBECONFIG or pass --kubeconfig.")

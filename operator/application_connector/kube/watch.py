@@ -80,7 +80,7 @@ class Watch:
         self._hurry = asyncio.Event()
 
     async def current(self) -> dict[Ref, Object]:
-        """The objects as they are now. A broken watch is tried again at once, and raises if it stays broken."""
+        """The objects as they are now. A broken watch is tried again at once, and may raise."""
         if not self._is_live:
             self._hurry.set()
             await self._attempt_ended.wait()

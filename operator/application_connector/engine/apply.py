@@ -1,0 +1,144 @@
+"""The writes that carry out one change."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from enum import StrEnum
+
+from application_connector.engine.ownership import claim
+from application_connector.engine.plan import Change
+from application_connector.kube import kinds
+from application_connector.kube.client import Client
+from application_connector.kube.errors import ApiError, ConflictError
+from application_connector.kube.objects import Object, Ref, dig, is_terminating
+
+_CLAIM_ATTEMPTS = 5
+# Objects are recreated for these fields alone. Never a CRD: its objects would go with it.
+_IMMUTABLE = {
+    kinds.DEPLOYMENT: {"spec.selector"},
+    kinds.PRIORITY_CLASS: {"value", "preemptionPolicy"},
+    kinds.ROLE_BINDING: {"roleRef"},
+    kinds.CLUSTER_ROLE_BINDING: {"roleRef"},
+    kinds.CONFIG_MAP: {"immutable", "data", "binaryData"},
+    kinds.SECRET: {"immutable", "data", "type"},
+}
+_IMMUTABLE_WORDS = ("immutable", "cannot change", "may not be changed")
+
+
+class Action(StrEnum):
+    CREATED = "created"
+    UPDATED = "updated"
+    UNCHANGED = "unchanged"
+    REPLACING = "replacing"
+    """Deleted for an immutable field; a later pass creates it."""
+    TERMINATING = "terminating"
+    DELETED = "deleted"
+    DEFERRED = "deferred"
+    FAILED = "failed"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    ref: Ref
+    action: Action
+    detail: str = ""
+    change: Change | None = None
+    result: Object | None = None
+
+    @property
+    def is_done(self) -> bool:
+        return self.action in (Action.CREATED, Action.UPDATED, Action.UNCHANGED, Action.DELETED)
+
+    @property
+    def is_repair(self) -> bool:
+        has_written = self.action in (Action.CREATED, Action.UPDATED, Action.REPLACING)
+        return has_written and self.change is not None and self.change.is_repair
+
+
+async def carry_out(client: Client, change: Change) -> Outcome:
+    ref, live = change.ref, change.live
+    if live is None:
+        return Outcome(ref, Action.CREATED, change=change, result=await client.apply(change.desired))
+    if is_terminating(live):
+        return Outcome(ref, Action.TERMINATING, _held_by(live), change)
+
+    if change.added:
+        await _claim_additions(client, change, live)
+    if patch := _what_an_apply_cannot_do(change, live):
+        await client.patch(ref, {"spec": patch})
+    try:
+        result = await client.apply(change.desired)
+    except ApiError as error:
+        if not needs_replacing(ref, error):
+            raise
+        await delete(client, live)
+        return Outcome(ref, Action.REPLACING, f"{' and '.join(error.fields)} cannot be changed", change)
+    action = Action.UNCHANGED if substance(result) == substance(live) else Action.UPDATED
+    return Outcome(ref, action, change=change, result=result)
+
+
+async def delete(client: Client, live: Object) -> None:
+    # A Deployment stays until its pods are gone, so that nothing runs beside its successor.
+    policy = "Foreground" if live["kind"] == kinds.DEPLOYMENT.name else "Background"
+    await client.delete(Ref.of(live), uid=live["metadata"]["uid"], propagationPolicy=policy)
+
+
+async def remove_finalizers(client: Client, live: Object, unwanted: Collection[str]) -> Object:
+    """Leaves the others as they are, even if they have changed meanwhile."""
+    operations: list[Object] = []
+    for index, finalizer in reversed(list(enumerate(live["metadata"].get("finalizers", [])))):
+        if finalizer in unwanted:
+            path = f"/metadata/finalizers/{index}"
+            operations += [{"op": "test", "path": path, "value": finalizer}, {"op": "remove", "path": path}]
+    return await client.patch(Ref.of(live), operations) if operations else live
+
+
+def terminating(live: Object) -> Outcome:
+    return Outcome(Ref.of(live), Action.TERMINATING, _held_by(live))
+
+
+def needs_replacing(ref: Ref, error: ApiError) -> bool:
+    return (
+        error.status == 422
+        and bool(error.fields)
+        and set(error.fields) <= _IMMUTABLE.get(ref.kind, set())
+        and any(words in error.message for words in _IMMUTABLE_WORDS)
+    )
+
+
+def substance(obj: Object) -> Object:
+    """An object less its status and the server's bookkeeping."""
+    bookkeeping = ("managedFields", "resourceVersion", "generation", "uid", "creationTimestamp")
+    metadata = {key: value for key, value in obj["metadata"].items() if key not in bookkeeping}
+    return {key: value for key, value in obj.items() if key != "status"} | {"metadata": metadata}
+
+
+def _held_by(live: Object) -> str:
+    foreign = [name for name in live["metadata"].get("finalizers", []) if name != "foregroundDeletion"]
+    return f"held by the finalizer {', '.join(foreign)}" if foreign else "terminating"
+
+
+async def _claim_additions(client: Client, change: Change, live: Object) -> None:
+    for attempts_left in reversed(range(_CLAIM_ATTEMPTS)):
+        metadata = {
+            "resourceVersion": live["metadata"]["resourceVersion"],
+            "managedFields": claim(live, change.added, client.field_manager),
+        }
+        try:
+            await client.patch(change.ref, {"metadata": metadata})
+            return
+        except ConflictError:
+            # An edit wakes the object's own controller too, whose status often gets in between.
+            if not attempts_left:
+                raise
+            live = await client.get(change.ref) or live
+
+
+def _what_an_apply_cannot_do(change: Change, live: Object) -> Object:
+    patch: Object = {}
+    if change.revive_to:
+        patch["replicas"] = change.revive_to
+    # The server defaults `rollingUpdate`, which then belongs to nobody and contradicts Recreate.
+    wants_recreate = dig(change.desired, "spec", "strategy", "type") == "Recreate"
+    if wants_recreate and dig(live, "spec", "strategy", "rollingUpdate"):
+        patch["strategy"] = {"type": "Recreate", "rollingUpdate": None}
+    return patch

@@ -1,0 +1,128 @@
+"""Brings a set of objects about, or removes one. One object's failure never stops the others."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable, Collection, Iterable
+from dataclasses import replace
+
+from application_connector.engine.apply import (
+    Action,
+    Outcome,
+    carry_out,
+    delete,
+    remove_finalizers,
+    terminating,
+)
+from application_connector.engine.plan import Change, Kept, Planner
+from application_connector.engine.rivalry import Rivalry
+from application_connector.kube import kinds
+from application_connector.kube.client import Client
+from application_connector.kube.errors import KubeError
+from application_connector.kube.objects import Object, Ref, is_terminating
+
+logger = logging.getLogger(__name__)
+
+Read = Callable[[Ref], Awaitable[Object | None]]
+
+_CONCURRENT_WRITES = 8
+# A binding needs its role, a ClusterRole may shrink once a Role stands in, and pods need all the rest.
+_STAGES = {
+    kinds.ROLE_BINDING.name: 1,
+    kinds.CLUSTER_ROLE.name: 2,
+    kinds.CLUSTER_ROLE_BINDING.name: 3,
+    kinds.DEPLOYMENT.name: 3,
+    kinds.AUTOSCALER.name: 3,
+}
+# A Secret's issuer would write it again, and a running workload may still add to a CRD's objects.
+_REMOVED_LAST = (kinds.SECRET, kinds.CRD)
+
+
+class Keeper:
+    def __init__(self, client: Client, read: Read, obsolete_finalizers: Collection[str] = ()) -> None:
+        self.read = read
+        self.rivalry = Rivalry()
+        self._client = client
+        self._planner = Planner(client.field_manager, obsolete_finalizers)
+        self._slots = asyncio.Semaphore(_CONCURRENT_WRITES)
+
+    async def plan(
+        self, desired: list[Object], kept: Kept | None = None
+    ) -> tuple[list[Change], list[Outcome]]:
+        """What differs, and a failure for each object that cannot be read."""
+        live, unread = await self._read_all(map(Ref.of, desired))
+        return self._planner.plan(desired, live, kept or {}), unread
+
+    async def converge(self, desired: list[Object], kept: Kept | None = None) -> list[Outcome]:
+        """Writes what differs, in stages. An object that is as it should be has no outcome."""
+        changes, outcomes = await self.plan(desired, kept)
+        for stage in sorted({_stage(change) for change in changes}):
+            now = [change for change in changes if _stage(change) == stage]
+            outcomes += await asyncio.gather(*(self._attempt(each.ref, self._apply(each)) for each in now))
+        return outcomes
+
+    async def remove(self, refs: Collection[Ref]) -> list[Outcome]:
+        """Deletes objects, without waiting. Each has an outcome, which is done once it is gone."""
+        last = [ref for ref in refs if ref.kind in _REMOVED_LAST]
+        outcomes = await self._remove_all([ref for ref in refs if ref not in last])
+        if all(outcome.is_done for outcome in outcomes):
+            return outcomes + await self._remove_all(last)
+        return outcomes + [Outcome(ref, Action.DEFERRED, "goes last") for ref in last]
+
+    def forget(self, refs: Iterable[Ref]) -> None:
+        """For objects that are ours no longer."""
+        for ref in refs:
+            self._planner.forget(ref)
+
+    async def _apply(self, change: Change) -> Outcome:
+        if change.is_repair and self.rivalry.is_paused(change.ref):
+            return Outcome(change.ref, Action.DEFERRED, "contested", change)
+        if change.live and (obsolete := self._planner.obsolete_finalizers(change.live)):
+            change = replace(change, live=await remove_finalizers(self._client, change.live, obsolete))
+        outcome = await carry_out(self._client, change)
+        if outcome.result:
+            self._planner.settle(change.desired, outcome.result)
+        if outcome.is_repair:
+            self.rivalry.record_repair(change.ref, change.editors)
+        if outcome.action in (Action.CREATED, Action.UPDATED, Action.REPLACING):
+            logger.info("%s %s", outcome.action.capitalize(), change.ref)
+        return outcome
+
+    async def _remove_all(self, refs: list[Ref]) -> list[Outcome]:
+        self.forget(refs)
+        live, unread = await self._read_all(refs)
+        return unread + await asyncio.gather(
+            *(self._attempt(ref, self._remove(ref, live[ref])) for ref in live)
+        )
+
+    async def _remove(self, ref: Ref, live: Object | None) -> Outcome:
+        if live and (obsolete := self._planner.obsolete_finalizers(live)):
+            await remove_finalizers(self._client, live, obsolete)
+        if live and not is_terminating(live):
+            await delete(self._client, live)
+            logger.info("Deleted %s", ref)
+            live = await self._client.get(ref)
+        return terminating(live) if live else Outcome(ref, Action.DELETED)
+
+    async def _read_all(self, refs: Iterable[Ref]) -> tuple[dict[Ref, Object | None], list[Outcome]]:
+        live: dict[Ref, Object | None] = {}
+        unread = []
+
+        async def read(ref: Ref) -> None:
+            try:
+                live[ref] = await self.read(ref)
+            except KubeError as error:
+                unread.append(Outcome(ref, Action.FAILED, str(error)))
+
+        await asyncio.gather(*map(read, refs))
+        return dict(sorted(live.items())), sorted(unread, key=lambda outcome: outcome.ref)
+
+    async def _attempt(self, ref: Ref, work: Awaitable[Outcome]) -> Outcome:
+        try:
+            async with self._slots:
+                return await work
+        except KubeError as error:
+            return Outcome(ref, Action.FAILED, str(error))
+
+
+def _stage(change: Change) -> int:
+    return _STAGES.get(change.desired["kind"], 0)

@@ -1,0 +1,94 @@
+"""Who set which field of a live object: we, a person, or another controller."""
+
+from collections.abc import Collection
+
+from application_connector.engine.fields import Path, contains, extract, paths, tree
+from application_connector.kube.objects import Object
+
+# The field managers of tools that people drive. A dashboard's is its browser's or its proxy's name.
+_HAND_TOOLS = ("kubectl", "k9s", "Mozilla", "node-fetch", "before-first-apply")
+
+REPLICAS: Path = ("f:spec", "f:replicas")
+_POD_ANNOTATIONS: Path = ("f:spec", "f:template", "f:metadata", "f:annotations")
+_LEFT_ALONE = {_POD_ANNOTATIONS, (*_POD_ANNOTATIONS, "f:kubectl.kubernetes.io/restartedAt")}
+_LEFT_ALONE_WITH_CONTENT = [
+    ("f:metadata", "f:finalizers"),
+    ("f:metadata", "f:ownerReferences"),
+    ("f:status",),
+]
+
+
+def is_person(manager: str) -> bool:
+    return manager.startswith(_HAND_TOOLS)
+
+
+def applied_view(live: Object, manager: str) -> Object:
+    """What a manager's applies hold of an object. While it is `content(desired)`, an apply is a no-op."""
+    entry = _apply_entry(live, manager)
+    view: Object = extract(live, entry["fieldsV1"]) if entry and entry.get("fieldsV1") else {}
+    return view
+
+
+def content(obj: Object) -> Object:
+    """An object less the fields that say which one it is, which nobody owns."""
+    metadata = {key: value for key, value in obj["metadata"].items() if key not in ("name", "namespace")}
+    body = {key: value for key, value in obj.items() if key not in ("apiVersion", "kind", "metadata")}
+    return body | ({"metadata": metadata} if metadata else {})
+
+
+def added_by_hand(live: Object, desired: Object, spared: Collection[Path] = ()) -> frozenset[Path]:
+    """The fields that people have set and we do not want. An apply alone would leave them in place."""
+    spared = {path[:length] for path in spared for length in range(1, len(path) + 1)}
+    return frozenset(
+        path
+        for entry in _entries(live)
+        if is_person(entry["manager"])
+        for path in paths(entry.get("fieldsV1", {}))
+        if not (path in spared or _is_left_alone(path) or contains(desired, path))
+    )
+
+
+def editors(live: Object, desired: Object, manager: str, also: Collection[Path] = ()) -> tuple[str, ...]:
+    """The managers that have taken a field of ours, or hold one of `also`."""
+    ours = paths((_apply_entry(live, manager) or {}).get("fieldsV1", {}))
+
+    def was_taken(path: Path) -> bool:
+        # A map that holds only somebody's own key is no field of ours, though we have keys in it too.
+        return contains(desired, path) and not any(own[: len(path)] == path for own in ours)
+
+    found = {
+        entry["manager"]
+        for entry in _entries(live)
+        if entry["manager"] != manager
+        and any(path in also or was_taken(path) for path in paths(entry.get("fieldsV1", {})))
+    }
+    return tuple(sorted(found))
+
+
+def claim(live: Object, fields: Collection[Path], manager: str) -> list[Object]:
+    """`managedFields` with some of people's fields made ours, so that our next apply removes them."""
+    ours = _apply_entry(live, manager)
+    entries = []
+    for entry in live["metadata"].get("managedFields", []):
+        if is_person(entry["manager"]):
+            if rest := paths(entry.get("fieldsV1", {})).difference(fields):
+                entries.append(entry | {"fieldsV1": tree(rest)})
+        elif entry is not ours:
+            entries.append(entry)
+    ours = ours or {"manager": manager, "operation": "Apply", "apiVersion": live["apiVersion"]}
+    claimed = tree(paths(ours.get("fieldsV1", {})).union(fields))
+    return [*entries, ours | {"fieldsType": "FieldsV1", "fieldsV1": claimed}]
+
+
+def _entries(live: Object) -> list[Object]:
+    entries = live["metadata"].get("managedFields", [])
+    return [entry for entry in entries if entry.get("subresource") != "status"]
+
+
+def _apply_entry(live: Object, manager: str) -> Object | None:
+    applies = (entry for entry in _entries(live) if entry["operation"] == "Apply")
+    return next((entry for entry in applies if entry["manager"] == manager), None)
+
+
+def _is_left_alone(path: Path) -> bool:
+    return path in _LEFT_ALONE or any(path[: len(root)] == root for root in _LEFT_ALONE_WITH_CONTENT)
