@@ -355,8 +355,8 @@ spec:
                   - outcome
                   - reason
               lastHandledReconcileNow:
-                description: The value of the annotation application-connector.kyma-project.io/reconcile-now that
-                  was last acted on.
+                description: The last value of the annotation application-connector.kyma-project.io/reconcile-now
+                  acted on.
                 type: string
               conditions:
                 description: The state in detail.

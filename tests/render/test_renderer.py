@@ -18,7 +18,7 @@ ISTIO_OBJECTS = {("Gateway", "kyma-system", ISTIO_GATEWAY), ("VirtualService", "
     [
         ("appGateway", "proxyTimeout", "2m", "--proxyTimeout", "120"),
         ("appGateway", "proxyTimeout", "500ms", "--proxyTimeout", "1"),
-        ("appGateway", "proxyTimeout", "2562047h", "--proxyTimeout", "9223369200"),
+        ("appGateway", "proxyTimeout", "87600h", "--proxyTimeout", "315360000"),
         ("appGateway", "requestTimeout", "0s", "--requestTimeout", "0"),
         ("appGateway", "logLevel", "panic", "--logLevel", "panic"),
         ("appConnValidator", "logLevel", "debug", "APP_LOG_LEVEL", "debug"),

@@ -64,7 +64,14 @@ class Reason(StrEnum):
     CLIENT_CA_CONFLICT = "ClientCAConflict"
 
     CONNECTING = "Connecting"
+    # The states of a CompassConnection.
+    CONNECTED = "Connected"
+    SYNCHRONIZED = "Synchronized"
     CONNECTION_FAILED = "ConnectionFailed"
+    MAINTENANCE_FAILED = "ConnectionMaintenanceFailed"
+    SYNCHRONIZATION_FAILED = "SynchronizationFailed"
+    APPLICATION_FAILED = "ResourceApplicationFailed"
+    METADATA_UPDATE_FAILED = "MetadataUpdateFailed"
 
 
 class CertificateSource(StrEnum):

@@ -83,6 +83,6 @@ class Status(Model):
     history: list[Revision] | None = None
     """The last five distinct revisions, newest first."""
     last_handled_reconcile_now: str | None = None
-    """The value of the annotation application-connector.kyma-project.io/reconcile-now that was last acted on."""
+    """The last value of the annotation application-connector.kyma-project.io/reconcile-now acted on."""
     conditions: list[Condition] | None = None
     """The state in detail."""

@@ -1,0 +1,94 @@
+"""All that should exist for a spec in this cluster. It only reads, so `diff` and the operator share it."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from datetime import datetime
+
+from application_connector.api import names
+from application_connector.api.spec import Spec
+from application_connector.engine.keeper import Read
+from application_connector.kube import kinds
+from application_connector.kube.objects import Object, Ref, dig
+from application_connector.lifecycle import refs
+from application_connector.lifecycle.dependencies import find_domain, judge_istio
+from application_connector.lifecycle.facts import Facts, IstioAPI, Unknown
+from application_connector.lifecycle.findings import Finding
+from application_connector.lifecycle.record import Memory
+from application_connector.lifecycle.tls.decision import TLSPlan
+from application_connector.lifecycle.tls.planning import plan_tls
+from application_connector.render.renderer import Renderer
+from application_connector.render.surroundings import Surroundings
+
+
+@dataclass(frozen=True)
+class Blueprint:
+    objects: list[Object]
+    held: frozenset[Ref]
+    """Wanted, but to stay as they are for want of a fact."""
+    surroundings: Surroundings
+    tls: TLSPlan
+    findings: list[Finding]
+
+    @property
+    def inventory(self) -> frozenset[Ref]:
+        """With the Secrets that issuers write for us, and never delete."""
+        certificates = [obj for obj in self.tls.objects if obj["kind"] == "Certificate"]
+        issued = {refs.istio_secret(obj["spec"]["secretName"]) for obj in certificates}
+        return frozenset(map(Ref.of, self.objects)) | issued
+
+    @property
+    def revision(self) -> str:
+        # Less the Secret, whose renewal is no new revision.
+        rendered = [obj for obj in self.objects if obj["kind"] != kinds.SECRET.name]
+        return hashlib.sha256(json.dumps(rendered, sort_keys=True).encode()).hexdigest()[:12]
+
+    def stale(self, inventory: frozenset[Ref]) -> list[Ref]:
+        """What may be pruned. A lost fact takes nothing down."""
+        return sorted(ref for ref in inventory - self.inventory - self.held if self._may_prune(ref))
+
+    def superseded(self, inventory: frozenset[Ref]) -> list[Ref]:
+        """Another issuer's Certificate, which goes at once: the two would fight over the issued Secret."""
+        ours = {ref for ref in self.inventory if ref.name == names.CERTIFICATE}
+        return [ref for ref in inventory - ours if ours and ref.name == names.CERTIFICATE]
+
+    def _may_prune(self, ref: Ref) -> bool:
+        if ref.kind == kinds.CRD or ref.kind in refs.ISTIO_KINDS:
+            return False
+        if ref.kind in refs.CERTIFICATE_KINDS or ref in refs.OWN_SECRETS:
+            return self.tls.is_settled
+        return ref.namespace != names.ISTIO_NAMESPACE or self.surroundings.has_istio_namespace
+
+
+async def draw_blueprint(
+    spec: Spec, facts: Facts, memory: Memory, read: Read, renderer: Renderer, now: datetime
+) -> Blueprint:
+    istio = judge_istio(facts)
+    found_domain, domain_finding = find_domain(spec, facts)
+    # With the last known domain, all that needs one keeps running and healing.
+    domain = found_domain or memory.domain
+    tls = await plan_tls(spec.tls, domain, facts, memory, read, now)
+
+    api, ports = facts.istio_api, facts.api_server_ports
+    surroundings = Surroundings(
+        domain=domain,
+        istio_version=facts.istio_version,
+        has_istio_namespace=facts.has_istio_namespace is True,
+        mesh_id=api.installation if istio.holds and isinstance(api, IstioAPI) else memory.mesh_id,
+        credential_name=tls.serving.secret_name,
+        agent_configured=facts.agent_configured is True,
+        api_server_ports=() if isinstance(ports, Unknown) else ports,
+        adopted=memory.adopted,
+    )
+    rendered = await renderer.render(spec, surroundings)
+
+    held = set()
+    if isinstance(facts.agent_configured, Unknown) or (
+        facts.agent_configured and domain is None and dig(await read(refs.RUNTIME_AGENT), "spec", "replicas")
+    ):
+        held.add(refs.RUNTIME_AGENT)
+    if isinstance(ports, Unknown) and spec.network_policies_enabled:
+        held.add(refs.API_SERVER_POLICY)
+
+    objects = [obj for obj in (*tls.objects, *rendered) if Ref.of(obj) not in held]
+    return Blueprint(objects, frozenset(held), surroundings, tls, [istio, domain_finding, *tls.findings])

@@ -1,0 +1,125 @@
+"""What the cluster around the module is like. A read that fails is Unknown, never absent."""
+
+import asyncio
+from collections.abc import Awaitable
+from dataclasses import dataclass
+from typing import TypeVar
+
+from application_connector.api.reasons import CertificateSource
+from application_connector.kube.client import Reader
+from application_connector.kube.errors import KubeError
+from application_connector.kube.objects import Kind, Object, condition, dig, is_terminating
+from application_connector.lifecycle import refs
+
+T = TypeVar("T")
+
+_ISTIO_VERSIONS = ("v1", "v1beta1")
+PROVIDER_KINDS = {
+    CertificateSource.CERT_MANAGER: (refs.CERT_MANAGER_CERTIFICATE, refs.CERT_MANAGER_ISSUER),
+    CertificateSource.GARDENER: (refs.GARDENER_CERTIFICATE,),
+}
+
+
+@dataclass(frozen=True)
+class Unknown:
+    cause: str
+
+    def __str__(self) -> str:
+        return self.cause
+
+    def __bool__(self) -> bool:
+        raise TypeError("An unknown fact is neither true nor false.")
+
+
+@dataclass(frozen=True)
+class IstioAPI:
+    version: str | None
+    """The best one that both kinds are served in."""
+    missing_crds: tuple[str, ...] = ()
+    installation: str | None = None
+    """Differs from one installation of Istio to the next."""
+
+
+@dataclass(frozen=True)
+class Facts:
+    istio_api: IstioAPI | Unknown
+    has_istio_namespace: bool | Unknown
+    shoot_domain: str | Unknown | None
+    """As shoot-info has it, unchecked."""
+    certificate_providers: frozenset[CertificateSource] | Unknown
+    agent_configured: bool | Unknown
+    api_server_ports: tuple[int, ...] | Unknown
+
+    @property
+    def istio_version(self) -> str | None:
+        return None if isinstance(self.istio_api, Unknown) else self.istio_api.version
+
+
+async def gather_facts(reader: Reader) -> Facts:
+    return Facts(
+        *await asyncio.gather(
+            or_unknown(_istio_api(reader)),
+            or_unknown(_has_istio_namespace(reader)),
+            or_unknown(_shoot_domain(reader)),
+            or_unknown(_certificate_providers(reader)),
+            or_unknown(_agent_configured(reader)),
+            or_unknown(_api_server_ports(reader)),
+        )
+    )
+
+
+async def or_unknown(read: Awaitable[T]) -> T | Unknown:
+    try:
+        return await read
+    except KubeError as error:
+        return Unknown(str(error))
+
+
+async def _istio_api(reader: Reader) -> IstioAPI:
+    crds = {kind: await reader.get(refs.crd_of(kind)) for kind in refs.ISTIO_KINDS}
+    served = {kind: _served_versions(crd).intersection(_ISTIO_VERSIONS) for kind, crd in crds.items()}
+    return IstioAPI(
+        version=next(
+            (version for version in _ISTIO_VERSIONS if all(version in s for s in served.values())), None
+        ),
+        missing_crds=tuple(kind.crd_name for kind, versions in served.items() if not versions),
+        installation=dig(crds[refs.ISTIO_GATEWAY], "metadata", "uid"),
+    )
+
+
+async def _has_istio_namespace(reader: Reader) -> bool:
+    namespace = await reader.get(refs.ISTIO_NAMESPACE)
+    return namespace is not None and not is_terminating(namespace)
+
+
+async def _shoot_domain(reader: Reader) -> str | None:
+    domain: str = dig(await reader.get(refs.SHOOT_INFO), "data", "domain", default="")
+    return domain.strip() or None
+
+
+async def _certificate_providers(reader: Reader) -> frozenset[CertificateSource]:
+    async def is_served(kind: Kind) -> bool:
+        return kind.version in _served_versions(await reader.get(refs.crd_of(kind)))
+
+    return frozenset(
+        [
+            source
+            for source, needed in PROVIDER_KINDS.items()
+            if all([await is_served(kind) for kind in needed])
+        ]
+    )
+
+
+async def _agent_configured(reader: Reader) -> bool:
+    return await reader.get(refs.AGENT_CONFIGURATION) is not None
+
+
+async def _api_server_ports(reader: Reader) -> tuple[int, ...]:
+    ports = dig(await reader.get(refs.API_SERVER_ENDPOINTS), "ports", default=[])
+    return tuple(sorted({port["port"] for port in ports if port.get("port")}))
+
+
+def _served_versions(crd: Object | None) -> set[str]:
+    if crd is None or is_terminating(crd) or condition(crd, "Established").get("status") != "True":
+        return set()
+    return {version["name"] for version in crd["spec"]["versions"] if version["served"]}

@@ -1,0 +1,46 @@
+"""A Finding is the verdict on one condition, with what it makes of the whole module."""
+
+from dataclasses import dataclass
+
+from application_connector.api.reasons import ConditionType, Reason, State
+
+
+@dataclass(frozen=True)
+class Finding:
+    type: ConditionType
+    holds: bool | None
+    """None if there is no telling."""
+    reason: Reason
+    message: str
+    state: State = State.READY
+
+
+def fine(type_: ConditionType, message: str) -> Finding:
+    return Finding(type_, True, Reason.READY, message)
+
+
+def waiting(type_: ConditionType, reason: Reason, message: str) -> Finding:
+    return Finding(type_, False, reason, message, State.PROCESSING)
+
+
+def warning(type_: ConditionType, reason: Reason, message: str) -> Finding:
+    return Finding(type_, False, reason, message, State.WARNING)
+
+
+def failed(type_: ConditionType, reason: Reason, message: str) -> Finding:
+    return Finding(type_, False, reason, message, State.ERROR)
+
+
+def unreadable(type_: ConditionType, cause: object) -> Finding:
+    message = f"A read failed, so what depends on it stays as it is: {sentence(cause)}"
+    return Finding(type_, None, Reason.READ_FAILED, message, State.ERROR)
+
+
+def sentence(text: object) -> str:
+    return f"{str(text).rstrip('. ')}."
+
+
+def listing(items: list[str], most: int = 5) -> str:
+    """`a, b and 3 more`"""
+    shown = items if len(items) <= most else [*items[:most], f"{len(items) - most} more"]
+    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))

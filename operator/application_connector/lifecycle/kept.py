@@ -1,0 +1,97 @@
+"""Fields that people added before the takeover, when the Go manager left them no other way.
+
+They stay until someone removes them or the spec sets them, and return if their object is recreated.
+"""
+
+import asyncio
+from collections.abc import Iterable, Mapping
+
+from application_connector.api import names
+from application_connector.engine.fields import Path, contains, describe, extract, outermost, paths, tree
+from application_connector.engine.inventory import format_ref, parse_ref
+from application_connector.engine.keeper import Read
+from application_connector.engine.ownership import REPLICAS, added_by_hand
+from application_connector.kube.client import Client
+from application_connector.kube.objects import Object, Ref, is_terminating
+from application_connector.lifecycle.record import KeptFields
+
+KeptByObject = Mapping[str, KeptFields]
+
+# Counts as a person, so that these fields go once they are no longer on record.
+_RESTORING_MANAGER = "kubectl-kept-at-takeover"
+_BLOCKS = {
+    names.GATEWAY: "appGateway",
+    names.VALIDATOR: "appConnValidator",
+    names.RUNTIME_AGENT: "runtimeAgent",
+}
+_POD = "spec.template."
+_SPEC_FIELDS = {
+    "].env": "spec.{block}.env",
+    "].resources": "spec.{block}.resources",
+    f"{_POD}spec.imagePullSecrets": "spec.images.pullSecrets",
+    f"{_POD}spec.nodeSelector": "spec.{block}.nodeSelector",
+    f"{_POD}spec.tolerations": "spec.{block}.tolerations",
+    f"{_POD}metadata.labels": "spec.{block}.podLabels",
+    f"{_POD}metadata.annotations": "spec.{block}.podAnnotations",
+}
+
+
+async def find_kept(desired: list[Object], read: Read) -> dict[str, KeptFields]:
+    found = {}
+    for obj, live in zip(desired, await asyncio.gather(*(read(Ref.of(obj)) for obj in desired)), strict=True):
+        if live and (added := added_by_hand(live, obj, [REPLICAS])):
+            found[format_ref(Ref.of(obj))] = _note(live, added)
+    return found
+
+
+async def follow_kept(kept: KeptByObject, desired: list[Object], read: Read, client: Client) -> KeptByObject:
+    """The record as the live objects have it now, after putting back what a recreation has lost."""
+    wanted = {Ref.of(obj): obj for obj in desired}
+    followed = {}
+    for line, entry in kept.items():
+        obj = wanted.get(parse_ref(line))
+        live = await read(Ref.of(obj)) if obj else None
+        if obj is None or live is None or is_terminating(live):
+            followed[line] = entry
+            continue
+        rest = [path for path in paths(entry.fields) if not contains(obj, path)]
+        if rest and live["metadata"]["uid"] != entry.uid:
+            values = extract(entry.values, tree(rest))
+            identity = Ref.of(obj).new()
+            identity["metadata"] |= values.get("metadata", {})
+            live = await client.apply(values | identity, field_manager=_RESTORING_MANAGER)
+        if rest := [path for path in rest if contains(live, path)]:
+            followed[line] = _note(live, rest)
+    return followed
+
+
+def kept_paths(kept: KeptByObject) -> dict[Ref, set[Path]]:
+    return {parse_ref(line): paths(entry.fields) for line, entry in kept.items()}
+
+
+def explain_kept(kept: KeptByObject) -> list[str]:
+    """A sentence for each field, with the field of the spec that replaces it. Never its value."""
+    return [
+        f"{ref} keeps {describe(path)}, which was added by hand before the takeover; "
+        f"set it with {_replacement(ref, describe(path))} instead."
+        for ref, members in kept_paths(kept).items()
+        for path in outermost(_without_bare_lists(members))
+    ]
+
+
+def _note(live: Object, members: Iterable[Path]) -> KeptFields:
+    fields = tree(members)
+    return KeptFields(uid=live["metadata"]["uid"], fields=fields, values=extract(live, fields))
+
+
+def _without_bare_lists(members: set[Path]) -> set[Path]:
+    """So that the variables of a new `env` are named one by one."""
+    return members - {path[:-1] for path in members if path[-1].startswith("k:")}
+
+
+def _replacement(ref: Ref, field: str) -> str:
+    if ref.kind.name == "Deployment" and ref.name in _BLOCKS:
+        for part, spec_field in _SPEC_FIELDS.items():
+            if part in field:
+                return spec_field.format(block=_BLOCKS[ref.name])
+    return "spec.patches"

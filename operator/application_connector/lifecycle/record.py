@@ -1,0 +1,93 @@
+"""What the operator remembers, and the ConfigMap that it is stored in."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from application_connector.api import names
+from application_connector.api.model import Model
+from application_connector.api.reasons import CertificateSource
+from application_connector.engine.inventory import format_inventory, parse_inventory
+from application_connector.errors import ExplainedError
+from application_connector.kube import kinds
+from application_connector.kube.objects import Object, Ref
+from application_connector.lifecycle import refs
+
+FORMAT_VERSION = 1
+
+
+class Choice(Model):
+    """A certificate source that the operator chose, and the domain that it did so for."""
+
+    source: CertificateSource
+    domain: str
+
+
+class Serving(Model):
+    """What the Istio Gateway was last given."""
+
+    secret_name: str
+    source: CertificateSource | None = None
+
+
+class KeptFields(Model):
+    """What people had added to an object before the takeover."""
+
+    uid: str
+    fields: dict[str, Any]
+    """In the form of `fieldsV1`."""
+    values: dict[str, Any]
+    """To put them back if the object is recreated."""
+
+
+class Memory(Model):
+    adopted: bool = False
+    """Taken over from the Go manager."""
+    needs_survey: bool = False
+    """Objects may exist that the inventory does not list yet."""
+    owner: str | None = None
+    """The UID of the ApplicationConnector. None in a restored record, which waits for one."""
+    domain: str | None = None
+    mesh_id: str | None = None
+    choice: Choice | None = None
+    serving: Serving | None = None
+    kept: dict[str, KeptFields] = {}  # noqa: RUF012 - pydantic copies defaults
+    """By the object's line in the inventory."""
+
+
+class NewerRecordError(ExplainedError):
+    """A later release has written it, and may know of objects or choices that we would lose."""
+
+
+@dataclass(frozen=True)
+class Record:
+    memory: Memory
+    objects: frozenset[Ref] = frozenset()
+
+    def remembering(self, **changes: Any) -> Self:
+        return replace(self, memory=self.memory.model_copy(update=changes))
+
+    def to_config_map(self) -> Object:
+        data = {
+            "formatVersion": str(FORMAT_VERSION),
+            "memory": self.memory.model_dump_json(by_alias=True, exclude_none=True, indent=2),
+            "objects": format_inventory(self.objects),
+        }
+        return refs.INVENTORY.new(names.OWNER_LABELS, data=data)
+
+    @classmethod
+    def from_config_map(cls, config_map: Object) -> Self | None:
+        """None if it is damaged."""
+        data = config_map.get("data", {})
+        try:
+            if int(data["formatVersion"]) > FORMAT_VERSION:
+                raise NewerRecordError(
+                    f"{refs.INVENTORY} has format version {data['formatVersion']}, and this release "
+                    f"reads only up to {FORMAT_VERSION}; run the release that wrote it."
+                )
+            memory, objects = Memory.model_validate_json(data["memory"]), parse_inventory(data["objects"])
+        except (KeyError, ValueError):
+            return None
+        # Whatever the list says, users' Secrets are not ours to delete.
+        return cls(
+            memory, frozenset(ref for ref in objects if ref.kind != kinds.SECRET or ref in refs.OWN_SECRETS)
+        )

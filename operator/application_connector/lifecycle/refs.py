@@ -1,0 +1,46 @@
+"""The kinds and objects of Kyma, Istio and the certificate issuers that the module deals with."""
+
+from application_connector.api import names
+from application_connector.kube import kinds
+from application_connector.kube.objects import Kind, Ref
+
+CONNECTOR = Kind(names.GROUP, names.KIND, names.VERSION)
+APPLICATION = Kind("applicationconnector.kyma-project.io", "Application", "v1alpha1")
+COMPASS_CONNECTION = Kind("compass.kyma-project.io", "CompassConnection", "v1alpha1")
+DATA_KINDS = (APPLICATION, COMPASS_CONNECTION)
+
+ISTIO_GATEWAY = Kind("networking.istio.io", "Gateway")
+VIRTUAL_SERVICE = Kind("networking.istio.io", "VirtualService")
+ISTIO_KINDS = (ISTIO_GATEWAY, VIRTUAL_SERVICE)
+
+CERT_MANAGER_CERTIFICATE = Kind("cert-manager.io", "Certificate")
+CERT_MANAGER_ISSUER = Kind("cert-manager.io", "Issuer")
+GARDENER_CERTIFICATE = Kind("cert.gardener.cloud", "Certificate", "v1alpha1")
+CERTIFICATE_KINDS = (CERT_MANAGER_CERTIFICATE, CERT_MANAGER_ISSUER, GARDENER_CERTIFICATE)
+
+GATEWAY = kinds.DEPLOYMENT.named(names.GATEWAY, names.NAMESPACE)
+VALIDATOR = kinds.DEPLOYMENT.named(names.VALIDATOR, names.NAMESPACE)
+RUNTIME_AGENT = kinds.DEPLOYMENT.named(names.RUNTIME_AGENT, names.NAMESPACE)
+API_SERVER_POLICY = kinds.NETWORK_POLICY.named(names.API_SERVER_POLICY, names.NAMESPACE)
+INVENTORY = kinds.CONFIG_MAP.named(names.INVENTORY, names.NAMESPACE)
+LEASE = kinds.LEASE.named(names.LEASE, names.NAMESPACE)
+ISTIO_ACCESS_ROLE = kinds.CLUSTER_ROLE.named(names.ISTIO_ACCESS)
+ISTIO_ACCESS = kinds.ROLE_BINDING.named(names.ISTIO_ACCESS, names.ISTIO_NAMESPACE)
+
+ISTIO_NAMESPACE = kinds.NAMESPACE.named(names.ISTIO_NAMESPACE)
+SHOOT_INFO = kinds.CONFIG_MAP.named("shoot-info", "kube-system")
+API_SERVER_ENDPOINTS = kinds.ENDPOINT_SLICE.named("kubernetes", "default")
+AGENT_CONFIGURATION = kinds.SECRET.named(names.AGENT_CONFIGURATION_SECRET, names.NAMESPACE)
+AGENT_CONNECTION = COMPASS_CONNECTION.named(names.COMPASS_CONNECTION)
+
+
+def crd_of(kind: Kind) -> Ref:
+    return kinds.CRD.named(kind.crd_name)
+
+
+def istio_secret(name: str) -> Ref:
+    return kinds.SECRET.named(name, names.ISTIO_NAMESPACE)
+
+
+# The only Secrets that are ours to delete.
+OWN_SECRETS = frozenset(map(istio_secret, (names.ISSUED_SECRET, names.SERVED_SECRET, names.OWN_CA)))

@@ -1,0 +1,141 @@
+"""Folds a Report into the status. No I/O."""
+
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime
+
+from pydantic import ValidationError
+
+from application_connector import __version__
+from application_connector.api import names
+from application_connector.api.reasons import ConditionType, Reason, State
+from application_connector.api.status import Condition, Revision, Status
+from application_connector.kube.objects import Object, dig
+from application_connector.lifecycle.findings import Finding
+from application_connector.lifecycle.report import Report
+
+HISTORY_LENGTH = 5
+_LONGEST_MESSAGE = 2000
+_WORST_FIRST = (State.DELETING, State.ERROR, State.PROCESSING, State.WARNING, State.READY)
+_DETAILS = ("domain_name", "gateway_url", "tls", "components")
+# The Go manager could apply nothing in these cases, and said so.
+_NOT_APPLIED = (Reason.ISTIO_MISSING, Reason.DOMAIN_MISSING, Reason.DOMAIN_INVALID, Reason.INVALID_SPEC)
+
+
+def stored_status(resource: Object) -> Status:
+    with suppress(ValidationError):
+        return Status.model_validate(resource.get("status"))
+    return Status(state="", served="")
+
+
+def compose_status(report: Report, now: datetime) -> Status:
+    before, generation = stored_status(report.resource), report.resource["metadata"]["generation"]
+    now = now.replace(microsecond=0)
+    earlier = {condition.type: condition for condition in before.conditions or []}
+
+    verdict, ready = _verdict(report), _readiness(report)
+    findings = report.findings | {ConditionType.READY: ready}
+    if report.is_served and (
+        installed := _installed(report, verdict, was_judged=ConditionType.INSTALLED in earlier)
+    ):
+        findings[ConditionType.INSTALLED] = installed
+    conditions = {} if report.is_complete else dict(earlier)
+    conditions |= {
+        type_: _condition(each, earlier.get(type_), generation, now) for type_, each in findings.items()
+    }
+
+    details = {} if report.is_complete else {name: getattr(before, name) for name in _DETAILS}
+    return Status(
+        state=verdict.state,
+        served=str(report.is_served),
+        description=verdict.message[:_LONGEST_MESSAGE],
+        observed_generation=generation,
+        version=__version__,
+        history=_history(before.history or [], report.revision, generation, verdict, now) or None,
+        last_handled_reconcile_now=dig(
+            report.resource, "metadata", "annotations", names.RECONCILE_ANNOTATION
+        ),
+        conditions=[conditions[type_] for type_ in ConditionType if type_ in conditions],
+        **details | report.details,
+    )
+
+
+def _worst(findings: list[Finding]) -> Finding:
+    """Of the gravest, the first; one on the resource as a whole before all."""
+    order = list(ConditionType)
+    worst = min(
+        findings,
+        key=lambda each: (
+            each.type != ConditionType.READY,
+            _WORST_FIRST.index(each.state),
+            order.index(each.type),
+        ),
+        default=None,
+    )
+    if worst is None or worst.state == State.READY:
+        return Finding(ConditionType.READY, True, Reason.READY, "The module is rolled out and serving.")
+    return worst
+
+
+def _verdict(report: Report) -> Finding:
+    return _worst(list(report.findings.values()))
+
+
+def _readiness(report: Report) -> Finding:
+    # A warning on a condition that holds, such as a certificate near its end, leaves the module Ready.
+    worst = _worst([each for each in report.findings.values() if not each.holds])
+    return replace(worst, type=ConditionType.READY, holds=bool(worst.holds))
+
+
+def _installed(report: Report, verdict: Finding, was_judged: bool) -> Finding | None:
+    """The whole module in the Go manager's words, since scripts wait on them. None leaves it as it was."""
+    if ConditionType.INSTALLED in report.findings:
+        return report.findings[ConditionType.INSTALLED]
+    if verdict.reason == Reason.SUSPENDED:
+        return (
+            None
+            if was_judged
+            else Finding(ConditionType.INSTALLED, None, Reason.INITIALIZED, verdict.message)
+        )
+    if verdict.reason == Reason.DELETION_BLOCKED:
+        verdict = _worst([each for each in report.findings.values() if each is not verdict])
+    cause = replace(verdict, type=ConditionType.INSTALLED)
+    if verdict.state == State.ERROR:
+        reason = Reason.APPLY_FAILED if verdict.reason in _NOT_APPLIED else Reason.VERIFICATION_FAILED
+        return replace(cause, holds=False, reason=reason)
+    if verdict.state == State.PROCESSING:
+        return replace(cause, holds=None, reason=Reason.VERIFICATION)
+    return Finding(ConditionType.INSTALLED, True, Reason.VERIFIED, "Every object is applied and rolled out.")
+
+
+def _condition(finding: Finding, earlier: Condition | None, generation: int, now: datetime) -> Condition:
+    status = "Unknown" if finding.holds is None else str(finding.holds)
+    return Condition.model_validate(
+        {
+            "type": finding.type,
+            "status": status,
+            "reason": finding.reason,
+            "message": finding.message[:_LONGEST_MESSAGE],
+            "lastTransitionTime": earlier.last_transition_time
+            if earlier and earlier.status == status
+            else now,
+            "observedGeneration": generation,
+        }
+    )
+
+
+def _history(
+    history: list[Revision], revision: str | None, generation: int, verdict: Finding, now: datetime
+) -> list[Revision]:
+    if revision is None:
+        return history
+    is_current = bool(history) and history[0].revision == revision
+    newest = Revision(
+        revision=revision,
+        generation=generation,
+        version=__version__,
+        applied_at=history[0].applied_at if is_current else now,
+        outcome=verdict.state,
+        reason=verdict.reason,
+    )
+    return [newest, *(each for each in history if each.revision != revision)][:HISTORY_LENGTH]

@@ -1,0 +1,93 @@
+"""Finds an installation that has no record: the Go manager's, or our own whose record was lost."""
+
+import asyncio
+from dataclasses import replace
+
+from application_connector.api import names
+from application_connector.api.reasons import CertificateSource
+from application_connector.api.spec import Spec
+from application_connector.engine.keeper import Read
+from application_connector.kube import kinds
+from application_connector.kube.objects import Object, Ref, dig
+from application_connector.lifecycle import refs
+from application_connector.lifecycle.facts import Facts
+from application_connector.lifecycle.kept import find_kept
+from application_connector.lifecycle.record import Choice, Memory, Record, Serving
+from application_connector.render.certificates import certificate_objects
+from application_connector.render.renderer import Renderer
+from application_connector.render.surroundings import Surroundings
+
+_LEFTOVERS = (
+    # Gave the default account of kyma-system full access to Applications; no workload uses it.
+    kinds.CLUSTER_ROLE.named("application-connector-application-connector"),
+    kinds.CLUSTER_ROLE_BINDING.named("application-connector-application-connector"),
+    # Releases 1.1.0 to 1.2.0; it selects no pod.
+    kinds.SERVICE.named("compass-runtime-agent-service", names.NAMESPACE),
+)
+# Builds of its main branch have each NetworkPolicy a second time, under this prefix.
+_STRAY_POLICY_PREFIX = "application-connector-"
+_ANY_DOMAIN = "example.com"
+
+
+async def first_record(read: Read, resource: Object) -> Record:
+    gateway, validator, agent = await asyncio.gather(
+        *map(read, (refs.GATEWAY, refs.VALIDATOR, refs.RUNTIME_AGENT))
+    )
+    if _is_the_go_managers(gateway, validator):
+        serving = Serving(secret_name=names.KYMA_SECRET, source=CertificateSource.KYMA)
+        return Record(Memory(adopted=True, needs_survey=True, serving=serving))
+    if gateway or validator or agent:
+        return Record(_recollect(resource.get("status", {}), agent))
+    return Record(Memory())
+
+
+async def survey(record: Record, facts: Facts, read: Read, renderer: Renderer) -> Record:
+    """Adopts by name: lists all that either manager may have installed, so that pruning finds the rest."""
+    surroundings = Surroundings(
+        _ANY_DOMAIN, istio_version=facts.istio_version or "v1beta1", agent_configured=True
+    )
+    everything = await renderer.render(Spec(network_policies_enabled=True), surroundings)
+    possible = set(map(Ref.of, everything))
+
+    if _is_the_go_managers(await read(refs.GATEWAY), await read(refs.VALIDATOR)):
+        policies = [ref for ref in possible if ref.kind == kinds.NETWORK_POLICY]
+        possible |= {*_LEFTOVERS, *(replace(ref, name=_STRAY_POLICY_PREFIX + ref.name) for ref in policies)}
+        readable = [
+            obj
+            for obj in everything
+            if facts.has_istio_namespace is True or Ref.of(obj).namespace != names.ISTIO_NAMESPACE
+        ]
+        record = record.remembering(kept=await find_kept(readable, read))
+    else:
+        for source in CertificateSource:
+            possible |= set(map(Ref.of, certificate_objects(source, None, _ANY_DOMAIN)))
+        possible |= refs.OWN_SECRETS
+    return replace(record.remembering(needs_survey=False), objects=record.objects | possible)
+
+
+def _is_the_go_managers(*deployments: Object | None) -> bool:
+    # It asks for a sidecar with an annotation, where we use the label.
+    label = ("spec", "template", "metadata", "labels", "sidecar.istio.io/inject")
+    return any(dig(deployment, *label) is None for deployment in deployments if deployment)
+
+
+def _recollect(status: Object, agent: Object | None) -> Memory:
+    """As much of a lost record as the status and the agent still show."""
+    domain, secret_name = status.get("domainName"), dig(status, "tls", "secretName")
+    source = next((each for each in CertificateSource if each == dig(status, "tls", "source")), None)
+    template = dig(agent, "spec", "template")
+    env = [
+        variable
+        for each in dig(template, "spec", "containers", default=[])
+        for variable in each.get("env", [])
+    ]
+    was_chosen = source is not None and source != CertificateSource.SECRET
+    return Memory(
+        adopted=source == CertificateSource.KYMA
+        and {"name": "APP_SKIP_COMPASS_TLS_VERIFY", "value": "true"} in env,
+        needs_survey=True,
+        domain=domain,
+        mesh_id=dig(template, "metadata", "annotations", names.MESH_ANNOTATION),
+        choice=Choice(source=source, domain=domain) if source and was_chosen and domain else None,
+        serving=Serving(secret_name=secret_name, source=source) if secret_name else None,
+    )

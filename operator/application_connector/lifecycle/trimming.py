@@ -1,0 +1,32 @@
+"""Cuts watched objects down to what a pass looks at: less memory, and no pass for a change elsewhere."""
+
+from application_connector.kube import kinds
+from application_connector.kube.objects import Object, dig
+from application_connector.kube.watch import Scope
+from application_connector.lifecycle import refs
+
+_IDENTITY = ("name", "namespace", "uid", "resourceVersion", "deletionTimestamp")
+
+
+def trim(scope: Scope, obj: Object) -> Object:
+    if scope.kind == kinds.CRD and scope.name:
+        versions = [{"name": each["name"], "served": each["served"]} for each in obj["spec"]["versions"]]
+        return _identity(obj) | {"spec": {"versions": versions}, "status": obj.get("status", {})}
+    if scope.kind in (kinds.POD, kinds.REPLICA_SET):
+        return _identity(obj, "ownerReferences", "annotations") | {"status": obj.get("status", {})}
+    if scope.kind == refs.APPLICATION:
+        is_from_compass = dig(obj, "spec", "compassMetadata") is not None
+        return _identity(obj) | {"spec": {"compassMetadata": {}} if is_from_compass else {}}
+    if scope.name == refs.AGENT_CONFIGURATION.name:
+        return _identity(obj)
+    if scope.kind in (kinds.AUTOSCALER, kinds.DISRUPTION_BUDGET):
+        entries = [
+            each for each in obj["metadata"].get("managedFields", []) if each.get("subresource") != "status"
+        ]
+        return obj | {"metadata": obj["metadata"] | {"managedFields": entries}, "status": {}}
+    return obj
+
+
+def _identity(obj: Object, *also: str) -> Object:
+    metadata = {key: value for key, value in obj["metadata"].items() if key in (*_IDENTITY, *also)}
+    return {"apiVersion": obj["apiVersion"], "kind": obj["kind"], "metadata": metadata}
