@@ -13,3 +13,8 @@ Kubeconfig = Annotated[
     typer.Option(help="The kubeconfig file. Default: KUBECONFIG, the pod's account, or ~/.kube/config."),
 ]
 Context = Annotated[str | None, typer.Option(help="The kubeconfig context. Default: the current one.")]
+
+LeaderElect = Annotated[bool, typer.Option("--leader-elect", help="Write only while holding the Lease.")]
+ProbeAddress = Annotated[str, typer.Option(help="Where /healthz and /readyz are served; 0 for nowhere.")]
+MetricsAddress = Annotated[str, typer.Option(help="Where /metrics is served; 0 for nowhere.")]
+LogLevel = Annotated[str, typer.Option(help="debug, info, warn or error.")]

@@ -1,0 +1,3 @@
+from application_connector.cli.main import main
+
+main()

@@ -1,0 +1,41 @@
+"""`run`: the operator."""
+
+import asyncio
+from typing import Annotated
+
+import typer
+
+from application_connector.cli.options import (
+    Context,
+    Kubeconfig,
+    LeaderElect,
+    LogLevel,
+    MetricsAddress,
+    ProbeAddress,
+)
+
+# The Go manager's other logging flags, so that a Deployment that passes them still starts.
+_Ignored = Annotated[str, typer.Option(hidden=True)]
+
+
+def run(
+    kubeconfig: Kubeconfig = None,
+    context: Context = None,
+    leader_elect: LeaderElect = False,
+    health_probe_bind_address: ProbeAddress = ":8081",
+    metrics_bind_address: MetricsAddress = ":8080",
+    zap_log_level: LogLevel = "info",
+    zap_encoder: _Ignored = "",
+    zap_stacktrace_level: _Ignored = "",
+    zap_time_encoding: _Ignored = "",
+    zap_devel: Annotated[bool, typer.Option("--zap-devel", hidden=True)] = False,
+) -> None:
+    """Run the operator."""
+    from application_connector.kube.credentials import Credentials
+    from application_connector.logs import configure_logs
+    from application_connector.manager.process import Manager
+    from application_connector.manager.settings import Settings
+
+    configure_logs(zap_log_level)
+    manager = Manager(Credentials(kubeconfig, context), Settings.from_environment(), leader_elect)
+    asyncio.run(manager.run(health_probe_bind_address, metrics_bind_address))

@@ -1,0 +1,1 @@
+"""The operator as a process: kopf, the one worker, probes and metrics."""

@@ -1,0 +1,87 @@
+"""Wires the operator together, and runs it until it is told to stop."""
+
+import asyncio
+import logging
+from contextlib import suppress
+
+from application_connector import __version__
+from application_connector.api import names
+from application_connector.kube.cache import Cache
+from application_connector.kube.client import Client
+from application_connector.kube.credentials import Credentials
+from application_connector.kube.lease import Lease
+from application_connector.lifecycle import refs
+from application_connector.lifecycle.reconciler import Reconciler
+from application_connector.lifecycle.tools import Tools
+from application_connector.lifecycle.trimming import trim
+from application_connector.manager.liveness import Liveness
+from application_connector.manager.metrics import Metrics
+from application_connector.manager.settings import Settings
+from application_connector.manager.triggers import Triggers
+from application_connector.manager.worker import Worker
+from application_connector.render.helm import Helm
+from application_connector.render.renderer import Renderer
+from application_connector.serving import serve_probes_and_metrics
+
+logger = logging.getLogger(__name__)
+
+
+class Manager:
+    def __init__(self, credentials: Credentials, settings: Settings, leader_elect: bool) -> None:
+        self._settings = settings
+        self._metrics = Metrics()
+        self._renderer = Renderer(Helm(deadline=settings.helm_seconds))
+        self._worker = Worker(settings, self._metrics)
+        self._cache: Cache | None = None
+
+        # The work's requests are fenced by the Lease; those of the Lease, kopf and the probes are not.
+        self._client = Client(credentials, names.FIELD_MANAGER, settings.request_seconds)
+        self._unfenced = Client(credentials, names.FIELD_MANAGER, settings.request_seconds)
+        self._client.on_answer = self._unfenced.on_answer = self._metrics.record_request
+        self._lease = Lease(self._unfenced, refs.LEASE, settings.lease_seconds) if leader_elect else None
+        if self._lease:
+            self._client.before_write = self._lease.require
+        self._triggers = Triggers(self._unfenced, settings, self._worker.wake)
+
+    async def run(self, probe_address: str, metrics_address: str) -> None:
+        liveness = Liveness(self._unfenced, self._waits, self._settings.stuck_seconds)
+        # /readyz only says that we run: if it waited for the Lease, a rolling upgrade would never end.
+        probes = serve_probes_and_metrics(
+            probe_address, metrics_address, self._metrics.registry, liveness.problem
+        )
+        async with self._client, self._unfenced, probes:
+            logger.info("Starting version %s against %s", __version__, self._client.credentials.server)
+            work = asyncio.create_task(self._lease.lead(self._work) if self._lease else self._work())
+            has_ended = asyncio.Event()
+            work.add_done_callback(lambda _: has_ended.set())
+
+            async def stop_working() -> None:
+                if not work.cancelling():
+                    work.cancel()
+                await asyncio.wait([work])
+
+            try:
+                await self._triggers.run(stop=has_ended, on_exit=stop_working)
+            finally:
+                await stop_working()
+            with suppress(asyncio.CancelledError):
+                work.result()
+
+    async def _work(self) -> None:
+        """Starts from nothing, since another leader may have been at work."""
+        self._metrics.set_leading(True)
+        try:
+            async with Cache(
+                self._client, self._worker.wake, trim, self._settings.watch_seconds
+            ) as self._cache:
+                await self._worker.run(Reconciler(Tools(self._client, self._cache, self._renderer)).reconcile)
+        finally:
+            self._metrics.set_leading(False)
+
+    def _waits(self) -> dict[str, float]:
+        watches = self._cache.watches if self._cache else []
+        waits = {f"The watch on {watch.scope}": watch.heard_at for watch in watches}
+        waits[f"The watch on {refs.CONNECTOR.crd_name}"] = self._triggers.heard_at
+        if self._worker.busy_since is not None:
+            waits["The running pass"] = self._worker.busy_since
+        return waits

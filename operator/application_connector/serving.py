@@ -1,0 +1,77 @@
+"""/healthz, /readyz and /metrics, for any of our processes."""
+
+from collections import defaultdict
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AsyncExitStack, asynccontextmanager
+
+from aiohttp import web
+from prometheus_client import (
+    CONTENT_TYPE_PLAIN_0_0_4,
+    CollectorRegistry,
+    disable_created_metrics,
+    generate_latest,
+)
+
+from application_connector.errors import ExplainedError
+
+Check = Callable[[], Awaitable[str | None]]
+"""Gives the problem, if there is one."""
+
+_OFF = ("", "0")
+
+
+async def always_fine() -> None:
+    return None
+
+
+@asynccontextmanager
+async def serve_probes_and_metrics(
+    probe_address: str,
+    metrics_address: str,
+    registry: CollectorRegistry,
+    live: Check,
+    ready: Check = always_fine,
+) -> AsyncIterator[None]:
+    disable_created_metrics()  # type: ignore[no-untyped-call]
+
+    async def metrics(_: web.Request) -> web.Response:
+        return web.Response(
+            body=generate_latest(registry), headers={"Content-Type": CONTENT_TYPE_PLAIN_0_0_4}
+        )
+
+    apps: dict[str, web.Application] = defaultdict(web.Application)
+    apps[probe_address].add_routes([web.get("/healthz", _probe(live)), web.get("/readyz", _probe(ready))])
+    apps[metrics_address].add_routes([web.get("/metrics", metrics)])
+    async with AsyncExitStack() as stack:
+        for address, app in apps.items():
+            if address not in _OFF:
+                await stack.enter_async_context(listening(app, address))
+        yield
+
+
+@asynccontextmanager
+async def listening(app: web.Application, address: str) -> AsyncIterator[None]:
+    """Serves on `host:port`, or with `:port` on every interface."""
+    host, colon, port = address.rpartition(":")
+    if not (colon and port.isdecimal() and int(port) < 2**16):
+        raise ExplainedError(
+            f"{address!r} is no address to listen on; write it like :8080 or 127.0.0.1:8080."
+        )
+    runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
+    await runner.setup()
+    try:
+        try:
+            await web.TCPSite(runner, host.strip("[]") or None, int(port)).start()
+        except OSError as error:
+            raise ExplainedError(f"Cannot listen on {address} ({error.strerror}); choose another.") from error
+        yield
+    finally:
+        await runner.cleanup()
+
+
+def _probe(check: Check) -> Callable[[web.Request], Awaitable[web.Response]]:
+    async def answer(_: web.Request) -> web.Response:
+        problem = await check()
+        return web.Response(status=503 if problem else 200, text=f"{problem or 'ok'}\n")
+
+    return answer
