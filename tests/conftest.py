@@ -21,6 +21,8 @@ def pytest_configure(config):
     # No test, and no program that one starts, can find the user's cluster.
     os.environ["KUBECONFIG"] = os.devnull
     os.environ.pop("KUBERNETES_SERVICE_HOST", None)
+    # Most tests start an operator, which should not have to compile its sources each time.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 @pytest.hookimpl(wrapper=True)

@@ -125,3 +125,16 @@ def test_eventually_shows_the_last_failure():
         eventually(lambda: None, timeout=0)
     with pytest.raises(KeyError, match="absent"):
         eventually(lambda: {}["absent"], timeout=0)
+
+
+def test_the_module_is_at_rest_when_a_test_gets_it(module):
+    assert module.status()["state"] == "Ready"
+    assert module.deployment(names.GATEWAY)["status"]["readyReplicas"] == 2
+    assert module.operator.probe("/readyz") == 200
+
+
+def test_a_wait_gives_up_when_the_operator_has_crashed(connector, operator):
+    connector.create()
+    operator.start("--no-such-flag")
+    with pytest.raises(RuntimeError, match="The operator ended with 2"):
+        connector.wait_for("Ready")

@@ -29,6 +29,13 @@ CONTROLLERS = (
 CREDENTIAL_LIFETIME = timedelta(days=3650)
 START_TIMEOUT = 120
 
+# All that the programs see, so the user's ETCD_* and proxy variables stay out.
+_ENVIRONMENT = {
+    "ETCD_UNSUPPORTED_ARCH": "arm64",
+    # Rarer garbage collection saves a quarter of their CPU time.
+    "GOGC": "400",
+    "GOMEMLIMIT": "1GiB",
+}
 _AUDIT_POLICY = {
     "apiVersion": "audit.k8s.io/v1",
     "kind": "Policy",
@@ -172,9 +179,7 @@ class ControlPlane:
 
     def _spawn(self, program: Path, **flags: object) -> None:
         arguments = [f"--{flag.replace('_', '-')}={value}" for flag, value in flags.items()]
-        # The user's ETCD_* and proxy variables stay out. etcd 3.4 starts on Arm only when told to.
-        env = {"ETCD_UNSUPPORTED_ARCH": "arm64"}
-        self.children[program.name] = self.workspace.spawn(program.name, [program, *arguments], env)
+        self.children[program.name] = self.workspace.spawn(program.name, [program, *arguments], _ENVIRONMENT)
 
     def _wait_until_served(self, path: str) -> None:
         deadline = time.monotonic() + START_TIMEOUT

@@ -32,5 +32,9 @@ class OperatorProcess:
             f"--metrics-bind-address={self._metrics_address}",
             *arguments,
         ]
-        ours = {"KUBECONFIG": str(kubeconfig), HELM_VARIABLE: str(self._plane.programs.helm)}
+        ours = {
+            "KUBECONFIG": str(kubeconfig),
+            "TMPDIR": str(self._plane.workspace.directory),
+            HELM_VARIABLE: str(self._plane.programs.helm),
+        }
         return self._plane.workspace.spawn(self.name, command, {**os.environ, **ours, **env})

@@ -1,6 +1,7 @@
 """One run of the command `sandbox`."""
 
 import asyncio
+import tempfile
 import time
 from collections.abc import AsyncGenerator, Callable, Collection
 from contextlib import aclosing
@@ -39,6 +40,8 @@ def run_sandbox(without: Collection[str], once: bool) -> bool:
     display = Display()
     display.introduce(without)
     with Workspace() as workspace:
+        # The kubeconfig loader writes temporary files, which a killed process could not remove.
+        tempfile.tempdir = str(workspace.directory)
         plane = ControlPlane(programs, workspace)
         plane.start()
         display.control_plane_is_up(plane)
