@@ -64,7 +64,8 @@ def why_it_fails(deployment: Object, pods: list[Object]) -> str:
     """The most telling sign that a rollout will not finish unaided; empty if there is none."""
     if not _is_observed(deployment):
         return ""
-    for pod in pods:
+    # An evicted pod stays listed long after its successor has started.
+    for pod in (each for each in pods if dig(each, "status", "phase") != "Failed"):
         if failure := _container_failure(pod):
             return f"pod {pod['metadata']['name']} has {failure}"
     if (refusal := condition(deployment, "ReplicaFailure")).get("status") == "True":

@@ -4,16 +4,16 @@ from dataclasses import replace
 from datetime import datetime
 
 from application_connector.api import names
-from application_connector.api.reasons import Reason, State
+from application_connector.api.reasons import ConditionType, Reason, State
 from application_connector.api.spec import Spec
 from application_connector.api.status import TLSStatus
 from application_connector.engine.apply import Action, Outcome
 from application_connector.kube.errors import KubeError
-from application_connector.kube.objects import Ref
+from application_connector.kube.objects import Ref, condition
 from application_connector.lifecycle import refs
 from application_connector.lifecycle.access import enter_istio_system
 from application_connector.lifecycle.blueprint import Blueprint, draw_blueprint
-from application_connector.lifecycle.facts import Facts, gather_facts, or_unknown
+from application_connector.lifecycle.facts import Facts, Unknown, gather_facts, or_unknown
 from application_connector.lifecycle.findings import unreadable, waiting
 from application_connector.lifecycle.kept import explain_kept, follow_kept, kept_paths
 from application_connector.lifecycle.outcomes import judge_install
@@ -80,6 +80,8 @@ async def judge_workloads(tools: Tools, facts: Facts, report: Report) -> None:
     report.details["components"] = components
     if facts.agent_configured is True:
         report.add(judge_compass(await or_unknown(tools.cache.get(refs.AGENT_CONNECTION))))
+    elif isinstance(facts.agent_configured, Unknown) and condition(report.resource, ConditionType.COMPASS):
+        report.add(judge_compass(facts.agent_configured))
 
 
 async def _take_over(tools: Tools, record: Record, facts: Facts, report: Report) -> Record:

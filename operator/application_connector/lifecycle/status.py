@@ -18,6 +18,7 @@ HISTORY_LENGTH = 5
 _LONGEST_MESSAGE = 2000
 _WORST_FIRST = (State.DELETING, State.ERROR, State.PROCESSING, State.WARNING, State.READY)
 _DETAILS = ("domain_name", "gateway_url", "tls", "components")
+_OVERRIDING = (Reason.INVALID_SPEC, Reason.DUPLICATE, Reason.SUSPENDED, Reason.DELETION_BLOCKED)
 # The Go manager could apply nothing in these cases, and said so.
 _NOT_APPLIED = (Reason.ISTIO_MISSING, Reason.DOMAIN_MISSING, Reason.DOMAIN_INVALID, Reason.INVALID_SPEC)
 
@@ -40,6 +41,8 @@ def compose_status(report: Report, now: datetime) -> Status:
     ):
         findings[ConditionType.INSTALLED] = installed
     conditions = {} if report.is_complete else dict(earlier)
+    if ConditionType.RUNTIME_AGENT in findings:
+        conditions.pop(ConditionType.COMPASS, None)  # The two are judged together.
     conditions |= {
         type_: _condition(each, earlier.get(type_), generation, now) for type_, each in findings.items()
     }
@@ -61,12 +64,12 @@ def compose_status(report: Report, now: datetime) -> Status:
 
 
 def _worst(findings: list[Finding]) -> Finding:
-    """Of the gravest, the first; one on the resource as a whole before all."""
+    """Of the gravest, the first; a reason to stand still before all."""
     order = list(ConditionType)
     worst = min(
         findings,
         key=lambda each: (
-            each.type != ConditionType.READY,
+            each.reason not in _OVERRIDING,
             _WORST_FIRST.index(each.state),
             order.index(each.type),
         ),

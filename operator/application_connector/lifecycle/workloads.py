@@ -45,14 +45,15 @@ def why_the_agent_is_off(configured: bool | Unknown, live: Object | None) -> Fin
     type_ = ConditionType.RUNTIME_AGENT
     if isinstance(configured, Unknown):
         return unreadable(type_, configured)
-    if not configured:
-        message = f"The runtime agent is off; to connect to Compass, create the {refs.AGENT_CONFIGURATION}."
-        return Finding(type_, False, Reason.NOT_CONFIGURED, message)
-    if dig(live, "spec", "replicas") == 0:
-        return Finding(
-            type_, False, Reason.NOT_CONFIGURED, "The runtime agent is off until there is a domain."
-        )
-    return None
+    # While the module stands still, the Secret may have come or gone without the agent following.
+    if dig(live, "spec", "replicas") != 0:
+        return None
+    message = (
+        "The runtime agent is off until there is a domain, and a valid spec that is not suspended."
+        if configured
+        else f"The runtime agent is off; to connect to Compass, create the {refs.AGENT_CONFIGURATION}."
+    )
+    return Finding(type_, False, Reason.NOT_CONFIGURED, message)
 
 
 def component(deployment: Object) -> Component:
