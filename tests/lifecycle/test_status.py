@@ -1,0 +1,123 @@
+"""How findings fold into a status, and which resource gets served."""
+
+from datetime import UTC, datetime, timedelta
+from itertools import permutations
+
+import pytest
+
+from application_connector.api import names
+from application_connector.api.reasons import ConditionType as Type
+from application_connector.api.reasons import Reason, State
+from application_connector.lifecycle import refs
+from application_connector.lifecycle.election import elect
+from application_connector.lifecycle.events import changed_conditions
+from application_connector.lifecycle.findings import Finding, failed, fine, waiting, warning
+from application_connector.lifecycle.report import Report
+from application_connector.lifecycle.status import compose_status
+
+NOW = datetime(2030, 1, 1, tzinfo=UTC)
+LATER = NOW + timedelta(hours=1)
+SERVING = fine(Type.GATEWAY, "serving")
+ROLLING = waiting(Type.GATEWAY, Reason.ROLLING_OUT, "rolling")
+CRASHING = failed(Type.VALIDATOR, Reason.ROLLOUT_FAILED, "crashing")
+NO_ISTIO = failed(Type.ISTIO, Reason.ISTIO_MISSING, "no Istio")
+AGENT_OFF = Finding(Type.RUNTIME_AGENT, False, Reason.NOT_CONFIGURED, "off")
+EXPIRING = Finding(Type.CERTIFICATE, True, Reason.EXPIRING, "expiring", State.WARNING)
+CONTESTED = warning(Type.READY, Reason.CONTESTED, "contested")
+SUSPENDED = warning(Type.READY, Reason.SUSPENDED, "suspended")
+BLOCKED = warning(Type.READY, Reason.DELETION_BLOCKED, "blocked")
+
+
+def report_of(*findings, after=None, is_complete=True, **fields):
+    resource = {"metadata": {"generation": 1}} | ({"status": after.to_wire()} if after else {})
+    report = Report(resource, is_complete=is_complete, **fields)
+    report.add(*findings)
+    return report
+
+
+def compose(*findings, now=NOW, **fields):
+    return compose_status(report_of(*findings, **fields), now)
+
+
+def conditions(status):
+    return {each.type: f"{each.status} {each.reason}" for each in status.conditions}
+
+
+@pytest.mark.parametrize(
+    ("findings", "state", "ready", "installed"),
+    [
+        ([SERVING, AGENT_OFF], "Ready", "True Ready", "True Verified"),
+        ([ROLLING, EXPIRING], "Processing", "False RollingOut", "Unknown Verification"),
+        ([ROLLING, CRASHING], "Error", "False RolloutFailed", "False VerificationErr"),
+        ([CRASHING, NO_ISTIO], "Error", "False IstioMissing", "False ApplyObjError"),
+        ([SERVING, EXPIRING], "Warning", "True Ready", "True Verified"),
+        ([SERVING, CONTESTED], "Warning", "False Contested", "True Verified"),
+        ([CRASHING, CONTESTED], "Error", "False RolloutFailed", "False VerificationErr"),
+        ([CRASHING, SUSPENDED], "Warning", "False Suspended", "Unknown Initialized"),
+        ([CRASHING, BLOCKED], "Warning", "False DeletionBlocked", "False VerificationErr"),
+    ],
+)
+def test_the_gravest_finding_decides(findings, state, ready, installed):
+    status = compose(*findings)
+    assert (status.state, conditions(status)["Ready"], conditions(status)["Installed"]) == (
+        state,
+        ready,
+        installed,
+    )
+
+
+def test_the_same_findings_give_the_same_status_later():
+    first = compose(SERVING, revision="a")
+    assert compose(SERVING, revision="a", after=first, now=LATER).to_wire() == first.to_wire()
+
+
+def test_only_a_changed_condition_gets_a_new_time_and_an_event():
+    before = compose(SERVING, fine(Type.VALIDATOR, "serving"))
+    report = report_of(SERVING, CRASHING, after=before)
+    after = compose_status(report, LATER)
+
+    changed = ["Ready", "Installed", "ValidatorReady"]
+    assert [each.type for each in after.conditions if each.last_transition_time == LATER] == changed
+    notices = changed_conditions(before, after, report)
+    assert [each.message.split()[0] for each in notices if each.is_warning] == changed
+
+
+def test_a_pass_that_was_cut_short_keeps_what_it_did_not_judge():
+    before = compose(SERVING, details={"domain_name": "example.com"})
+    cut_short, whole = (compose(CRASHING, after=before, is_complete=flag) for flag in (False, True))
+    assert (cut_short.domain_name, conditions(cut_short)["GatewayReady"]) == ("example.com", "True Ready")
+    assert (whole.domain_name, conditions(whole).get("GatewayReady")) == (None, None)
+
+
+def test_history_holds_the_last_five_distinct_revisions():
+    status = None
+    for revision in "abcdefd":
+        status = compose(SERVING, revision=revision, after=status)
+    assert [entry.revision for entry in status.history] == list("dfecb")
+
+
+def resource(name, day, namespace=names.NAMESPACE, served="", **metadata):
+    obj = refs.CONNECTOR.named(name, namespace).new(status={"served": served})
+    obj["metadata"] |= {"creationTimestamp": f"2030-01-0{day}T00:00:00Z", **metadata}
+    return obj
+
+
+OURS = {"finalizers": [names.FINALIZER]}
+GOING = {"deletionTimestamp": "2030-02-01T00:00:00Z"}
+
+
+@pytest.mark.parametrize(
+    ("winner", "loser"),
+    [
+        (resource("older", 1), resource("a", 2)),
+        (resource("served", 2, served="True"), resource("older", 1)),
+        (resource("begun", 1, **OURS), resource("a", 1)),
+        (resource("a", 1), resource("b", 1)),
+        (resource("here", 2), resource("elsewhere", 1, "default", served="True")),
+        (resource("uninstalling", 2, served="True", **OURS, **GOING), resource("next", 1)),
+        (resource("next", 2), resource("uninstalled", 1, served="True", finalizers=["a.b/c"], **GOING)),
+    ],
+    ids=lambda each: each["metadata"]["name"],
+)
+def test_election_does_not_depend_on_the_order(winner, loser):
+    assert [elect(list(each))[0] for each in permutations([winner, loser])] == [winner, winner]
