@@ -57,12 +57,15 @@ def decide(situation: Situation, certificates: list[Object], choice: Choice | No
     target = situation.target
     copy = _served_copy(situation)
     problem = situation.obstacle or _problem_with_target(situation)
-    credential, first = _next_credential(situation, problem)
+    credential, first = _next_credential(situation, problem, copy)
+    # For as long as a switch away from it waits, our copy is still renewed and healed.
+    if names.SERVED_SECRET not in (credential, target.secret_name):
+        copy = None
 
     has_arrived = problem is None and credential == target.secret_name
     source = target.source if has_arrived else _source_meanwhile(situation, credential)
     served = copy if copy and credential == names.SERVED_SECRET else situation.secrets[credential]
-    leaf = judge_secret(served, situation.host, situation.now).leaf
+    verdict = judge_secret(served, situation.host, situation.now)
 
     secrets = situation.secrets
     client_ca_copy = first if isinstance(first, dict) else None
@@ -71,14 +74,15 @@ def decide(situation: Situation, certificates: list[Object], choice: Choice | No
     conflict = first if isinstance(first, Finding) else None
     return TLSPlan(
         serving=Serving(secret_name=credential, source=source),
-        choice=choice,
+        # A fallback that the Gateway was never given must not shut out an issuer that comes back.
+        choice=None if target.is_last_resort and credential != target.secret_name else choice,
         findings=[
-            problem or _judge_served(situation, credential, leaf, is_blocked=conflict is not None),
+            problem or _judge_served(situation, credential, verdict, is_blocked=conflict is not None),
             conflict or judge_client_ca(credential, secrets),
         ],
         objects=[*certificates, *([copy] if copy else [])],
         client_ca_copy=client_ca_copy,
-        leaf=leaf,
+        leaf=verdict.leaf,
         is_settled=has_arrived,
     )
 
@@ -86,7 +90,7 @@ def decide(situation: Situation, certificates: list[Object], choice: Choice | No
 def _served_copy(situation: Situation) -> Object | None:
     """Only the key pair: with the issuer's `ca.crt` beside it, Istio would trust that CA for clients too."""
     is_wanted = situation.target.is_issued_for_us
-    if names.SERVED_SECRET not in situation.secrets or not (is_wanted or _is_serving_our_copy(situation)):
+    if names.SERVED_SECRET not in situation.secrets:
         return None
     copy, issued = situation.verdict(names.SERVED_SECRET), situation.verdict(names.ISSUED_SECRET)
     # What lies in the issued Secret may be from an earlier request until the Certificate is ready.
@@ -99,12 +103,6 @@ def _served_copy(situation: Situation) -> Object | None:
         return None
     data = key_pair(situation.secrets[origin])
     return refs.istio_secret(names.SERVED_SECRET).new(names.OWNER_LABELS, type="kubernetes.io/tls", data=data)
-
-
-def _is_serving_our_copy(situation: Situation) -> bool:
-    current = situation.current
-    is_current = current is not None and current.secret_name == names.SERVED_SECRET
-    return is_current and not situation.verdict(situation.target.secret_name).is_usable
 
 
 def _problem_with_target(situation: Situation) -> Finding | None:
@@ -124,7 +122,7 @@ def _problem_with_target(situation: Situation) -> Finding | None:
     if issuance.is_ready and issued.is_usable:
         return None
     certificate = f"the {target.source} Certificate {names.ISTIO_NAMESPACE}/{names.CERTIFICATE}"
-    said = f" ({issuance.message.rstrip('.')})" if issuance.message else ""
+    said = _in_brackets(issuance.message)
     if issuance.has_failed:
         message = f"Issuing {certificate} failed{said}; mend its issuer, or set spec.tls to another source."
         return failed(_CERTIFICATE, Reason.ISSUANCE_FAILED, message)
@@ -133,17 +131,22 @@ def _problem_with_target(situation: Situation) -> Finding | None:
             f"{refs.istio_secret(names.ISSUED_SECRET)} {issued.problem}; see why {certificate} is not renewed"
         )
         return failed(_CERTIFICATE, Reason.EXPIRED, sentence(message + said))
+    if issuance.is_ready:
+        said = f" (it is reported ready, but {refs.istio_secret(names.ISSUED_SECRET)} {issued.problem})"
     return waiting(_CERTIFICATE, Reason.ISSUING, f"Waiting for {certificate} to be issued{said}.")
 
 
-def _next_credential(situation: Situation, problem: Finding | None) -> tuple[str, Object | Finding | None]:
+def _next_credential(
+    situation: Situation, problem: Finding | None, copy: Object | None
+) -> tuple[str, Object | Finding | None]:
     """The Secret that the Gateway names next, and what has to come first."""
     new = situation.target.secret_name
     old = situation.current.secret_name if situation.current else new
     if old == new:
         return new, None
     is_ready = problem is None and situation.verdict(new).is_usable
-    if not is_ready and (situation.obstacle or situation.verdict(old).leaf):
+    has_key_pair = situation.verdict(old).leaf or (old == names.SERVED_SECRET and copy)
+    if not is_ready and (situation.obstacle or has_key_pair):
         return old, None
     first = carry_over(old, new, situation.secrets, situation.agent_may_run)
     return (old if isinstance(first, Finding) else new), first
@@ -157,18 +160,26 @@ def _source_meanwhile(situation: Situation, credential: str) -> CertificateSourc
     return situation.target.source if is_targets else None
 
 
-def _judge_served(situation: Situation, credential: str, leaf: Leaf | None, is_blocked: bool) -> Finding:
+def _judge_served(situation: Situation, credential: str, verdict: Verdict, is_blocked: bool) -> Finding:
     """For a target that is in order, which the Gateway may not have been given yet."""
     secret = refs.istio_secret(credential)
     if credential != situation.target.secret_name:
         if not is_blocked:
             return waiting(_CERTIFICATE, Reason.ISSUING, f"Copying the certificate to {names.SERVED_SECRET}.")
-        verdict = situation.verdict(credential)
         if verdict.reason:
             message = f"{secret} {verdict.problem}, and the switch away from it waits; see ClientCAReady."
             return failed(_CERTIFICATE, verdict.reason, message)
+    leaf = verdict.leaf
     assert leaf is not None
     if situation.now >= leaf.warn_at:
-        message = f"The certificate in {secret} expires on {when(leaf.not_after)}; renew it before then."
+        remedy = "renew it before then"
+        if credential == names.SERVED_SECRET:
+            certificate = f"the Certificate {names.ISTIO_NAMESPACE}/{names.CERTIFICATE}"
+            remedy = f"see why {certificate} is not renewed{_in_brackets(situation.issuance.message)}"
+        message = f"The certificate in {secret} expires on {when(leaf.not_after)}; {remedy}."
         return Finding(_CERTIFICATE, True, Reason.EXPIRING, message, State.WARNING)
     return fine(_CERTIFICATE, f"{secret} covers {situation.host} until {when(leaf.not_after)}.")
+
+
+def _in_brackets(words: str) -> str:
+    return f" ({words.rstrip('.')})" if words else ""

@@ -35,5 +35,7 @@ def judge_issuance(desired: Object, live: Object | None) -> Issuance:
 
 
 def _request(certificate: Object) -> tuple[object, ...]:
-    issuer = [dig(certificate, "spec", "issuerRef", key) for key in ("name", "kind", "namespace")]
-    return (dig(certificate, "spec", "dnsNames"), *issuer)
+    issuer = dig(certificate, "spec", "issuerRef", default={})
+    # Some releases of cert-manager fill in the default kind.
+    kind = issuer.get("kind") or refs.CERT_MANAGER_ISSUER.name
+    return dig(certificate, "spec", "dnsNames"), issuer.get("name"), kind, issuer.get("namespace")

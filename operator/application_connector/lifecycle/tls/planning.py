@@ -37,6 +37,9 @@ async def plan_tls(
         return unknown(facts.has_istio_namespace)
     if not facts.has_istio_namespace:
         return undecided(_not_yet(Reason.ISTIO_MISSING, f"the namespace {names.ISTIO_NAMESPACE}"))
+    # The Gateway may exist and cannot be written, so a switch would prune what it still serves.
+    if isinstance(facts.istio_api, Unknown):
+        return unknown(facts.istio_api)
     if domain is None:
         return undecided(_not_yet(Reason.DOMAIN_MISSING, "a domain"))
     target = given or chosen_target(domain, facts, memory)

@@ -15,6 +15,7 @@ from application_connector.kube.objects import Object, dig
 _WARNING_TIME = timedelta(days=14)
 # An issuer's clock may be ahead of ours.
 _CLOCK_SKEW = timedelta(minutes=5)
+_X509_ERRORS = (x509.DuplicateExtension, x509.InvalidVersion, x509.UnsupportedGeneralNameType)
 
 
 @dataclass(frozen=True)
@@ -96,7 +97,7 @@ def _parse(certificate: str, key: str) -> Leaf | str:
         alternatives = [
             each.value for each in leaf.extensions if isinstance(each.value, x509.SubjectAlternativeName)
         ]
-    except (ValueError, UnsupportedAlgorithm, x509.DuplicateExtension, x509.InvalidVersion):
+    except (ValueError, UnsupportedAlgorithm, *_X509_ERRORS):
         return "has no readable PEM certificate"
     try:
         # The key is only compared, never used, and checking a long RSA key blocks for most of a second.

@@ -1,0 +1,120 @@
+"""The rules for the source, from spec, facts and memory to a plan."""
+
+from dataclasses import replace
+
+import pytest
+
+from application_connector.api import names
+from application_connector.api.reasons import CertificateSource as Source
+from application_connector.api.spec import parse_spec
+from application_connector.errors import ExplainedError
+from application_connector.kube.errors import KubeError
+from application_connector.lifecycle.facts import Facts, IstioAPI, Unknown
+from application_connector.lifecycle.record import Choice, Memory, Serving
+from application_connector.lifecycle.tls.planning import plan_tls
+from tests.lifecycle.tls.samples import DOMAIN, NOW, tls_secret
+
+FACTS = Facts(IstioAPI("v1"), True, DOMAIN, frozenset({Source.GARDENER, Source.CERT_MANAGER}), False, ())
+ONLY_CERT_MANAGER = {"certificate_providers": frozenset({Source.CERT_MANAGER})}
+NO_ISSUER = {"certificate_providers": frozenset()}
+SECRETS = {name: tls_secret() for name in ("mine", names.KYMA_SECRET)}
+OURS = Serving(secret_name=names.SERVED_SECRET, source=Source.CERT_MANAGER)
+FRESH = Memory()
+
+
+def chose(source, domain=DOMAIN):
+    return Memory(choice=Choice(source=source, domain=domain))
+
+
+async def plan(tls=None, memory=FRESH, secrets=SECRETS, **facts):
+    async def read(ref):
+        return secrets.get(ref.name)
+
+    return await plan_tls(
+        parse_spec({"tls": tls or {}}).tls, DOMAIN, replace(FACTS, **facts), memory, read, NOW
+    )
+
+
+@pytest.mark.parametrize(
+    ("tls", "memory", "source"),
+    [
+        ({"secretName": "mine"}, Memory(adopted=True), "Secret"),
+        ({"issuerRef": {"name": "a"}}, Memory(adopted=True), "CertManager"),
+        ({"issuerRef": {"name": "a", "group": "cert.gardener.cloud"}}, chose(Source.KYMA), "Gardener"),
+        ({}, Memory(adopted=True), "Kyma"),
+    ],
+)
+async def test_what_is_given_comes_first_and_clears_the_choice(tls, memory, source):
+    planned = await plan(tls, memory)
+    assert (planned.serving.source, planned.choice) == (source, None)
+    assert len(planned.objects) == ("issuerRef" in tls)
+
+
+@pytest.mark.parametrize(
+    ("memory", "facts", "source"),
+    [
+        (FRESH, {}, "Gardener"),
+        (FRESH, {"shoot_domain": "COM."}, "Gardener"),
+        (FRESH, {"shoot_domain": "ample.com"}, "CertManager"),
+        (FRESH, {"shoot_domain": f"under.{DOMAIN}"}, "CertManager"),
+        (FRESH, {"shoot_domain": None}, "CertManager"),
+        (FRESH, ONLY_CERT_MANAGER, "CertManager"),
+        (FRESH, NO_ISSUER, "Kyma"),
+        (chose(Source.KYMA), {}, "Kyma"),
+        (chose(Source.CERT_MANAGER), {}, "CertManager"),
+        (chose(Source.GARDENER), {"shoot_domain": None}, "Gardener"),
+        (chose(Source.KYMA, "old.example.com"), {}, "Gardener"),
+        (chose(Source.GARDENER), ONLY_CERT_MANAGER, "CertManager"),
+    ],
+)
+async def test_otherwise_a_source_is_chosen_once_for_a_domain(memory, facts, source):
+    planned = await plan(memory=memory, **facts)
+    assert planned.serving.source == source
+    assert planned.choice == Choice(source=source, domain=DOMAIN)
+
+
+@pytest.mark.parametrize("tls", [{}, {"issuerRef": {"name": "a"}}])
+async def test_without_a_provider_nothing_is_chosen_or_asked_for(tls):
+    planned = await plan(tls, secrets={}, **NO_ISSUER)
+    assert (planned.findings[0].reason, planned.choice, planned.objects) == (
+        "NoCertificateProvider",
+        None,
+        [],
+    )
+
+
+async def test_a_fallback_that_was_never_served_does_not_shut_out_a_returning_issuer():
+    secrets = {names.SERVED_SECRET: tls_secret(), names.KYMA_SECRET: tls_secret(["*.local.kyma.dev"])}
+    away = await plan(memory=Memory(serving=OURS), secrets=secrets, **NO_ISSUER)
+    assert away.serving == OURS
+    back = await plan(memory=Memory(serving=OURS, choice=away.choice), secrets=secrets, **ONLY_CERT_MANAGER)
+    assert back.choice.source == "CertManager"
+
+
+class Unreadable(dict):
+    def get(self, name):
+        raise KubeError("timed out")
+
+
+@pytest.mark.parametrize(
+    "lost",
+    [
+        {"tls": {"secretName": "mine"}, "istio_api": Unknown("timed out")},
+        {"tls": {"secretName": "mine"}, "has_istio_namespace": Unknown("timed out")},
+        {"tls": {"secretName": "mine"}, "secrets": Unreadable()},
+        {"tls": {"issuerRef": {"name": "a"}}, "certificate_providers": Unknown("timed out")},
+        {"certificate_providers": Unknown("timed out")},
+        {"shoot_domain": Unknown("timed out")},
+    ],
+)
+async def test_a_failed_read_switches_and_prunes_nothing(lost):
+    memory = Memory(serving=OURS, choice=Choice(source=Source.CERT_MANAGER, domain="old.example.com"))
+    planned = await plan(memory=memory, **lost)
+    assert (planned.serving, planned.choice, planned.is_settled) == (OURS, memory.choice, False)
+    assert "timed out" in planned.findings[0].message
+
+
+@pytest.mark.parametrize("name", [names.SERVED_SECRET, names.ISSUED_SECRET, names.OWN_CA, "a-cacert"])
+def test_a_secret_that_we_would_prune_or_istio_takes_for_a_ca_cannot_be_given(name):
+    with pytest.raises(ExplainedError, match="secretName"):
+        parse_spec({"tls": {"secretName": name}})

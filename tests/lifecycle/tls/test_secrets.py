@@ -1,0 +1,68 @@
+import base64
+import ssl
+from datetime import timedelta
+
+import pytest
+from cryptography.hazmat.primitives.serialization import BestAvailableEncryption, Encoding, PrivateFormat
+
+from application_connector.lifecycle.tls.secrets import judge_secret
+from tests.lifecycle.tls.samples import DAY, HOST, NOW, pair, secret, tls_secret
+
+GOOD, OTHER = pair(), pair()
+LOCKED = GOOD.key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, BestAvailableEncryption(b"x")).decode()
+
+
+def holding(certificate=GOOD.certificate_pem, key=GOOD.key_pem, **more):
+    return secret(**{"tls.crt": certificate, "tls.key": key}, **more)
+
+
+def with_an_x400_name():
+    der = pair(["0\x00"]).certificate.public_bytes(Encoding.DER)
+    return ssl.DER_cert_to_PEM_cert(der.replace(b"\x82\x020\x00", b"\xa3\x020\x00"))
+
+
+CASES = {
+    "exact host": (holding(), None),
+    "wildcard": (tls_secret(["*.example.com"]), None),
+    "capitals": (tls_secret(["a.org", "Gateway.EXAMPLE.com"]), None),
+    "chain": (holding(GOOD.certificate_pem + OTHER.certificate_pem), None),
+    "CRLF": (holding(GOOD.certificate_pem.replace("\n", "\r\n"), GOOD.key_pem.replace("\n", "\r\n")), None),
+    "generic keys": (secret(cert=GOOD.certificate_pem, key=GOOD.key_pem), None),
+    "issuer's clock ahead": (tls_secret(age=timedelta(minutes=-4)), None),
+    "absent": (None, "SecretMissing"),
+    "no data": ({}, "SecretInvalid"),
+    "empty key": (holding(key=""), "SecretInvalid"),
+    "no PEM": (holding("text"), "SecretInvalid"),
+    "odd name type": (holding(with_an_x400_name()), "SecretInvalid"),
+    "foreign key": (holding(key=OTHER.key_pem), "SecretInvalid"),
+    "locked key": (holding(key=LOCKED), "SecretInvalid"),
+    "chain reversed": (holding(OTHER.certificate_pem + GOOD.certificate_pem), "SecretInvalid"),
+    "generic keys win": (
+        {"data": holding()["data"] | secret(cert="text", key="text")["data"]},
+        "SecretInvalid",
+    ),
+    "other host": (tls_secret(["example.com"]), "HostMismatch"),
+    "wildcard too high": (tls_secret(["*.com"]), "HostMismatch"),
+    "wildcard too low": (tls_secret([f"*.{HOST}"]), "HostMismatch"),
+    "no DNS name": (tls_secret([]), "HostMismatch"),
+    "just expired": (tls_secret(age=90 * DAY), "Expired"),
+    "not yet valid": (tls_secret(age=-DAY), "Expired"),
+}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_a_secret_is_judged_as_istio_would_read_it(case):
+    given, reason = CASES[case]
+    verdict = judge_secret(given, HOST, NOW)
+    assert verdict.reason == reason
+    assert verdict.is_usable == (not verdict.problem) == (reason is None)
+    for value in filter(None, (given or {}).get("data", {}).values()):
+        assert value not in verdict.problem
+        assert base64.b64decode(value).decode() not in verdict.problem
+
+
+@pytest.mark.parametrize(("lifetime", "notice"), [(365, 14), (90, 9), (1, 0.1)])
+def test_the_warning_comes_14_days_or_a_tenth_of_life_ahead_whichever_is_shorter(lifetime, notice):
+    leaf = judge_secret(tls_secret(lifetime=lifetime * DAY), HOST, NOW).leaf
+    assert leaf.not_after - leaf.warn_at == notice * DAY
+    assert {leaf.warn_at, leaf.not_after} <= set(leaf.turning_points)
