@@ -70,7 +70,7 @@ def test_the_domain_is_missing_wrong_late_changed_and_lost(cluster, operator, co
 
     before = installed(cluster), templates(connector)
     cluster.delete(refs.SHOOT_INFO)
-    connector.wait_for("Error", "DomainMissing")
+    assert connector.wait_for("Error", "DomainMissing")["domainName"] == "late.example.com"
     assert (installed(cluster), templates(connector)) == before
     assert hosts(cluster) == {"gateway.late.example.com"}
     assert connector.deployment(names.RUNTIME_AGENT)["spec"]["replicas"] == 1
