@@ -48,6 +48,7 @@ async def install(tools: Tools, spec: Spec, record: Record, report: Report, now:
     )
     await tools.records.save(record)
     record = await _apply(tools, blueprint, record, report)
+    await tools.records.save(record)  # A switch is on record before what it left behind goes.
     record = await _prune(tools, blueprint, record, report)
     await tools.records.save(record)
 
