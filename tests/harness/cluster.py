@@ -128,6 +128,9 @@ class Cluster(Api):
         """Applies the objects in order, and waits until the CRDs among them are served."""
         for obj in objects:
             self.apply(obj)
+        self.wait_until_served(objects)
+
+    def wait_until_served(self, objects):
         for crd in (obj for obj in objects if Kind.of(obj) == kinds.CRD):
             eventually(lambda: self._assert_served(crd) or True)  # noqa: B023
 

@@ -1,5 +1,7 @@
 """An ApplicationConnector, as its user sees it."""
 
+import uuid
+
 from application_connector.api import names
 from application_connector.api.reasons import State
 from application_connector.kube import kinds
@@ -50,6 +52,12 @@ class Module:
     def set_spec(self, **changes):
         """A merge patch: nested blocks are merged, and None removes a field."""
         return self.cluster.patch(self.ref, {"spec": changes})
+
+    def reconcile_now(self):
+        """Returns once a pass has run that began after this call."""
+        token = uuid.uuid4().hex
+        self.cluster.patch(self.ref, {"metadata": {"annotations": {names.RECONCILE_ANNOTATION: token}}})
+        eventually(lambda: self.status().get("lastHandledReconcileNow") == token)
 
     def edit(self, edit, **options):
         return self.cluster.kubectl_edit(self.ref, edit, **options)

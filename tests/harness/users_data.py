@@ -1,0 +1,51 @@
+"""What users and the runtime agent store, and a census of the cluster to hold it against."""
+
+from application_connector.api import names
+from application_connector.kube import kinds
+from application_connector.kube.objects import Kind, Ref
+from application_connector.lifecycle import refs
+
+# Kubernetes' own, or gone by themselves after a while.
+_NOT_COUNTED = {"events", "leases", "componentstatuses", "apiservices", "nodes"}
+
+
+def application(name, *, from_compass=False, **spec):
+    entry = {"type": "API", "targetUrl": "https://erp.example.com"}
+    texts = dict.fromkeys(("id", "name", "displayName", "providerDisplayName", "description"), "Orders")
+    compass = {"compassMetadata": {"applicationId": "1", "authentication": {"clientIds": ["c"]}}}
+    defaults = {"encodeUrl": True, "services": [texts | {"entries": [entry]}]}
+    return refs.APPLICATION.named(name).new(spec=defaults | (compass if from_compass else {}) | spec)
+
+
+def compass_connection(state="Synchronized"):
+    urls = {"connectorUrl": "https://compass.invalid/c", "directorUrl": "https://compass.invalid/d"}
+    status = {"connectionState": state, "connectionStatus": {"certificateStatus": {}}}
+    return refs.AGENT_CONNECTION.new(spec={"managementInfo": urls}, status=status)
+
+
+def store_agents_data(cluster, credential=names.SERVED_SECRET):
+    """What a connected agent leaves. Returns the objects as stored."""
+    return [
+        cluster.configure_agent(),
+        cluster.secret(names.AGENT_CERTIFICATES_SECRET, names.NAMESPACE, crt="c", key="k", crtChain="chain"),
+        cluster.secret(names.client_ca_secret(credential), cacert="the client CA"),
+        cluster.apply(compass_connection()),
+        cluster.apply(application("from-compass", from_compass=True)),
+    ]
+
+
+def census(cluster):
+    """The Ref of every object of every kind that the server lists."""
+    groups = cluster.request("GET", "/apis")["groups"]
+    found = set()
+    for api in ("v1", *(group["preferredVersion"]["groupVersion"] for group in groups)):
+        root = f"/apis/{api}" if "/" in api else "/api/v1"
+        for resource in cluster.request("GET", root)["resources"]:
+            if "list" in resource["verbs"] and resource["name"] not in _NOT_COUNTED:
+                kind = Kind.of({"apiVersion": api, "kind": resource["kind"]})
+                items = cluster.request("GET", f"{root}/{resource['name']}")["items"]
+                found |= {
+                    Ref(kind, item["metadata"].get("namespace", ""), item["metadata"]["name"])
+                    for item in items
+                }
+    return {ref for ref in found if (ref.kind, ref.name) != (kinds.SERVICE_ACCOUNT, "default")}
