@@ -43,4 +43,5 @@ def configure_logs(level: str) -> None:
     handler.setFormatter(readable if sys.stderr.isatty() else _JsonFormatter())
     # Libraries speak up only when something is wrong: their debug lines may quote whole objects.
     logging.basicConfig(level=max(threshold, logging.WARNING), handlers=[handler], force=True)
+    logging.captureWarnings(True)
     logging.getLogger("application_connector").setLevel(threshold)

@@ -134,9 +134,9 @@ class Relay:
         self._silenced.update(found)
         return found
 
-    def expire_watches(self, when=everything):
+    def expire_watches(self, when=everything, *, code=410):
         """Ends the open watches, silenced ones too, as the server does when its history is gone."""
-        event = {"type": "ERROR", "object": _failure(410, "too old resource version")}
+        event = {"type": "ERROR", "object": _failure(code, "ended by the relay")}
 
         async def expire():
             found = [each for each in self._watches if when(each)]

@@ -59,7 +59,7 @@ class Client:
             connector=aiohttp.TCPConnector(limit=0, ssl=self.credentials.tls),
             headers={"User-Agent": self.field_manager},
             proxy=self.credentials.proxy,
-            middlewares=(*outer, self._authenticate, self._count),
+            middlewares=(*outer, self._authenticate, self._fence, self._count),
         )
 
     async def get(self, ref: Ref) -> Object | None:
@@ -163,9 +163,7 @@ class Client:
         seconds: float | None = None,
     ) -> AsyncIterator[aiohttp.ClientResponse]:
         """A successful response whose body is still to be read, within `seconds` from now."""
-        for attempt in range(1, _THROTTLED_ATTEMPTS + 1):
-            if method != "GET":
-                self.before_write()
+        for _ in range(_THROTTLED_ATTEMPTS):
             try:
                 async with self._session.request(
                     method,
@@ -179,15 +177,18 @@ class Client:
                     if response.status < 300:
                         yield response
                         return
-                    if response.status != 429 or attempt == _THROTTLED_ATTEMPTS:
-                        raise api_error(response.status, _parse(await response.read()))
+                    refusal = api_error(response.status, _parse(await response.read()))
             except (aiohttp.ClientError, TimeoutError) as error:
                 cause = str(error) or "timed out"
                 raise UnreachableError(
                     f"The API server at {self.credentials.server} is unreachable ({cause}); "
                     "check that it runs, and that the kubeconfig's context is the right one."
                 ) from error
+            if refusal.status != 429:
+                break
+            # Also after the last attempt, since the caller may try again at once.
             await asyncio.sleep(_retry_after(response))
+        raise refusal
 
     async def _write(
         self, method: str, path: str, body: object, content_type: str, dry_run: bool, **extra: str
@@ -212,6 +213,14 @@ class Client:
                 request.headers["Authorization"] = renewed
                 return await send(request)
         return response
+
+    async def _fence(
+        self, request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType
+    ) -> aiohttp.ClientResponse:
+        # After authentication, which may take long and may send a request twice.
+        if request.method != "GET":
+            self.before_write()
+        return await send(request)
 
     async def _count(
         self, request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType

@@ -1,6 +1,7 @@
 """Which API server to talk to, and as whom: from a kubeconfig, or the pod's ServiceAccount."""
 
 import asyncio
+import logging
 import os
 import ssl
 import time
@@ -8,6 +9,8 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from application_connector.kube.errors import CredentialsError
+
+logger = logging.getLogger(__name__)
 
 _ACCOUNT = Path("/var/run/secrets/kubernetes.io/serviceaccount")
 _REREAD_SECONDS = 60
@@ -21,6 +24,8 @@ class Credentials:
         self._context = context
         self._in_pod = not self._kubeconfig and not context and "KUBERNETES_SERVICE_HOST" in os.environ
         self._lock = asyncio.Lock()
+        self._authorization: str | None = None
+        self._read_at = 0.0
 
         found = self._read()
         self.server: str = found.host.rstrip("/")
@@ -40,9 +45,14 @@ class Credentials:
     async def authorization(self, *, refused: str | None = None) -> str | None:
         """The Authorization header; read anew if it is old, or is the one that the server just `refused`."""
         async with self._lock:
-            is_old = time.monotonic() - self._read_at > _REREAD_SECONDS
-            if is_old or (refused is not None and refused == (self._authorization or "")):
+            if refused is not None and refused == (self._authorization or ""):
                 self._adopt(await asyncio.to_thread(self._read))
+            elif time.monotonic() - self._read_at > _REREAD_SECONDS:
+                self._read_at = time.monotonic()
+                try:
+                    self._adopt(await asyncio.to_thread(self._read))
+                except CredentialsError as error:
+                    logger.warning("Going on with the credentials read before: %s", error)
             return self._authorization
 
     def _adopt(self, found: Any) -> None:
@@ -53,7 +63,8 @@ class Credentials:
                 self.tls.load_cert_chain(found.cert_file, found.key_file)
             except OSError as error:
                 raise self._unusable(error) from error
-        self._authorization: str | None = next(iter(found.api_key.values()), None)
+        # A token file may end in a newline, and a failed exec plugin yields no token rather than an error.
+        self._authorization = next(iter(found.api_key.values()), "").strip() or self._authorization
         self._read_at = time.monotonic()
 
     def _read(self) -> Any:

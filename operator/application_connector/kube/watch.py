@@ -111,7 +111,8 @@ class Watch:
             has_worked = time.monotonic() - started > _LONGEST_PAUSE and self._has_followed
             pause = _FIRST_PAUSE if has_worked else min(pause * 2, _LONGEST_PAUSE)
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._hurry.wait(), pause)
+                async with asyncio.timeout(pause):  # Not wait_for, which can swallow a cancellation.
+                    await self._hurry.wait()
 
     async def _list(self) -> None:
         self._has_followed = False
@@ -137,7 +138,7 @@ class Watch:
         async with self._client.open("GET", path, query, seconds=self._seconds * 1.2 + 1) as response:
             self._has_followed = True
             self._end_attempt(None)
-            async for line in _lines(response):
+            async for line in lines(response.content):
                 self._take(json.loads(line))
         await asyncio.sleep(earliest_return - time.monotonic())
 
@@ -167,11 +168,11 @@ class Watch:
         was_live, self._is_live = self._is_live, error is None
         if not isinstance(error, UnreachableError):
             self.heard_at = time.monotonic()
-        if isinstance(error, ApiError) and error.status == 410:
+        if was_live and isinstance(error, ApiError) and error.status == 410:
             # Only our place in the history is gone: readers wait for the new listing.
             return
-        is_news = was_live != self._is_live
-        if error and (was_live or not self.error):
+        is_news = self.error is None if error else not was_live
+        if error and is_news:
             logger.debug("The watch on %s broke: %s", self.scope, error)
         self.error = error
         self.is_loaded |= error is None
@@ -190,10 +191,10 @@ def _unversioned(obj: Object) -> Object:
     return obj | {"metadata": obj["metadata"] | {"resourceVersion": None}}
 
 
-async def _lines(response: aiohttp.ClientResponse) -> AsyncIterator[bytes]:
+async def lines(stream: aiohttp.StreamReader) -> AsyncIterator[bytes]:
     # aiohttp's own line reader refuses lines as long as a large object.
     rest = b""
-    async for chunk in response.content.iter_any():
-        *lines, rest = (rest + chunk).split(b"\n")
-        for line in lines:
+    async for chunk in stream.iter_any():
+        *complete, rest = (rest + chunk).split(b"\n")
+        for line in complete:
             yield line

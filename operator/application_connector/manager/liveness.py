@@ -7,7 +7,7 @@ from collections.abc import Callable
 from application_connector.kube.client import Client
 from application_connector.kube.errors import ApiError, KubeError
 
-_PROBE_SECONDS = 2
+_PROBE_SECONDS = 0.8  # Within the kubelet's default timeout, or a stalled server would fail the probe.
 # A sixth of the limit: time for every watch to come back after an outage before it is blamed.
 _GRACE_SHARE = 1 / 6
 

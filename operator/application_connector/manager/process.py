@@ -80,8 +80,10 @@ class Manager:
 
     def _waits(self) -> dict[str, float]:
         watches = self._cache.watches if self._cache else []
-        waits = {f"The watch on {watch.scope}": watch.heard_at for watch in watches}
-        waits[f"The watch on {refs.CONNECTOR.crd_name}"] = self._triggers.heard_at
+        heard = {str(watch.scope): watch.heard_at for watch in watches}
+        heard[refs.CONNECTOR.crd_name] = self._triggers.heard_at
+        # A sound watch may hear nothing for as long as its request lasts.
+        waits = {f"The watch on {what}": at + self._settings.watch_seconds for what, at in heard.items()}
         if self._worker.busy_since is not None:
             waits["The running pass"] = self._worker.busy_since
         return waits

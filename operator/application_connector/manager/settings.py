@@ -26,7 +26,7 @@ class Settings(BaseModel):
     lease_seconds: PositiveInt = 15
     """How long a rival waits for a silent leader, which stops writing after two thirds of that."""
     stuck_seconds: PositiveFloat = 180
-    """How long a pass may run, or a watch hear nothing, before /healthz fails while the API server is up."""
+    """How long a pass may run, or a watch be overdue, before /healthz fails while the API server is up."""
 
     @classmethod
     def from_environment(cls) -> Self:

@@ -30,7 +30,11 @@ class Worker:
         while True:
             self._dirty.clear()
             result = await self._run_pass(reconcile)
-            pause = min(self._settings.resync_seconds, result.recheck_in or self._settings.resync_seconds)
+            if (task := asyncio.current_task()) and task.cancelling():
+                raise asyncio.CancelledError  # The pass has met another error on its way out.
+            pause = self._settings.resync_seconds
+            if result.recheck_in is not None:
+                pause = min(pause, max(result.recheck_in, _FIRST_RETRY))
             if result.needs_retry:
                 pause, retry_in = min(pause, retry_in), min(retry_in * 2, self._settings.retry_seconds)
             else:

@@ -1,0 +1,187 @@
+"""The running operator against an API server that misbehaves."""
+
+import os
+import time
+
+import pytest
+import yaml
+
+from application_connector.api import names
+from application_connector.kube import kinds
+from application_connector.lifecycle import refs
+from application_connector.sandbox import stand_ins
+from tests.harness.waiting import eventually
+from tests.manager.steps import (
+    SERVICE,
+    assert_follows_the_spec,
+    assert_heals,
+    assert_nothing_deleted,
+    is_connector_watch,
+    seconds,
+    wait_until_idle,
+)
+
+
+def test_it_outlasts_410_errors_in_watches_and_429(cluster, relay, operator, scene):
+    operator.start(server=relay.url, env=seconds(watch=600))
+    scene.wait_until_settled()
+
+    wait_until_idle(operator)
+    relay.silence_watches()
+    cluster.delete(SERVICE)
+    relay.expire_watches()
+    eventually(lambda: SERVICE in cluster)
+
+    # Each of these ends kopf, if it gets to see them.
+    eventually(lambda: relay.watches(is_connector_watch))
+    refused = relay.answer(410, is_connector_watch, times=1)
+    relay.expire_watches(is_connector_watch, code=500)
+    eventually(lambda: refused.hits and relay.watches(is_connector_watch), give_up=operator.raise_if_crashed)
+    assert_follows_the_spec(scene)
+
+    def is_repair(request):
+        return request.is_write and request.path == SERVICE.path
+
+    throttled = relay.answer(429, is_repair, headers={"Retry-After": "2"}, times=1)
+    assert_heals(scene)
+    assert [*filter(is_repair, relay.requests)][-1].at - throttled.hits[0].at >= 2
+
+
+@pytest.mark.slow
+def test_it_outlasts_silent_watches_and_stalled_connections(cluster, relay, operator, scene):
+    operator.start(server=relay.url, env=seconds(watch=3, request=3, retry=1))
+    scene.wait_until_settled()
+
+    wait_until_idle(operator)
+    eventually(lambda: relay.silence_watches(lambda request: request.path.endswith("/services")))
+    assert_heals(scene)
+
+    wait_until_idle(operator)
+    eventually(lambda: relay.silence_watches(is_connector_watch))
+    assert_follows_the_spec(scene)
+
+    for fault in (relay.stall, relay.drop):
+        unanswered = operator.metric("application_connector_api_requests_total", code="0")
+        with fault():
+            relay.silence_watches()
+            cluster.delete(SERVICE)
+            eventually(
+                lambda before=unanswered: (
+                    operator.metric("application_connector_api_requests_total", code="0") > before + 30
+                )
+            )
+        eventually(lambda: SERVICE in cluster)
+        assert_follows_the_spec(scene)
+
+
+@pytest.mark.slow
+def test_it_follows_a_rotated_token(cluster, operator, scene, tmp_path):
+    def issue(name):
+        """A token that is valid as long as the Secret of this name exists."""
+        anchor = kinds.SECRET.named(name, names.NAMESPACE)
+        cluster.apply(anchor.new())
+        account = kinds.SERVICE_ACCOUNT.named(names.MANAGER, names.NAMESPACE)
+        request = {"spec": {"boundObjectRef": {"apiVersion": "v1", "kind": "Secret", "name": name}}}
+        token = cluster.request("POST", f"{account.path}/token", request)["status"]["token"]
+        (tmp_path / "next").write_text(token + "\n")
+        (tmp_path / "next").replace(tmp_path / "token")
+        return anchor
+
+    first = issue("first")
+    config = yaml.safe_load(operator.kubeconfig().read_text())
+    config["users"][0]["user"] = {"tokenFile": str(tmp_path / "token")}
+    (tmp_path / "config").write_text(yaml.safe_dump(config))
+    operator.start(kubeconfig=tmp_path / "config", env=seconds(watch=2, retry=1))
+    scene.wait_until_settled()
+
+    cluster.delete(first)
+    eventually(lambda: operator.metric("application_connector_api_requests_total", code="401") > 30, 60)
+    issue("second")
+    assert_heals(scene)
+    assert_follows_the_spec(scene)
+
+
+def test_what_is_forbidden_is_named_and_takes_nothing_down(cluster, relay, operator, scene):
+    cluster.configure_agent()
+    operator.start(server=relay.url, env=seconds(retry=0.5))
+    scene.wait_until_settled()
+
+    for resource, name in [
+        ("horizontalpodautoscalers", ""),
+        ("configmaps", refs.SHOOT_INFO.name),
+        ("secrets", refs.AGENT_CONFIGURATION.name),
+    ]:
+
+        def is_forbidden(request, resource=resource, name=name):
+            return f"/{resource}" in request.path and name in f"{request.path} {request.query}"
+
+        cluster.mark()
+        with relay.answer(403, is_forbidden, message=f"{resource} is forbidden"):
+            assert relay.expire_watches(is_forbidden)
+            eventually(lambda resource=resource: f"{resource} is forbidden" in str(scene.status()))
+            assert scene.status()["state"] != "Ready"
+            assert_heals(scene)
+        scene.wait_for("Ready")
+        assert_nothing_deleted(cluster)
+        assert [write for write in cluster.writes() if write.resource == "deployments"] == []
+
+
+@pytest.mark.slow
+def test_istios_crds_may_go_and_return(cluster, module):
+    [gateway] = cluster.list(stand_ins.GATEWAY)
+    cluster.remove_istio(namespace=False)
+    module.wait_for_condition("IstioReady", False, "IstioMissing")
+    assert_heals(module)
+    cluster.install_istio()
+    module.wait_for("Ready")
+    assert_heals(module, stand_ins.GATEWAY.named(gateway["metadata"]["name"], names.NAMESPACE))
+
+
+@pytest.mark.slow
+def test_it_waits_for_its_own_crd(cluster, manifest, operator, scene):
+    scene.delete()
+    cluster.remove_crds(refs.CONNECTOR)
+    operator.start()
+    eventually(lambda: f"Waiting for the CRD {refs.CONNECTOR.crd_name}" in operator.log())
+    cluster.install(manifest)
+    scene.create()
+    scene.wait_until_settled()
+    assert_follows_the_spec(scene)
+
+
+@pytest.mark.slow
+def test_a_hanging_helm_is_killed_and_tried_again(programs, operator, scene, tmp_path):
+    helm, hangs, pids = tmp_path / "helm", tmp_path / "hangs", tmp_path / "pids"
+    helm.write_text(
+        f'#!/bin/sh\n[ -e {hangs} ] && echo $$ >> {pids} && exec sleep 600\nexec {programs.helm} "$@"\n'
+    )
+    helm.chmod(0o755)
+    hangs.touch()
+    operator.start(env=seconds(helm=4, retry=1) | {"APPLICATION_CONNECTOR_HELM": str(helm)})
+    assert "did not render" in scene.wait_for("Error")["description"]
+    with pytest.raises(ProcessLookupError):
+        os.kill(int(pids.read_text().split()[0]), 0)
+    hangs.unlink()
+    scene.wait_for("Ready")
+
+
+@pytest.mark.slow
+@pytest.mark.private_cluster
+@pytest.mark.timeout(400)
+def test_it_outlasts_an_api_server_that_is_down_at_start_and_for_minutes(cluster, operator, scene):
+    operator.kubeconfig()
+    cluster.plane.kill_api_server()
+    operator.start("--leader-elect").wait_until_ready()
+    eventually(lambda: "unreachable" in operator.log())
+    cluster.plane.start_api_server()
+    scene.wait_for("Ready", timeout=90)
+
+    cluster.plane.kill_api_server()
+    end = time.monotonic() + 120
+    while time.monotonic() < end:
+        assert (operator.probe("/healthz"), operator.probe("/readyz")) == (200, 200)
+        time.sleep(1)
+    assert operator.metric("application_connector_leader") == 0
+    cluster.plane.start_api_server()
+    assert_heals(scene)
+    assert_follows_the_spec(scene, timeout=90)
