@@ -102,6 +102,12 @@ def test_a_dash_is_standard_input(monkeypatch):
     assert read_resource(Path("-")) == RESOURCE
 
 
+def test_a_closed_standard_input_is_explained(monkeypatch):
+    monkeypatch.setattr("sys.stdin", None)
+    with pytest.raises(ExplainedError, match="Cannot read standard input: it is closed"):
+        read_resource(Path("-"))
+
+
 def test_scalars_and_merges_mean_what_they_mean_to_kubectl(read, cluster):
     scalars = (
         "y n Yes OFF oN ~ null Null 010 08 0o17 0x1F 0b11 1_000 _1 +5 -0 1e3 1.0 .5 1. 0.3 1:30 = 10s 1.2.3"

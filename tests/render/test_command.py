@@ -62,6 +62,15 @@ def test_a_missing_or_bad_domain_is_explained(command, options, complaint):
         command(*options)
 
 
+@pytest.mark.parametrize(
+    ("options", "domain"), [([], "in-use.example"), (["--domain", "other.example"], "other.example")]
+)
+def test_a_resource_saved_from_a_cluster_brings_its_domain(command, tmp_path, options, domain):
+    saved = tmp_path / "saved.yaml"
+    saved.write_text((EXAMPLES / "default.yaml").read_text() + "status: {domainName: in-use.example}\n")
+    assert f"gateway.{domain}" in command("-f", str(saved), *options)
+
+
 def test_without_helm_on_the_path_the_sandboxs_is_used(command, tmp_path, monkeypatch):
     monkeypatch.delenv(HELM_VARIABLE)
     monkeypatch.setenv("PATH", str(tmp_path))

@@ -134,16 +134,20 @@ def test_no_process_or_file_is_left_however_it_ends(start, number, moment):
 
 @pytest.mark.slow
 def test_the_things_to_try_work_as_printed(start, tmp_path):
-    sandbox = start()
+    sandbox = start("--without", "istio", "--without", "cert-manager", "--without", "shoot-info")
     sandbox.wait_for(RUNNING)
     exports = re.findall(r"^  (export .*)", sandbox.output, re.MULTILINE)
     exports.append(f"export KUBECACHEDIR={shlex.quote(str(tmp_path / 'cache'))}")
     commands = dict(re.findall(r"^  # (.*)\n  (kubectl .*)", sandbox.output, re.MULTILINE))
     effects = {
+        "Add istio": "IstioReady +True",
+        "Add cert-manager": "",
+        "Add shoot-info": "State +Ready",
         "Crash some pods": "GatewayReady +False.*CrashLoopBackOff",
         "Let them recover": "GatewayReady +True",
         "Switch the agent on": "RuntimeAgentReady +True",
         "Uninstall": "State +Absent",
+        "Install again": "State +Ready",
     }
     assert effects.keys() <= commands.keys()
     for purpose, command in commands.items():

@@ -12,7 +12,7 @@ import typer
 from application_connector.api import names
 from application_connector.api.reasons import CertificateSource
 from application_connector.errors import ExplainedError
-from application_connector.kube.objects import Object
+from application_connector.kube.objects import Object, dig
 
 if TYPE_CHECKING:
     from application_connector.api.spec import Spec
@@ -32,7 +32,11 @@ def render(
         ),
     ] = None,
     domain: Annotated[
-        str | None, typer.Option(help="The cluster's own domain, used unless the spec has a domainName.")
+        str | None,
+        typer.Option(
+            help="The cluster's own domain, used unless the spec has a domainName. "
+            "Default: the file's status.domainName."
+        ),
     ] = None,
     output: Annotated[
         Format, typer.Option("--output", "-o", help="A YAML stream or a JSON List.")
@@ -43,8 +47,9 @@ def render(
     from application_connector.cli.resource_file import read_resource
     from application_connector.render.documents import dump_documents
 
-    spec = parse_spec(read_resource(file).get("spec") if file else None)
-    objects = _objects(spec, spec.domain_name or _cluster_domain(domain))
+    resource = read_resource(file) if file else {}
+    spec = parse_spec(resource.get("spec"))
+    objects = _objects(spec, spec.domain_name or _cluster_domain(domain, resource))
     if output is Format.JSON:
         print(json.dumps({"apiVersion": "v1", "kind": "List", "items": objects}, indent=2))
     else:
@@ -62,17 +67,20 @@ def find_helm() -> "Helm":
     return Helm(str(cached) if cached else None)
 
 
-def _cluster_domain(option: str | None) -> str:
+def _cluster_domain(option: str | None, resource: Object) -> str:
     from application_connector.api.domains import clean_domain
 
-    if option is None:
+    origin, text = "--domain", option
+    if text is None:
+        origin, text = "status.domainName", dig(resource, "status", "domainName")
+    if not isinstance(text, str):
         raise ExplainedError(
             "There is no domain to render for; pass --domain example.com, or set spec.domainName."
         )
     try:
-        return clean_domain(option)
+        return clean_domain(text)
     except ValueError as error:
-        raise ExplainedError(f"--domain {error}") from error
+        raise ExplainedError(f"{origin} {error}") from error
 
 
 def _objects(spec: "Spec", domain: str) -> list[Object]:

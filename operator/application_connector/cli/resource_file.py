@@ -63,6 +63,8 @@ def read_resource(path: Path) -> Object:
 def _read(path: Path) -> bytes:
     try:
         if path == _STDIN:
+            if sys.stdin is None:
+                raise UnreadableError("it is closed; pipe the resource in, or pass a file's path")
             content = sys.stdin.buffer.read(MAX_BYTES + 1)
         else:
             with path.open("rb") as file:

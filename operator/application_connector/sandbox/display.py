@@ -4,18 +4,21 @@ import os
 import shlex
 import sys
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from pathlib import Path
 
 from rich.console import Console
 from rich.text import Text
 
 from application_connector.api import names
+from application_connector.api.reasons import ConditionType
 from application_connector.kube.objects import Object
 from application_connector.sandbox import programs
 from application_connector.sandbox.control_plane import ControlPlane
 from application_connector.sandbox.node import FAIL_ANNOTATION
 
 _COLOURS = {"True": "green", "Ready": "green", "Error": "red"}
+_SUMMARIES = (ConditionType.READY, ConditionType.INSTALLED)
 _CONNECTOR = f"applicationconnector/{names.DEFAULT_RESOURCE}"
 _DEBUG_LOGS = '{"spec":{"appGateway":{"logLevel":"debug"}}}'
 _THINGS_TO_TRY = {
@@ -58,8 +61,12 @@ class Display:
     def show(self, connector: Object | None) -> None:
         """Prints the conditions that have turned, and the state if it has."""
         status = (connector or {}).get("status", {})
-        for entry in status.get("conditions", []):
-            self._turn(entry["type"], entry["status"], entry["reason"], entry["message"])
+        told: set[str] = set()
+        # The summaries go last, and repeat the message of the part that decides them.
+        for entry in sorted(status.get("conditions", []), key=lambda entry: entry["type"] in _SUMMARIES):
+            message = "" if entry["message"] in told else entry["message"]
+            told.add(message)
+            self._turn(entry["type"], entry["status"], entry["reason"], message)
         if not connector:
             self._shown = {key: shown for key, shown in self._shown.items() if key == "State"}
             self._turn("State", "Absent", "", "There is no ApplicationConnector.")
@@ -71,16 +78,19 @@ class Display:
         self._say("\nThe module is ", (state, f"bold {_COLOURS.get(state, 'yellow')}"), ".")
         if state != "Ready" and status.get("description"):
             self._say(status["description"])
-        if status.get("gatewayURL"):
+        if state == "Ready" and status.get("gatewayURL"):
             self._say(f"On a real cluster it would serve {status['gatewayURL']}")
 
-    def suggest(self, plane: ControlPlane, log: os.PathLike[str]) -> None:
+    def suggest(self, plane: ControlPlane, log: Path, left_out: Mapping[str, Path], connector: Path) -> None:
+        """`left_out` and `connector` are manifests."""
+        additions = {f"Add {name}": _apply(manifest) for name, manifest in left_out.items()}
+        in_namespace = {purpose: f"-n {names.NAMESPACE} {rest}" for purpose, rest in _THINGS_TO_TRY.items()}
         self._say("\nIn another terminal:\n")
         self._say(f"  export KUBECONFIG={shlex.quote(str(plane.kubeconfig))}")
         self._say(f'  export PATH={shlex.quote(str(plane.programs.kubectl.parent))}:"$PATH"')
-        for purpose, arguments in _THINGS_TO_TRY.items():
-            self._say((f"  # {purpose}\n", "dim"), f"  kubectl -n {names.NAMESPACE} {arguments}")
-        self._say(("  # Read the operator's log\n", "dim"), f"  tail -f {shlex.quote(os.fspath(log))}")
+        for purpose, arguments in (additions | in_namespace | {"Install again": _apply(connector)}).items():
+            self._say((f"  # {purpose}\n", "dim"), f"  kubectl {arguments}")
+        self._say(("  # Read the operator's log\n", "dim"), f"  tail -f {shlex.quote(str(log))}")
         self._say("\nCtrl-C stops the sandbox and removes its files.\n")
 
     def _turn(self, subject: str, value: str, reason: str, message: str) -> None:
@@ -97,3 +107,7 @@ class Display:
 
     def _say(self, *parts: str | tuple[str, str]) -> None:
         self._console.print(Text.assemble(*parts))
+
+
+def _apply(manifest: Path) -> str:
+    return f"apply -f {shlex.quote(str(manifest))}"

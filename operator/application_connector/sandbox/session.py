@@ -5,6 +5,7 @@ import tempfile
 import time
 from collections.abc import AsyncGenerator, Callable, Collection
 from contextlib import aclosing
+from pathlib import Path
 
 from application_connector.api.reasons import State
 from application_connector.errors import ExplainedError
@@ -14,6 +15,7 @@ from application_connector.kube.client import Client
 from application_connector.kube.credentials import Credentials
 from application_connector.kube.objects import Kind, Object, Ref, condition, dig
 from application_connector.release.manifest import install_manifest
+from application_connector.render.documents import dump_documents
 from application_connector.render.helm import Helm
 from application_connector.sandbox import stand_ins
 from application_connector.sandbox.control_plane import ControlPlane
@@ -63,10 +65,20 @@ async def _serve(plane: ControlPlane, display: Display, without: Collection[str]
                     break
             display.conclude(status)
             if not once:
-                display.suggest(plane, child.log_file)
+                left_out = {
+                    name: _save(plane, name, objects())
+                    for name, objects in SURROUNDINGS.items()
+                    if name in without
+                }
+                connector = _save(plane, "connector", [stand_ins.CONNECTOR.new(spec={})])
+                display.suggest(plane, child.log_file, left_out, connector)
                 async for _ in lulls:
                     pass
             return status.get("state") == State.READY
+
+
+def _save(plane: ControlPlane, name: str, objects: list[Object]) -> Path:
+    return plane.workspace.write(f"{name}.yaml", dump_documents(objects))
 
 
 async def _follow(
