@@ -3,7 +3,7 @@ BIN := .venv/bin
 VENV := .venv/.installed
 COMPILE := uv pip compile --quiet --no-header --no-annotate --universal --python-version 3.11 pyproject.toml
 
-.PHONY: help demo sandbox test test-slow lint generate lock
+.PHONY: help demo sandbox test test-slow bench lint generate lock
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-10s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -19,6 +19,9 @@ test: $(VENV) ## Run the tests; ARGS="-k name" picks some
 
 test-slow: $(VENV) ## Run the crash matrices, long outages and multi-cluster tests
 	$(BIN)/pytest -n 2 -m slow $(ARGS)
+
+bench: $(VENV) ## Measure speed and cost beside their baselines; ARGS="drift memory" picks some
+	$(BIN)/python -m benchmarks $(ARGS)
 
 lint: $(VENV) ## Check style, types and the direction of imports
 	$(BIN)/ruff check

@@ -1,0 +1,86 @@
+"""What the benchmarks share: control planes, the operator, and the rows of the table."""
+
+import asyncio
+import time
+from contextlib import ExitStack
+from dataclasses import dataclass
+from datetime import datetime
+from statistics import median
+
+import psutil
+
+from application_connector.release.manifest import install_manifest
+from application_connector.render.helm import Helm
+from tests.harness.cluster import running_cluster
+from tests.harness.module import Module
+from tests.harness.operator import Operator
+
+
+@dataclass(frozen=True)
+class Row:
+    work: str
+    measured: str
+    beside: str
+    result: str
+    target: str
+    is_met: bool
+
+
+def ratio_row(work, ours, baseline, theirs, at_most):
+    """Compares the medians of two lists of seconds."""
+    ratio = median(ours) / median(theirs)
+    beside = f"{baseline}: {milliseconds(theirs)}"
+    return Row(work, milliseconds(ours), beside, f"{ratio:.2f}x", f"at most {at_most}x", ratio <= at_most)
+
+
+def milliseconds(samples):
+    return (
+        f"{median(samples) * 1000:,.0f} ms" if median(samples) >= 0.01 else f"{median(samples) * 1000:.2f} ms"
+    )
+
+
+def timed(work):
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started
+
+
+def resident_mib(pid):
+    return psutil.Process(pid).memory_info().rss / 2**20
+
+
+def answered_at(request):
+    """When the API server finished one of the operator's requests, on the clock of `time.time`."""
+    return datetime.fromisoformat(request.entry["stageTimestamp"]).timestamp()
+
+
+class Rig(ExitStack):
+    def __init__(self, programs):
+        super().__init__()
+        self.programs = programs
+        self.manifest = asyncio.run(install_manifest(Helm()))
+
+    def cluster(self):
+        return self.enter_context(running_cluster(self.programs, self.manifest))
+
+    def connector(self):
+        """In a cluster with Istio, cert-manager and shoot-info. Neither it nor its operator exists yet."""
+        cluster = self.cluster()
+        furnish(cluster)
+        operator = Operator(cluster)
+        self.callback(operator.kill)
+        return Module(cluster, operator)
+
+    def module(self, *arguments):
+        """Ready, under an operator that runs with these arguments."""
+        module = self.connector()
+        module.create()
+        module.operator.start(*arguments)
+        module.wait_until_settled()
+        return module
+
+
+def furnish(cluster):
+    cluster.install_istio()
+    cluster.install_cert_manager()
+    cluster.set_shoot_domain()
