@@ -9,7 +9,7 @@ from statistics import median
 
 import psutil
 
-from application_connector.release.manifest import install_manifest
+from application_connector.release.manifest import access_manifest
 from application_connector.render.helm import Helm
 from tests.harness.cluster import running_cluster
 from tests.harness.module import Module
@@ -58,7 +58,7 @@ class Rig(ExitStack):
     def __init__(self, programs):
         super().__init__()
         self.programs = programs
-        self.manifest = asyncio.run(install_manifest(Helm()))
+        self.manifest = asyncio.run(access_manifest(Helm()))
 
     def cluster(self):
         return self.enter_context(running_cluster(self.programs, self.manifest))

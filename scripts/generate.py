@@ -1,10 +1,11 @@
-"""Writes the CRD and the field reference from the pydantic models."""
+"""Writes the CRD and the field reference from the models, and the manager's Chart.yaml."""
 
 import json
 from pathlib import Path
 
 import yaml
 
+from application_connector import __version__
 from application_connector.api import crd
 from application_connector.api.openapi import Schema, fields, full_schema, structural_schema
 from application_connector.api.rules import VALIDATIONS
@@ -27,7 +28,23 @@ reason `InvalidSpec`, and the workloads stay as they are until it is corrected.
 
 
 def generated_files() -> dict[Path, str]:
-    return {ROOT / "crds" / crd.FILE_NAME: crd_file(), ROOT / "docs" / "reference.md": field_reference()}
+    return {
+        ROOT / "crds" / crd.FILE_NAME: crd_file(),
+        ROOT / "docs" / "reference.md": field_reference(),
+        ROOT / "charts" / "manager" / "Chart.yaml": manager_chart(),
+    }
+
+
+def manager_chart() -> str:
+    chart = {
+        "apiVersion": "v2",
+        "name": "application-connector-manager",
+        "description": "The operator that runs Kyma's Application Connector module",
+        "version": __version__,
+        "appVersion": __version__,
+    }
+    notice = "Generated from the package's __version__ by `make generate`. Do not edit."
+    return f"# {notice}\n" + yaml.safe_dump(chart, sort_keys=False)
 
 
 def crd_file() -> str:

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from application_connector.release.manifest import install_manifest
+from application_connector.release.manifest import access_manifest
 from application_connector.render.helm import HELM_VARIABLE, Helm
 from application_connector.sandbox.programs import ensure_programs
 from tests.harness.cluster import running_cluster
@@ -45,7 +45,7 @@ def programs():
 def manifest(programs):
     """Our CRD, and the manager's ServiceAccount and RBAC."""
     with asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner:
-        return runner.run(install_manifest(Helm()))
+        return runner.run(access_manifest(Helm()))
 
 
 @pytest.fixture(scope="session")

@@ -1,4 +1,6 @@
+# Generated from the package's __version__ by `make generate`. Do not edit.
 apiVersion: v2
 name: application-connector-manager
 description: The operator that runs Kyma's Application Connector module
 version: 2.0.0
+appVersion: 2.0.0

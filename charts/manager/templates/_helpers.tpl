@@ -1,4 +1,4 @@
-{{/* The metadata of a cluster-scoped object. Takes its name, less the prefix that all share. */}}
+{{/* The metadata of a cluster-scoped object. Takes its name, less the prefix that all share. Ends in the labels, so more may follow. */}}
 {{- define "manager.clusterMetadata" -}}
 name: application-connector-{{ . }}
 labels:
@@ -8,8 +8,8 @@ labels:
 
 {{/* The same in kyma-system, where the workloads expect each other, whatever the release's namespace. */}}
 {{- define "manager.metadata" -}}
-{{ include "manager.clusterMetadata" . }}
 namespace: kyma-system
+{{ include "manager.clusterMetadata" . }}
 {{- end }}
 
 {{/* Binds the manager's account. Takes the binding's name, and the kind and name of the role. */}}
@@ -26,4 +26,9 @@ subjects:
   - kind: ServiceAccount
     name: application-connector-controller-manager
     namespace: kyma-system
+{{- end }}
+
+{{/* The image, tagged with the chart's version unless it has a tag or a digest. */}}
+{{- define "manager.image" -}}
+{{ .Values.image }}{{ if not (contains ":" (base .Values.image)) }}:{{ .Chart.AppVersion }}{{ end }}
 {{- end }}

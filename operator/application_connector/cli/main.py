@@ -5,7 +5,7 @@ import sys
 import typer
 
 from application_connector import __version__
-from application_connector.cli import render, run, sandbox
+from application_connector.cli import manifests, render, run, sandbox
 from application_connector.cli.options import COULD_NOT_RUN
 from application_connector.errors import ExplainedError
 
@@ -13,6 +13,7 @@ app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
 app.command()(run.run)
 app.command()(sandbox.sandbox)
 app.command()(render.render)
+app.command()(manifests.manifests)
 
 
 def _print_version(wanted: bool) -> None:

@@ -14,7 +14,7 @@ from application_connector.kube.cache import Cache
 from application_connector.kube.client import Client
 from application_connector.kube.credentials import Credentials
 from application_connector.kube.objects import Kind, Object, Ref, condition, dig
-from application_connector.release.manifest import install_manifest
+from application_connector.release.manifest import access_manifest
 from application_connector.render.documents import dump_documents
 from application_connector.render.helm import Helm
 from application_connector.sandbox import stand_ins
@@ -103,7 +103,7 @@ async def _follow(
 async def _scenery(plane: ControlPlane, without: Collection[str]) -> list[Object]:
     return [
         stand_ins.KYMA_NAMESPACE.new(),
-        *await install_manifest(Helm(str(plane.programs.helm))),
+        *await access_manifest(Helm(str(plane.programs.helm))),
         *(obj for name, objects in SURROUNDINGS.items() if name not in without for obj in objects()),
         stand_ins.CONNECTOR.new(spec={}),
     ]

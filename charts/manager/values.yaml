@@ -1,0 +1,21 @@
+# Without a tag, the chart's version is the tag. This default is not published: build and push your own.
+image: ghcr.io/kyma-project/application-connector-operator
+# Names of Secrets in kyma-system.
+imagePullSecrets: []
+
+# A second replica stands by for the Lease.
+replicas: 1
+logLevel: info
+resources:
+  requests: {cpu: 50m, memory: 128Mi}
+  limits: {memory: 512Mi}
+nodeSelector: {}
+tolerations: []
+
+# Both need the Prometheus Operator's CRDs. `labels` are those that your Prometheus selects on.
+serviceMonitor:
+  enabled: false
+  labels: {}
+prometheusRule:
+  enabled: false
+  labels: {}
