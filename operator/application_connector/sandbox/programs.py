@@ -1,4 +1,4 @@
-"""Pinned builds of etcd, Kubernetes, Helm and test tools, fetched once from conda-forge into the user's cache."""
+"""Pinned builds of etcd, Kubernetes, Helm and test tools, fetched once from conda-forge into a cache."""
 
 import asyncio
 import fcntl
