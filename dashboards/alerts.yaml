@@ -1,0 +1,116 @@
+# Only the leader exports the state, so each rule drops `instance` and `pod`: a failover does not reset its clock.
+groups:
+  - name: application-connector-module
+    rules:
+      - alert: ApplicationConnectorError
+        expr: max without (instance, pod, state) (application_connector_state{state="Error"}) == 1
+        for: 10m
+        labels: {severity: critical}
+        annotations:
+          summary: The Application Connector module is not working as asked.
+          description: The state has been Error for 10 minutes. Its status.description has the cause and the remedy.
+          runbook_url: docs/troubleshooting.md#applicationconnectorerror
+
+      # A certificate near its end leaves the condition Ready true, and has an alert of its own.
+      - alert: ApplicationConnectorWarning
+        expr: |
+          max without (instance, pod, state) (application_connector_state{state="Warning"}) == 1
+          unless
+          max without (instance, pod, type, status, reason) (application_connector_condition{type="Ready", status="True"})
+        for: 1h
+        labels: {severity: warning}
+        annotations:
+          summary: The Application Connector module waits for someone to act.
+          description: The state has been Warning for an hour. Its status.description says what to do.
+          runbook_url: docs/troubleshooting.md#applicationconnectorwarning
+
+      - alert: ApplicationConnectorStuck
+        expr: max without (instance, pod) (application_connector_state{state=~"Processing|Deleting"}) == 1
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: The Application Connector module does not settle.
+          description: The state has been {{ $labels.state }} for 30 minutes. Its status.description says what it waits for.
+          runbook_url: docs/troubleshooting.md#applicationconnectorstuck
+
+      # The operator's verdict, not a fixed number of days, which a short-lived certificate would always be under.
+      - alert: ApplicationConnectorCertificateExpiring
+        expr: |
+          max without (instance, pod, type, status, reason) (
+            application_connector_condition{type="CertificateReady", reason="Expiring"}
+          )
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: The Application Connector's server certificate expires soon.
+          description: It has not been renewed. The condition CertificateReady has the date.
+          runbook_url: docs/troubleshooting.md#applicationconnectorcertificateexpiring
+
+      # By the clock, so that it also fires while the module is suspended.
+      - alert: ApplicationConnectorCertificateExpired
+        expr: max without (instance, pod) (application_connector_certificate_expiry_timestamp_seconds) < time()
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: The Application Connector's server certificate has expired.
+          description: External systems will refuse the certificate in istio-system/{{ $labels.secret }}.
+          runbook_url: docs/troubleshooting.md#applicationconnectorcertificateexpired
+
+  - name: application-connector-operator
+    rules:
+      - alert: ApplicationConnectorNoLeader
+        expr: absent(application_connector_leader == 1)
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: No Application Connector operator is leading, or none is scraped.
+          description: The workloads keep running, but nothing heals them and the alerts on the module's state are blind.
+          runbook_url: docs/troubleshooting.md#applicationconnectornoleader
+
+      # A pass that cannot write the status leaves the last state standing, even Ready.
+      - alert: ApplicationConnectorPassesFailing
+        expr: |
+          sum without (instance, pod, outcome) (rate(application_connector_passes_total{outcome="error"}[5m])) > 0
+          unless
+          sum without (instance, pod, outcome) (rate(application_connector_passes_total{outcome!="error"}[5m])) > 0
+          unless
+          max without (instance, pod, state) (application_connector_state{state="Error"}) == 1
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: The Application Connector operator fails, and the status does not show it.
+          description: Every pass has failed for 10 minutes, so the status is stale. See the operator's log.
+          runbook_url: docs/troubleshooting.md#applicationconnectorpassesfailing
+
+      - alert: ApplicationConnectorRepeatedDrift
+        expr: sum without (instance, pod) (increase(application_connector_repairs_total[1h])) > 10
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: Something keeps changing the Application Connector's objects.
+          description: A {{ $labels.kind }} was restored over 10 times in an hour. The DriftRepaired Events name the editor.
+          runbook_url: docs/troubleshooting.md#applicationconnectorrepeateddrift
+
+  - name: application-connector-traffic
+    rules:
+      # The second half keeps a stray failure on an idle cluster from being a high share.
+      - alert: ApplicationConnectorRequestsFailing
+        expr: |
+          sum by (destination_workload) (rate(istio_requests_total{
+            reporter="destination", destination_workload_namespace="kyma-system", response_code=~"5..",
+            destination_workload=~"central-application-gateway|central-application-connectivity-validator"
+          }[5m]))
+          /
+          (
+            sum by (destination_workload) (rate(istio_requests_total{
+              reporter="destination", destination_workload_namespace="kyma-system",
+              destination_workload=~"central-application-gateway|central-application-connectivity-validator"
+            }[5m])) > 0.1
+          )
+          > 0.05
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: Requests through the Application Connector fail.
+          description: '{{ $labels.destination_workload }} answers {{ $value | humanizePercentage }} of its requests with 5xx.'
+          runbook_url: docs/troubleshooting.md#applicationconnectorrequestsfailing

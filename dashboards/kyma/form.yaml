@@ -1,0 +1,47 @@
+# The CRD supplies the tooltips, and makes a dropdown of each enum. A child's path starts at its group.
+- path: spec.domainName
+  name: Domain
+  widget: Text
+  placeholder: example.com
+  inputInfo: Leave it empty to use the cluster's domain.
+- {path: spec.networkPoliciesEnabled, name: Create network policies, widget: Switch}
+- {path: spec.suspend, name: Suspend applying and healing, widget: Switch}
+- path: spec.deletionPolicy
+  name: Deletion policy
+  widget: Text
+  inputInfo: Block if unset. With Purge, deleting this resource deletes every Application too.
+
+- path: spec.tls
+  name: Server certificate
+  widget: FormGroup
+  children:
+    - path: secretName
+      name: Own Secret in istio-system
+      widget: Text
+      inputInfo: Give a Secret or an issuer. With neither, the operator chooses a source.
+    - {path: issuerRef.name, name: Issuer, widget: Text, required: false}
+    - {path: issuerRef.kind, name: Issuer kind, widget: Text}
+    - {path: issuerRef.group, name: Issuer group, widget: Text}
+    - {path: issuerRef.namespace, name: Namespace of a Gardener issuer, widget: Text}
+
+- path: spec.appGateway
+  name: Gateway
+  widget: FormGroup
+  children:
+    - {path: proxyTimeout, name: Proxy timeout, widget: Text, placeholder: 10s}
+    - {path: requestTimeout, name: Request timeout, widget: Text, placeholder: 10s}
+    - {path: logLevel, name: Log level, widget: Text}
+
+- path: spec.appConnValidator
+  name: Connectivity validator
+  widget: FormGroup
+  children:
+    - {path: logLevel, name: Log level, widget: Text}
+    - {path: logFormat, name: Log format, widget: Text}
+
+- path: spec.runtimeAgent
+  name: Runtime agent
+  widget: FormGroup
+  children:
+    - {path: controllerSyncPeriod, name: Time between polls of Compass, widget: Text, placeholder: 180s}
+    - {path: skipCompassTLSVerify, name: Trust Compass without checking its certificate, widget: Switch}
