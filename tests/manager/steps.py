@@ -2,7 +2,7 @@
 
 from application_connector.api import names
 from application_connector.kube import kinds
-from tests.harness.waiting import TIMEOUT, eventually
+from tests.harness.waiting import eventually
 
 SERVICE = kinds.SERVICE.named(names.GATEWAY, names.NAMESPACE)
 
@@ -15,15 +15,15 @@ def is_connector_watch(request):
     return request.is_watch and request.path.endswith(names.PLURAL)
 
 
-def assert_heals(module, ref=SERVICE, timeout=TIMEOUT):
+def assert_heals(module, ref=SERVICE):
     module.cluster.delete(ref)
-    eventually(lambda: ref in module.cluster, timeout, give_up=module.operator.raise_if_crashed)
+    eventually(lambda: ref in module.cluster, give_up=module.operator.raise_if_crashed)
 
 
-def assert_follows_the_spec(module, timeout=TIMEOUT):
+def assert_follows_the_spec(module):
     value = 100 + module.get()["metadata"]["generation"]
     module.set_spec(appGateway={"proxyTimeout": f"{value}s"})
-    module.wait_for("Ready", timeout=timeout)
+    module.wait_for("Ready")
     assert f"--proxyTimeout={value}" in module.container(names.GATEWAY)["args"]
 
 

@@ -167,14 +167,15 @@ def test_a_hanging_helm_is_killed_and_tried_again(programs, operator, scene, tmp
 
 @pytest.mark.slow
 @pytest.mark.private_cluster
-@pytest.mark.timeout(400)
+@pytest.mark.timeout(300)
 def test_it_outlasts_an_api_server_that_is_down_at_start_and_for_minutes(cluster, operator, scene):
     operator.kubeconfig()
     cluster.plane.kill_api_server()
     operator.start("--leader-elect").wait_until_ready()
     eventually(lambda: "unreachable" in operator.log())
     cluster.plane.start_api_server()
-    scene.wait_for("Ready", timeout=90)
+    # Not for Ready: after an outage, Kubernetes' own controllers may take a minute to roll anything out.
+    eventually(lambda: refs.GATEWAY in cluster and SERVICE in cluster)
 
     cluster.plane.kill_api_server()
     end = time.monotonic() + 120
@@ -184,4 +185,5 @@ def test_it_outlasts_an_api_server_that_is_down_at_start_and_for_minutes(cluster
     assert operator.metric("application_connector_leader") == 0
     cluster.plane.start_api_server()
     assert_heals(scene)
-    assert_follows_the_spec(scene, timeout=90)
+    scene.set_spec(appGateway={"proxyTimeout": "77s"})
+    eventually(lambda: "--proxyTimeout=77" in scene.container(names.GATEWAY)["args"])
