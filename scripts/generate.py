@@ -28,11 +28,11 @@ reason `InvalidSpec`, and the workloads stay as they are until it is corrected.
 
 
 def generated_files() -> dict[Path, str]:
-    return {
-        ROOT / "crds" / crd.FILE_NAME: crd_file(),
-        ROOT / "docs" / "reference.md": field_reference(),
-        ROOT / "charts" / "manager" / "Chart.yaml": manager_chart(),
-    }
+    return {ROOT / "crds" / crd.FILE_NAME: crd_file(), ROOT / "docs" / "reference.md": field_reference()}
+
+
+def versioned_files() -> dict[Path, str]:
+    return {ROOT / "charts" / "manager" / "Chart.yaml": manager_chart()}
 
 
 def manager_chart() -> str:
@@ -103,7 +103,7 @@ def section(title: str, header: list[str], rows: list[list[str]]) -> str:
 
 
 if __name__ == "__main__":
-    for target, text in generated_files().items():
+    for target, text in (generated_files() | versioned_files()).items():
         target.parent.mkdir(exist_ok=True)
         target.write_text(text, encoding="utf-8")
         print(f"Wrote {target.relative_to(ROOT)}")

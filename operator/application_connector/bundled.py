@@ -7,3 +7,4 @@ _ROOT = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parents[
 
 CHARTS = _ROOT / "charts"
 CRDS = _ROOT / "crds"
+MODULE_TEMPLATE = _ROOT / "module-template"

@@ -32,3 +32,8 @@ subjects:
 {{- define "manager.image" -}}
 {{ .Values.image }}{{ if not (contains ":" (base .Values.image)) }}:{{ .Chart.AppVersion }}{{ end }}
 {{- end }}
+
+{{/* As manager.metadata, with further labels. Takes the name and the labels. */}}
+{{- define "manager.metadataWith" -}}
+{{ merge (include "manager.metadata" (first .) | fromYaml) (dict "labels" (last . | default dict)) | toYaml }}
+{{- end }}

@@ -52,6 +52,12 @@ spec:
           image: {{ include "manager.image" . | quote }}
           command: [/manager]
           args: [--leader-elect, --zap-log-level={{ .Values.logLevel }}]
+          # modulectl takes the module's images from here, and any other value with a colon for one too.
+          env:
+            {{- range list "central-application-gateway" "central-application-connectivity-validator" "compass-runtime-agent" }}
+            - name: IMAGE_{{ . | upper | replace "-" "_" }}
+              value: europe-docker.pkg.dev/kyma-project/prod/{{ . }}:1.3.4
+            {{- end }}
           ports:
             - {name: metrics, containerPort: 8080}
             - {name: probes, containerPort: 8081}

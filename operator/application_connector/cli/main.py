@@ -5,7 +5,7 @@ import sys
 import typer
 
 from application_connector import __version__
-from application_connector.cli import manifests, render, run, sandbox
+from application_connector.cli import manifests, module, render, run, sandbox
 from application_connector.cli.options import COULD_NOT_RUN
 from application_connector.errors import ExplainedError
 
@@ -14,6 +14,7 @@ app.command()(run.run)
 app.command()(sandbox.sandbox)
 app.command()(render.render)
 app.command()(manifests.manifests)
+app.add_typer(module.app, name="module")
 
 
 def _print_version(wanted: bool) -> None:

@@ -7,14 +7,14 @@ import typer
 
 from application_connector.cli.render import find_helm
 
+Image = Annotated[
+    str | None,
+    typer.Option(help="The operator's image; without a tag, this version. The default is not published."),
+]
+
 
 def manifests(
-    image: Annotated[
-        str | None,
-        typer.Option(
-            help="The operator's image; without a tag, this version. The default image is not published."
-        ),
-    ] = None,
+    image: Image = None,
     monitoring: Annotated[
         bool,
         typer.Option(
