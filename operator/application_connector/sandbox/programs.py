@@ -53,7 +53,6 @@ HELM_3 = Bundle("helm", "3.19.0", ("kubernetes-helm",))
 TEST_TOOLS = {
     "actionlint": Bundle("actionlint", "1.7.12", ("actionlint",)),
     "buildah": Bundle("buildah", "1.43.0", ("buildah",), companions=("netavark==1.17.2",)),
-    "promtool": Bundle("prometheus", "2.34.0", ("prometheus",)),
 }
 
 
