@@ -1,4 +1,5 @@
 # Each visibility must give true or false: the dashboard shows a widget whose rule gives nothing.
+# No expression has a hyphen inside a word, since the dashboard rewrites such words as field names.
 header:
   - name: Operator version
     widget: Text
@@ -25,7 +26,7 @@ status:
       source: >-
         $exists(status.description) ? status.description :
         $exists(status.state) ? "See the conditions." :
-        "No status yet; if this lasts, check the Deployment application-connector-controller-manager in kyma-system."
+        "No status yet; if this lasts, check that the operator is running."
     # The two reasons left out here would be red, though they leave the module Ready. They are notes below.
     - name: Conditions
       widget: ConditionList
@@ -33,10 +34,11 @@ status:
       source: '[status.conditions[$not(reason in ["NotConfigured", "ClientCAMissing"])]]'
       visibility: $exists($root.status.conditions)
 
+# Inside a card, $root is the card's own source.
 health:
   - name: Pods
     widget: StatisticalCard
-    source: status
+    source: $root
     visibility: $exists($root.status.components)
     mainValue:
       name: Ready
@@ -46,7 +48,7 @@ health:
         source: $sum($root.status.components.desired)
   - name: Server certificate
     widget: StatisticalCard
-    source: status
+    source: $root
     visibility: $exists($root.status.tls.notAfter)
     mainValue:
       name: Days left
@@ -112,7 +114,7 @@ body:
         resource:
           kind: '"Deployment"'
           name: $item.name
-          namespace: '"kyma-system"'
+          namespace: $root.metadata.namespace
       - name: Pods
         widget: Badge
         source: $item.ready & " / " & $item.desired
@@ -132,7 +134,7 @@ body:
         resource:
           kind: '"Secret"'
           name: $root.status.tls.secretName
-          namespace: '"istio-system"'
+          namespace: '"istio" & "-" & "system"'
       - {name: Source, widget: Text, source: $root.status.tls.source}
       - name: Expires
         widget: Text

@@ -1,7 +1,7 @@
 - name: State
   widget: Badge
   source: '$exists(status.state) ? status.state : "Unknown"'
-  description: status.description
+  description: '$exists(status.description) ? status.description : "The operator has not described this resource yet."'
   highlights:
     positive: [Ready]
     informative: [Processing, Deleting]
@@ -9,7 +9,7 @@
     critical: [Error]
 - name: Reason
   widget: Text
-  source: status.conditions[type = "Ready" and status != "True" or reason = "Expiring"].reason ~> $join(", ")
+  source: $join(status.conditions[(type = "Ready" and status != "True") or reason = "Expiring"].reason, ", ")
 - name: Domain
   widget: Text
   source: status.domainName
