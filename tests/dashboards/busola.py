@@ -1,0 +1,87 @@
+"""What Kyma dashboard would show: a real JSONata engine under an imitation of its widgets' scoping."""
+
+import jsonata
+from jsonata.utils import Utils
+
+_FUNCTIONS = {
+    "matchEvents": lambda event, kind, name: (
+        (event["involvedObject"]["kind"], event["involvedObject"]["name"]) == (kind, name)
+    ),
+    "readableTimestampWithTime": lambda timestamp: f"at {timestamp}",
+}
+_EXPRESSION_KEYS = ("source", "visibility", "filter", "description")
+
+
+def expressions(node):
+    """Every JSONata expression in a list or details section."""
+    if isinstance(node, list):
+        return {each for child in node for each in expressions(child)}
+    if not isinstance(node, dict):
+        return set()
+    own = [node.get(key) for key in _EXPRESSION_KEYS]
+    own += [*node.get("resource", {}).values(), *node.get("highlights", {}).values()]
+    return {each for each in own if isinstance(each, str)} | expressions(list(node.values()))
+
+
+class Page:
+    def __init__(self, resource, events=(), evaluated=None):
+        self.resource = resource
+        self.events = events
+        self.evaluated = set() if evaluated is None else evaluated
+
+    def show(self, widgets, item=None):
+        """What each visible widget shows, by its name."""
+        return {each["name"]: self._show(each, item) for each in widgets if self._is_visible(each, item)}
+
+    def _is_visible(self, widget, item):
+        if "visibility" not in widget:
+            return True
+        is_visible = self._evaluate(widget["visibility"], item)
+        assert isinstance(is_visible, bool), f"{widget['name']} would show, as only false hides"
+        if not is_visible and "source" in widget:
+            self._evaluate(widget["source"], item)  # The dashboard does so too.
+        return is_visible
+
+    def _show(self, widget, item):
+        value = self._evaluate(widget["source"], item) if "source" in widget else None
+        match widget["widget"]:
+            case "Text":
+                return value
+            case "Alert":
+                return widget["severity"], value
+            case "Badge":
+                popover = [self._evaluate(widget["description"], item)] if "description" in widget else []
+                return value, self._colour(widget["highlights"], value, item), *popover
+            case "ResourceLink":
+                target = {key: self._evaluate(each, item) for key, each in widget["resource"].items()}
+                return value, "{kind} {namespace}/{name}".format(**target)
+            case "Panel":
+                return self.show(widget["children"], item)
+            case "StatisticalCard":
+                card = Page(value, evaluated=self.evaluated)
+                figures = [widget["mainValue"], *widget["children"]]
+                return {each["name"]: card._evaluate(each["source"]) for each in figures}
+            case "ConditionList":
+                assert isinstance(value, list), "a lone condition would not be drawn"
+                return {each["type"]: each["status"] for each in value}
+            case "Table":
+                assert isinstance(value, list)
+                return [self.show(widget["children"], row) for row in value]
+            case "EventList":
+                ours = [each for each in self.events if self._evaluate(widget["filter"], scope=each)]
+                return [each["reason"] for each in ours if each["type"].lower() == widget["defaultType"]]
+        raise NotImplementedError(widget["widget"])
+
+    def _colour(self, highlights, value, item):
+        for colour, rule in highlights.items():
+            if value in rule if isinstance(rule, list) else self._evaluate(rule, item):
+                return colour
+        return None
+
+    def _evaluate(self, text, item=None, scope=None):
+        self.evaluated.add(text)
+        expression = jsonata.Jsonata(text)
+        for name, function in _FUNCTIONS.items():
+            expression.register_lambda(name, function)
+        bindings = {"root": self.resource, "item": item or self.resource}
+        return Utils.convert_nulls(expression.evaluate(scope or item or self.resource, bindings))

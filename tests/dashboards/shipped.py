@@ -1,0 +1,25 @@
+"""The files under dashboards/."""
+
+import json
+from pathlib import Path
+
+import yaml
+
+ROOT = Path(__file__).parents[2]
+FOLDER = ROOT / "dashboards"
+ALERTS_FILE = FOLDER / "alerts.yaml"
+
+EXTENSION = {path.stem: yaml.safe_load(path.read_text()) for path in (FOLDER / "kyma").glob("*.yaml")}
+ALERTS = [rule for group in yaml.safe_load(ALERTS_FILE.read_text())["groups"] for rule in group["rules"]]
+PANELS = json.loads((FOLDER / "grafana.json").read_text())["panels"]
+
+
+def panel_queries():
+    """By row, panel and legend, with Grafana's variable filled in."""
+    queries, row = {}, None
+    for panel in PANELS:
+        row = panel["title"] if panel["type"] == "row" else row
+        for target in panel.get("targets", []):
+            query = target["expr"].replace("$__rate_interval", "5m")
+            queries[row, panel["title"], target["legendFormat"]] = query
+    return queries
