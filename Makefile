@@ -3,7 +3,7 @@ BIN := .venv/bin
 VENV := .venv/.installed
 COMPILE := uv pip compile --quiet --no-header --no-annotate --universal --python-version 3.11 pyproject.toml
 
-.PHONY: help demo sandbox test test-slow bench lint generate lock
+.PHONY: help demo sandbox test test-slow test-image bench lint generate lock dist
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-10s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -17,8 +17,11 @@ sandbox: $(VENV) ## The same, and keep it running for kubectl
 test: $(VENV) ## Run the tests; ARGS="-k name" picks some
 	$(BIN)/pytest -n 2 $(ARGS)
 
-test-slow: $(VENV) ## Run the crash matrices, long outages and multi-cluster tests
+test-slow: $(VENV) ## Run the crash matrices, long outages, multi-cluster and wheel tests
 	$(BIN)/pytest -n 2 -m slow $(ARGS)
+
+test-image: $(VENV) ## Build the image on local bases and run the operator from it (needs root)
+	$(BIN)/pytest tests/packaging/image_check.py $(ARGS)
 
 bench: $(VENV) ## Measure speed and cost beside their baselines; ARGS="drift memory" picks some
 	$(BIN)/python -m benchmarks $(ARGS)
@@ -35,6 +38,10 @@ generate: $(VENV) ## Rewrite the files that are generated from the models
 lock: ## Pin the dependencies in requirements/ (needs uv); ARGS=--upgrade moves them
 	$(COMPILE) $(ARGS) --output-file requirements/runtime.txt
 	$(COMPILE) $(ARGS) --all-extras --constraint requirements/runtime.txt --output-file requirements/dev.txt
+
+dist: $(VENV) ## Write the wheel and Kyma's release files to dist/; ARGS="--image I --base-url URL"
+	$(BIN)/pip wheel --quiet --no-deps --wheel-dir dist .
+	$(BIN)/application-connector module build --output dist $(ARGS)
 
 $(VENV): requirements/dev.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
