@@ -25,14 +25,8 @@ logger = logging.getLogger(__name__)
 Read = Callable[[Ref], Awaitable[Object | None]]
 
 _CONCURRENT_WRITES = 8
-# A binding needs its role, a ClusterRole may shrink once a Role stands in, and pods need all the rest.
-_STAGES = {
-    kinds.ROLE_BINDING.name: 1,
-    kinds.CLUSTER_ROLE.name: 2,
-    kinds.CLUSTER_ROLE_BINDING.name: 3,
-    kinds.DEPLOYMENT.name: 3,
-    kinds.AUTOSCALER.name: 3,
-}
+# A binding needs its role, and pods need their account and priority class.
+_APPLIED_SECOND = (kinds.ROLE_BINDING, kinds.CLUSTER_ROLE_BINDING, kinds.DEPLOYMENT, kinds.AUTOSCALER)
 # A Secret's issuer would write it again, and a running workload may still add to a CRD's objects.
 _REMOVED_LAST = (kinds.SECRET, kinds.CRD)
 
@@ -52,9 +46,15 @@ class Keeper:
         live, unread = await self._read_all(map(Ref.of, desired))
         return self._planner.plan(desired, live, kept or {}), unread
 
-    async def converge(self, desired: list[Object], kept: Kept | None = None) -> list[Outcome]:
-        """Writes what differs, in stages. An object that is as it should be has no outcome."""
-        changes, outcomes = await self.plan(desired, kept)
+    async def converge(
+        self, desired: list[Object], kept: Kept | None = None, new: Collection[Ref] = ()
+    ) -> list[Outcome]:
+        """Writes what differs, in stages. An object that is as it should be has no outcome.
+
+        Those that are `new` to the caller are applied unseen, which halves the requests of an install.
+        """
+        live, outcomes = await self._read_all(ref for ref in map(Ref.of, desired) if ref not in new)
+        changes = self._planner.plan(desired, live | dict.fromkeys(new), kept or {})
         for stage in sorted({_stage(change) for change in changes}):
             now = [change for change in changes if _stage(change) == stage]
             outcomes += await asyncio.gather(*(self._attempt(each.ref, self._apply(each)) for each in now))
@@ -125,4 +125,7 @@ class Keeper:
 
 
 def _stage(change: Change) -> int:
-    return _STAGES.get(change.desired["kind"], 0)
+    # A ClusterRole may be giving up a right for which a new Role has to stand in first.
+    if change.ref.kind == kinds.CLUSTER_ROLE and change.live:
+        return 2
+    return int(change.ref.kind in _APPLIED_SECOND)

@@ -40,6 +40,7 @@ async def install(tools: Tools, spec: Spec, record: Record, report: Report, now:
     blueprint = await draw_blueprint(spec, facts, record.memory, tools.read, tools.renderer, now)
     _describe(blueprint, report, now)
 
+    new = blueprint.inventory - record.objects
     # Old plus new first, so that no crash can leave an object that the inventory does not know.
     record = replace(record, objects=blueprint.inventory | record.objects).remembering(
         domain=blueprint.surroundings.domain,
@@ -47,7 +48,7 @@ async def install(tools: Tools, spec: Spec, record: Record, report: Report, now:
         choice=blueprint.tls.choice,
     )
     await tools.records.save(record)
-    record = await _apply(tools, blueprint, record, report)
+    record = await _apply(tools, blueprint, record, new, report)
     await tools.records.save(record)  # A switch is on record before what it left behind goes.
     record = await _prune(tools, blueprint, record, report)
     await tools.records.save(record)
@@ -96,12 +97,16 @@ async def _take_over(tools: Tools, record: Record, facts: Facts, report: Report)
     return record
 
 
-async def _apply(tools: Tools, blueprint: Blueprint, record: Record, report: Report) -> Record:
+async def _apply(
+    tools: Tools, blueprint: Blueprint, record: Record, new: frozenset[Ref], report: Report
+) -> Record:
     if copy := blueprint.tls.client_ca_copy:
         await tools.client.create(copy)
         report.notices.append(Notice("ClientCACopied", f"Copied the client CA to {Ref.of(copy)}."))
     record = await tools.remove(blueprint.superseded(record.objects), record, report)
-    report.note(await tools.keeper.converge(blueprint.objects, kept_paths(record.memory.kept)))
+    report.note(await tools.keeper.converge(blueprint.objects, kept_paths(record.memory.kept), new))
+    if new:
+        report.recheck_in.append(0)  # They are watched only once a pass has read them.
 
     kept = await follow_kept(record.memory.kept, blueprint.objects, tools.read, tools.client)
     has_switched = not any(outcome.ref.kind == refs.ISTIO_GATEWAY for outcome in report.unfinished)

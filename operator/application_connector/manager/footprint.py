@@ -1,0 +1,13 @@
+"""Keeps the operator's resident memory small. Call it before kopf is imported."""
+
+import asyncio.sslproto
+import sys
+
+_TLS_RECORD = 16 * 1024
+
+
+def shrink_footprint() -> None:
+    # asyncio fills 256 KiB for each TLS connection, and each of some 40 watches has a connection.
+    asyncio.sslproto.SSLProtocol.max_size = 2 * _TLS_RECORD
+    # `kubernetes` loads this wherever it is installed, for validation that we never ask of it.
+    sys.modules.setdefault("kubernetes_validate", None)  # type: ignore[arg-type]
