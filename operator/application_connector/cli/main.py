@@ -1,13 +1,17 @@
 """The program `application-connector`."""
 
+import os
 import sys
+from typing import NoReturn
 
 import typer
 
 from application_connector import __version__
 from application_connector.cli import manifests, module, render, run, sandbox
 from application_connector.cli.options import COULD_NOT_RUN
-from application_connector.errors import ExplainedError
+from application_connector.errors import ExplainedError, sentence
+
+TRACEBACK_VARIABLE = "APPLICATION_CONNECTOR_TRACEBACK"
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
 app.command()(run.run)
@@ -31,8 +35,21 @@ def _program(
 
 
 def main() -> None:
+    arguments = sys.argv[1:]
+    if arguments[:1] == ["run"]:
+        arguments = run.from_go_spelling(arguments)
     try:
-        app(prog_name="application-connector")
+        app(arguments, prog_name="application-connector")
     except ExplainedError as error:
-        print(f"Error: {error}", file=sys.stderr)
-        sys.exit(COULD_NOT_RUN)
+        _give_up(sentence(error))
+    except Exception as error:
+        if os.environ.get(TRACEBACK_VARIABLE):
+            raise
+        _give_up(
+            f"This is a bug ({type(error).__name__}); please report it, with what {TRACEBACK_VARIABLE}=1 prints."
+        )
+
+
+def _give_up(why: str) -> NoReturn:
+    print(f"Error: {why}", file=sys.stderr)
+    sys.exit(COULD_NOT_RUN)

@@ -1,5 +1,6 @@
 """Options and exit statuses that the commands share."""
 
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +9,13 @@ import typer
 FINDING = 1
 COULD_NOT_RUN = 2
 
+
+class ReportFormat(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+
+
+Output = Annotated[ReportFormat, typer.Option("--output", "-o", help="For people, or for programs.")]
 Kubeconfig = Annotated[
     Path | None,
     typer.Option(help="The kubeconfig file. Default: KUBECONFIG, the pod's account, or ~/.kube/config."),

@@ -1,6 +1,7 @@
 """`run`: the operator."""
 
 import asyncio
+import re
 from typing import Annotated
 
 import typer
@@ -16,6 +17,8 @@ from application_connector.cli.options import (
 
 # The Go manager's other logging flags, so that a Deployment that passes them still starts.
 _Ignored = Annotated[str, typer.Option(hidden=True)]
+_SWITCHES = ("--leader-elect", "--zap-devel")
+_TRUE, _FALSE = ("1", "t", "true"), ("0", "f", "false")
 
 
 def run(
@@ -31,6 +34,9 @@ def run(
     zap_devel: Annotated[bool, typer.Option("--zap-devel", hidden=True)] = False,
 ) -> None:
     """Run the operator."""
+    from application_connector.manager.footprint import shrink_footprint
+
+    shrink_footprint()
     from application_connector.kube.credentials import Credentials
     from application_connector.logs import configure_logs
     from application_connector.manager.process import Manager
@@ -39,3 +45,15 @@ def run(
     configure_logs(zap_log_level)
     manager = Manager(Credentials(kubeconfig, context), Settings.from_environment(), leader_elect)
     asyncio.run(manager.run(health_probe_bind_address, metrics_bind_address))
+
+
+def from_go_spelling(arguments: list[str]) -> list[str]:
+    """Go also takes `-flag` for `--flag`, and a value after a switch: `--leader-elect=true`."""
+    spelt = []
+    for argument in arguments:
+        flag, equals, value = re.sub("^-(?=[a-z]{2})", "--", argument).partition("=")
+        if flag not in _SWITCHES or value.lower() not in (*_TRUE, *_FALSE):
+            spelt.append(flag + equals + value)
+        elif value.lower() in _TRUE:
+            spelt.append(flag)
+    return spelt

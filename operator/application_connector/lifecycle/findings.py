@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from application_connector.api.reasons import ConditionType, Reason, State
+from application_connector.errors import sentence
 
 
 @dataclass(frozen=True)
@@ -34,10 +35,6 @@ def failed(type_: ConditionType, reason: Reason, message: str) -> Finding:
 def unreadable(type_: ConditionType, cause: object) -> Finding:
     message = f"A read failed, so what depends on it stays as it is: {sentence(cause)}"
     return Finding(type_, None, Reason.READ_FAILED, message, State.ERROR)
-
-
-def sentence(text: object) -> str:
-    return f"{str(text).rstrip('. ')}."
 
 
 def listing(items: list[str], most: int = 5) -> str:

@@ -3,9 +3,10 @@
 from application_connector.api import names
 from application_connector.api.reasons import ConditionType, Reason, State
 from application_connector.engine.apply import Action, Outcome
+from application_connector.errors import sentence
 from application_connector.kube import kinds
 from application_connector.kube.objects import Ref
-from application_connector.lifecycle.findings import Finding, failed, listing, sentence, warning
+from application_connector.lifecycle.findings import Finding, failed, listing, warning
 
 _INSTALLED = ConditionType.INSTALLED
 

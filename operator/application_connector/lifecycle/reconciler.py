@@ -9,13 +9,13 @@ from application_connector.api.reasons import ConditionType, Reason
 from application_connector.api.spec import InvalidSpecError, parse_spec
 from application_connector.api.status import Status
 from application_connector.engine.apply import remove_finalizers
-from application_connector.errors import ExplainedError
-from application_connector.kube.errors import ConflictError, NotFoundError
+from application_connector.errors import ExplainedError, sentence
+from application_connector.kube.errors import ConflictError, KubeError, NotFoundError
 from application_connector.kube.objects import Object, Ref, dig, is_terminating
 from application_connector.lifecycle import events, refs
 from application_connector.lifecycle.election import elect, has_our_finalizer, why_not_served
 from application_connector.lifecycle.facts import gather_facts
-from application_connector.lifecycle.findings import Finding, failed, sentence, warning
+from application_connector.lifecycle.findings import Finding, failed, warning
 from application_connector.lifecycle.install import install, judge_workloads
 from application_connector.lifecycle.report import Report
 from application_connector.lifecycle.status import compose_status, stored_status
@@ -50,6 +50,7 @@ class Reconciler:
             result = await self._serve(served)
         else:
             await self._tools.records.delete_if_abandoned()
+            await gather_facts(self._tools.cache)  # Starts their watches, so an install need not.
             result = PassResult()
         for other in others:
             await self._turn_away(other, served)
@@ -146,8 +147,10 @@ class Reconciler:
                 notices += events.changed_conditions(stored_status(resource), status, report)
         except (ConflictError, NotFoundError):
             report.needs_retry = True  # The resource has changed, and the next pass speaks of that.
-        finally:
+        except KubeError:
             await events.send_events(client, resource, notices, now)
+            raise
+        await events.send_events(client, resource, notices, now)
         return status
 
 

@@ -5,9 +5,10 @@ from datetime import datetime
 
 from application_connector.api import names
 from application_connector.api.reasons import CertificateSource, ConditionType, Reason, State
+from application_connector.errors import sentence
 from application_connector.kube.objects import Object, Ref
 from application_connector.lifecycle import refs
-from application_connector.lifecycle.findings import Finding, failed, fine, sentence, waiting
+from application_connector.lifecycle.findings import Finding, failed, fine, waiting
 from application_connector.lifecycle.record import Choice, Serving
 from application_connector.lifecycle.tls.client_ca import Secrets, carry_over, judge_client_ca
 from application_connector.lifecycle.tls.issuance import Issuance

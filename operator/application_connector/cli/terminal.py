@@ -1,0 +1,58 @@
+"""What the commands that talk to a cluster share: the connection, output and progress."""
+
+import asyncio
+import json
+import os
+import sys
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    from rich.console import Console
+    from rich.progress import Progress
+
+    from application_connector.kube.client import Client
+
+T = TypeVar("T")
+
+
+def with_cluster(kubeconfig: Path | None, context: str | None, work: Callable[["Client"], Awaitable[T]]) -> T:
+    from application_connector.api import names
+    from application_connector.kube.client import Client
+    from application_connector.kube.credentials import Credentials
+
+    async def connected() -> T:
+        # The operator's own field manager, so that a preview or a restore merges as its writes do.
+        async with Client(Credentials(kubeconfig, context), names.FIELD_MANAGER) as client:
+            return await work(client)
+
+    return asyncio.run(connected())
+
+
+def console(*, stderr: bool = False) -> "Console":
+    """With no escape codes and no wrapping when piped or under NO_COLOR. Text is never read as markup."""
+    from rich.console import Console
+
+    is_fancy = (sys.stderr if stderr else sys.stdout).isatty() and not os.environ.get("NO_COLOR")
+    return Console(
+        stderr=stderr,
+        force_terminal=is_fancy,
+        width=None if is_fancy else 10_000,
+        markup=False,
+        emoji=False,
+        highlight=False,
+    )
+
+
+def progress() -> "Progress":
+    """Bars on standard error that vanish when done; nothing unless that is a terminal."""
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
+
+    errors = console(stderr=True)
+    columns = (TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn())
+    return Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal)
+
+
+def print_json(value: object, *, indent: int | None = 2) -> None:
+    print(json.dumps(value, indent=indent), flush=True)
