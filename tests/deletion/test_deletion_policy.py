@@ -115,3 +115,17 @@ def test_a_lost_inventory_leaves_no_orphan(module, cluster, operator, before):
     operator.start()
     module.wait_until_gone()
     assert census(cluster) == before
+
+
+def test_an_inventory_that_was_edited_unseen_costs_no_object_and_leaves_no_orphan(
+    module, cluster, operator, before
+):
+    operator.kill()
+    theirs = kinds.SERVICE_ACCOUNT.named("theirs", names.NAMESPACE)
+    cluster.apply(theirs.new())
+    cluster.patch(refs.INVENTORY, {"data": {"objects": f"v1 {theirs}\n"}}, manager="kubectl-edit")
+    module.delete()
+
+    operator.start()
+    module.wait_until_gone()
+    assert census(cluster) == before | {theirs}

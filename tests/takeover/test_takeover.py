@@ -135,13 +135,47 @@ def test_a_takeover_without_a_domain_stops_no_agent(surroundings, connector, clu
     assert (cluster[refs.RUNTIME_AGENT]["spec"], cluster[ISTIO_GATEWAY]["spec"]) == (agent, gateway)
 
 
+@pytest.mark.parametrize(
+    "gone", [(), (refs.GATEWAY, refs.VALIDATOR, refs.RUNTIME_AGENT)], ids=["early", "late"]
+)
 def test_a_deletion_that_the_go_manager_left_unfinished_is_finished(
-    surroundings, connector, cluster, operator
+    gone, surroundings, connector, cluster, operator
 ):
     before = census(cluster)
     install_go_release(cluster, "1.2.0")
     connector.delete()
+    for ref in gone:
+        cluster.delete(ref)
 
     operator.start()
     connector.wait_until_gone()
     eventually(lambda: census(cluster) == before)
+
+
+def test_a_customised_installation_is_adopted_once_it_is_no_longer_suspended(
+    surroundings, connector, cluster, operator
+):
+    install_go_release(cluster, "1.3.4")
+    stray = kinds.NETWORK_POLICY.named(f"application-connector-{names.API_SERVER_POLICY}", names.NAMESPACE)
+    theirs = kinds.NETWORK_POLICY.named("theirs", names.NAMESPACE)
+    for ref in (stray, refs.API_SERVER_POLICY, theirs):
+        cluster.apply(ref.new(spec={"podSelector": {}}), manager=names.FIELD_MANAGER)
+    # The label is what Istio tells people to use, and also how our own pods ask for a sidecar.
+    pulls = [{"name": "regcred"}]
+    pod = {"metadata": {"labels": {"sidecar.istio.io/inject": "true"}}, "spec": {"imagePullSecrets": pulls}}
+    for ref in (refs.GATEWAY, refs.VALIDATOR):
+        cluster.patch(ref, {"spec": {"template": pod}}, manager="kubectl-edit")
+    connector.set_spec(suspend=True)
+
+    operator.start()
+    connector.wait_for("Warning", "Suspended")
+    assert {each.resource for each in cluster.writes()} <= {
+        "configmaps",
+        "events",
+        "applicationconnectors/status",
+    }
+
+    connector.set_spec(suspend=False)
+    assert connector.wait_for("Ready")["tls"]["source"] == "Kyma"
+    assert cluster[refs.GATEWAY]["spec"]["template"]["spec"]["imagePullSecrets"] == pulls
+    assert list(map(Ref.of, cluster.list(kinds.NETWORK_POLICY, names.NAMESPACE))) == [theirs]

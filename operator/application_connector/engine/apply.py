@@ -1,6 +1,7 @@
 """The writes that carry out one change."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -60,6 +61,8 @@ async def carry_out(client: Client, change: Change) -> Outcome:
         return Outcome(ref, Action.CREATED, change=change, result=await client.apply(change.desired))
     if is_terminating(live):
         return Outcome(ref, Action.TERMINATING, _held_by(live), change)
+    if _is_wrongly_headless(change.desired, live):
+        return await _replace(client, change, live, ["spec.clusterIP"])
 
     if change.added:
         await _claim_additions(client, change, live)
@@ -68,10 +71,11 @@ async def carry_out(client: Client, change: Change) -> Outcome:
     try:
         result = await client.apply(change.desired)
     except ApiError as error:
-        if not needs_replacing(ref, error):
-            raise
-        await delete(client, live)
-        return Outcome(ref, Action.REPLACING, f"{' and '.join(error.fields)} cannot be changed", change)
+        if needs_replacing(ref, error):
+            return await _replace(client, change, live, error.fields)
+        if error.status == 422 and not live["metadata"].get("managedFields"):
+            await _resume_tracking(client, live)
+        raise
     action = Action.UNCHANGED if substance(result) == substance(live) else Action.UPDATED
     return Outcome(ref, action, change=change, result=result)
 
@@ -115,6 +119,29 @@ def substance(obj: Object) -> Object:
 def _held_by(live: Object) -> str:
     foreign = [name for name in live["metadata"].get("finalizers", []) if name != "foregroundDeletion"]
     return f"held by the finalizer {', '.join(foreign)}" if foreign else "terminating"
+
+
+def _is_wrongly_headless(desired: Object, live: Object) -> bool:
+    # The server takes an apply without `clusterIP` for a wish to keep the present one, even "None".
+    return bool(
+        live["kind"] == kinds.SERVICE.name
+        and dig(live, "spec", "clusterIP") == "None"
+        and dig(desired, "spec", "clusterIP") != "None"
+    )
+
+
+async def _replace(client: Client, change: Change, live: Object, fields: Collection[str]) -> Outcome:
+    await delete(client, live)
+    return Outcome(change.ref, Action.REPLACING, f"{' and '.join(fields)} cannot be changed", change)
+
+
+async def _resume_tracking(client: Client, live: Object) -> None:
+    """An empty apply gives each field to `before-first-apply`, so the next pass finds what is in our way."""
+    nothing = Ref.of(live).new()
+    # Only while we own no field, since it would remove those.
+    nothing["metadata"]["resourceVersion"] = live["metadata"]["resourceVersion"]
+    with suppress(ConflictError):
+        await client.apply(nothing)
 
 
 async def _claim_additions(client: Client, change: Change, live: Object) -> None:

@@ -23,6 +23,9 @@ class RecordStore:
         if self._saved and self._saved.memory.owner == uid and not _is_untouched(stored):
             return self._saved
         record = Record.from_config_map(stored) if stored else None
+        if record and "objects" not in _our_keys(stored):
+            # Somebody else's list may name their objects, or lack ours.
+            record = Record(record.memory).remembering(needs_survey=True)
         return (record or await first_record(self._keeper.read, resource)).remembering(owner=uid)
 
     async def save(self, record: Record) -> list[Outcome]:
@@ -52,5 +55,9 @@ class RecordStore:
 
 
 def _is_untouched(stored: Object | None) -> bool:
-    ours = dig(applied_view(stored, names.FIELD_MANAGER), "data", default={}) if stored else {}
-    return ours.keys() >= {"formatVersion", "memory", "objects"}
+    return _our_keys(stored) >= {"formatVersion", "memory", "objects"}
+
+
+def _our_keys(stored: Object | None) -> set[str]:
+    """Those that nobody has changed since we wrote them."""
+    return set(dig(applied_view(stored, names.FIELD_MANAGER), "data", default={})) if stored else set()

@@ -9,6 +9,7 @@ from pydantic import ValidationError
 from application_connector import __version__
 from application_connector.api import names
 from application_connector.api.reasons import ConditionType, Reason, State
+from application_connector.api.spec import InvalidSpecError, parse_spec
 from application_connector.api.status import Condition, Revision, Status
 from application_connector.kube.objects import Object, dig
 from application_connector.lifecycle.findings import Finding
@@ -101,6 +102,8 @@ def _installed(report: Report, verdict: Finding, was_judged: bool) -> Finding | 
             else Finding(ConditionType.INSTALLED, None, Reason.INITIALIZED, verdict.message)
         )
     if verdict.reason == Reason.DELETION_BLOCKED:
+        if not report.is_complete:
+            return _why_not_healed(report.resource)
         verdict = _worst([each for each in report.findings.values() if each is not verdict])
     cause = replace(verdict, type=ConditionType.INSTALLED)
     if verdict.state == State.ERROR:
@@ -109,6 +112,16 @@ def _installed(report: Report, verdict: Finding, was_judged: bool) -> Finding | 
     if verdict.state == State.PROCESSING:
         return replace(cause, holds=None, reason=Reason.VERIFICATION)
     return Finding(ConditionType.INSTALLED, True, Reason.VERIFIED, "Every object is applied and rolled out.")
+
+
+def _why_not_healed(resource: Object) -> Finding:
+    """For a blocked deletion, whose reason takes the place of these two in the condition Ready."""
+    try:
+        parse_spec(resource.get("spec"))
+    except InvalidSpecError as error:
+        return Finding(ConditionType.INSTALLED, False, Reason.APPLY_FAILED, str(error), State.ERROR)
+    message = "Deletion is blocked, and nothing is applied or healed while spec.suspend is true."
+    return Finding(ConditionType.INSTALLED, None, Reason.DELETION, message, State.WARNING)
 
 
 def _condition(finding: Finding, earlier: Condition | None, generation: int, now: datetime) -> Condition:

@@ -7,9 +7,11 @@ from application_connector.api import names
 from application_connector.api.reasons import CertificateSource
 from application_connector.api.spec import Spec
 from application_connector.engine.keeper import Read
+from application_connector.engine.ownership import applied_view
 from application_connector.kube import kinds
 from application_connector.kube.objects import Object, Ref, dig
 from application_connector.lifecycle import refs
+from application_connector.lifecycle.election import has_our_finalizer
 from application_connector.lifecycle.facts import Facts
 from application_connector.lifecycle.kept import find_kept
 from application_connector.lifecycle.record import Choice, Memory, Record, Serving
@@ -26,6 +28,7 @@ _LEFTOVERS = (
 )
 # Builds of its main branch have each NetworkPolicy a second time, under this prefix.
 _STRAY_POLICY_PREFIX = "application-connector-"
+_INJECT = "sidecar.istio.io/inject"
 _ANY_DOMAIN = "example.com"
 
 
@@ -38,7 +41,8 @@ async def first_record(read: Read, resource: Object) -> Record:
         return Record(Memory(adopted=True, needs_survey=True, serving=serving))
     if gateway or validator or agent:
         return Record(_recollect(resource.get("status", {}), agent))
-    return Record(Memory())
+    # The finalizer shows that a manager has been here, and its deletion may have stopped halfway.
+    return Record(Memory(needs_survey=has_our_finalizer(resource)))
 
 
 async def survey(record: Record, facts: Facts, read: Read, renderer: Renderer) -> Record:
@@ -48,10 +52,10 @@ async def survey(record: Record, facts: Facts, read: Read, renderer: Renderer) -
     )
     everything = await renderer.render(Spec(network_policies_enabled=True), surroundings)
     possible = set(map(Ref.of, everything))
+    policies = [ref for ref in possible if ref.kind == kinds.NETWORK_POLICY]
+    possible |= {*_LEFTOVERS, *(replace(ref, name=_STRAY_POLICY_PREFIX + ref.name) for ref in policies)}
 
     if _is_the_go_managers(await read(refs.GATEWAY), await read(refs.VALIDATOR)):
-        policies = [ref for ref in possible if ref.kind == kinds.NETWORK_POLICY]
-        possible |= {*_LEFTOVERS, *(replace(ref, name=_STRAY_POLICY_PREFIX + ref.name) for ref in policies)}
         readable = [
             obj
             for obj in everything
@@ -66,9 +70,14 @@ async def survey(record: Record, facts: Facts, read: Read, renderer: Renderer) -
 
 
 def _is_the_go_managers(*deployments: Object | None) -> bool:
-    # It asks for a sidecar with an annotation, where we use the label.
-    label = ("spec", "template", "metadata", "labels", "sidecar.istio.io/inject")
-    return any(dig(deployment, *label) is None for deployment in deployments if deployment)
+    # It asks for a sidecar with an annotation, where we apply the label. People add either by hand.
+    pod = ("spec", "template", "metadata")
+    return any(
+        dig(deployment, *pod, "annotations", _INJECT) is not None
+        and dig(applied_view(deployment, names.FIELD_MANAGER), *pod, "labels", _INJECT) is None
+        for deployment in deployments
+        if deployment
+    )
 
 
 def _recollect(status: Object, agent: Object | None) -> Memory:

@@ -1,0 +1,87 @@
+"""The ways in which people rewrite a whole object, against the engine with no operator."""
+
+import copy
+import json
+
+import pytest
+
+from application_connector.engine.keeper import Keeper
+from application_connector.kube import kinds
+from application_connector.kube.client import Client
+from application_connector.kube.credentials import Credentials
+from application_connector.kube.objects import Ref
+from tests.harness.waiting import eventually
+
+LABELS = {"app": "app"}
+CONTAINER = {"name": "app", "image": "a:1", "env": [{"name": "LEVEL", "value": "info"}]}
+POD = {"metadata": {"labels": LABELS}, "spec": {"containers": [CONTAINER]}}
+APP = kinds.DEPLOYMENT.named("app", "default").new(
+    spec={"replicas": 0, "selector": {"matchLabels": LABELS}, "template": POD}
+)
+SERVICE = kinds.SERVICE.named("app", "default").new(
+    spec={"selector": LABELS, "ports": [{"name": "http", "port": 8080}]}
+)
+
+
+@pytest.fixture
+async def keeper(cluster):
+    async with Client(Credentials(cluster.kubeconfig), "keeper") as client:
+        yield Keeper(client, client.get)
+
+
+async def settle(keeper, desired):
+    """Fails unless the writes come to an end."""
+    for _ in range(4):
+        if not (outcomes := await keeper.converge([desired])):
+            return
+    pytest.fail(f"Still {[(each.action, each.detail) for each in outcomes]}")
+
+
+def tamper(deployment):
+    deployment["spec"]["template"]["spec"]["containers"][0]["env"] = [
+        {"name": "LEVEL", "valueFrom": {"fieldRef": {"fieldPath": "metadata.name"}}},
+        {"name": "ADDED", "value": "1"},
+    ]
+    return deployment
+
+
+@pytest.mark.parametrize("verb", ["edit", "replace", "apply", "apply --server-side", "wipe"])
+async def test_a_rewritten_deployment_is_restored(keeper, cluster, verb):
+    ref = Ref.of(APP)
+    await settle(keeper, APP)
+    before = cluster[ref]
+    edited = tamper(copy.deepcopy(APP))
+
+    if verb == "edit":
+        cluster.kubectl_edit(ref, tamper)
+    elif verb == "wipe":
+        cluster.patch(ref, edited | {"metadata": {"managedFields": [{}]}}, manager="kubectl-patch")
+    else:
+        if "apply" in verb:  # It cannot drop the `value` that it did not set.
+            edited["spec"]["template"]["spec"]["containers"][0]["env"][0] = {"name": "LEVEL", "value": "x"}
+        force = ["--force-conflicts"] if "--server-side" in verb else []
+        cluster.kubectl(*verb.split(), *force, "--filename=-", stdin=json.dumps(edited))
+    assert cluster[ref]["spec"] != before["spec"]
+
+    await settle(keeper, APP)
+    assert (cluster[ref]["spec"], cluster[ref]["metadata"]["uid"]) == (
+        before["spec"],
+        before["metadata"]["uid"],
+    )
+
+
+@pytest.mark.parametrize(
+    "how", [["nodeport"], ["clusterip", "--clusterip=None"], ["externalname", "--external-name=a.invalid"]]
+)
+async def test_a_service_that_was_made_by_hand_becomes_ours(keeper, cluster, how):
+    ref = Ref.of(SERVICE)
+    await settle(keeper, SERVICE)
+    before = cluster[ref]["spec"]
+    cluster.delete(ref)
+    eventually(lambda: ref not in cluster)
+    cluster.kubectl("--namespace=default", "create", "service", how[0], "app", "--tcp=99", *how[1:])
+
+    await settle(keeper, SERVICE)
+    after = cluster[ref]["spec"]
+    assert after["clusterIP"] != "None"
+    assert after == before | {key: after[key] for key in ("clusterIP", "clusterIPs")}
