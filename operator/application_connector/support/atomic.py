@@ -1,0 +1,53 @@
+"""Files that appear whole or not at all."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from application_connector.errors import ExplainedError
+
+
+@contextmanager
+def write_atomically(path: Path) -> Iterator[BinaryIO]:
+    """A file that only its owner can read, and that replaces `path` once the block has ended well.
+
+    An unwritable place fails on entry, so enter before long work.
+    """
+    with _explaining(path):
+        target = Path(os.path.realpath(path))
+        if target.exists() and not target.is_file():
+            # The rename would replace a device or a pipe, rather than write to it.
+            raise ExplainedError(f"Cannot write {path}, which is not a regular file; name a file")
+        descriptor, draft = tempfile.mkstemp(dir=target.parent, prefix=".application-connector-")
+        try:
+            with os.fdopen(descriptor, "wb") as file:
+                yield file
+                file.flush()
+                os.fsync(descriptor)
+            Path(draft).replace(target)
+        finally:
+            Path(draft).unlink(missing_ok=True)
+    _persist_rename(target.parent)
+
+
+@contextmanager
+def _explaining(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise ExplainedError(
+            f"Cannot write {path} ({error.strerror or error}); choose another place"
+        ) from error
+
+
+def _persist_rename(folder: Path) -> None:
+    # Not every system can sync a folder, and the file is whole either way.
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
