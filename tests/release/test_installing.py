@@ -111,6 +111,7 @@ def test_from_an_empty_cluster_to_ready_and_back(cluster, release, operator, con
 
     def nothing_is_left():
         assert census(cluster) == empty | surroundings
+        assert cluster.request("GET", kinds.LEASE.path(names.NAMESPACE))["items"] == []
 
     eventually(nothing_is_left)
 

@@ -20,10 +20,13 @@ _RELEASE_SECONDS = 2
 
 
 class Lease:
-    """Give it a Client of its own: the work's Client is fenced by `require`, and this one must not be."""
+    """Give it a Client of its own: the work's Client is fenced by `require`, and this one must not be.
 
-    def __init__(self, client: Client, ref: Ref, seconds: int = 15) -> None:
-        self._client, self._ref, self._seconds = client, ref, seconds
+    If `owner` exists, the garbage collector removes the Lease after it.
+    """
+
+    def __init__(self, client: Client, ref: Ref, seconds: int = 15, *, owner: Ref | None = None) -> None:
+        self._client, self._ref, self._seconds, self._owner = client, ref, seconds, owner
         # A rival waits the whole duration; we stop a third earlier, which lets writes in flight land first.
         self._good_for = seconds * 2 / 3
         self._period = seconds * 2 / 15
@@ -98,7 +101,23 @@ class Lease:
         else:
             self._ours = await self._client.create(self._ref.new(spec=claim))
         self._seen, self._held_until = self._ours["spec"], sent_at + self._good_for
+        if self._owner and "acquireTime" in claim:
+            await self._attach(self._ours, self._owner)
         return True
+
+    async def _attach(self, lease: Object, owner: Ref) -> None:
+        """A write of its own, so that a cluster that refuses owners does not refuse the claim."""
+        try:
+            async with asyncio.timeout(self._period):
+                if not (found := await self._client.get(owner)):
+                    return
+                uid, owners = found["metadata"]["uid"], lease["metadata"].get("ownerReferences", [])
+                if all(each["uid"] != uid for each in owners):
+                    kind = {"apiVersion": owner.kind.api_version, "kind": owner.kind.name}
+                    added = {"ownerReferences": [*owners, kind | {"name": owner.name, "uid": uid}]}
+                    self._ours = await self._client.replace(lease | {"metadata": lease["metadata"] | added})
+        except (KubeError, TimeoutError) as error:
+            logger.info("Cannot make the %s own the %s: %s", owner, self._ref, str(error) or "timed out")
 
     def _belongs_to_a_rival(self, lease: Object | None) -> bool:
         # Clocks differ, so a claim ages from when we first saw it. Deleting the Lease does not end one.

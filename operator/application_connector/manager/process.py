@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from application_connector import __version__
 from application_connector.api import names
+from application_connector.kube import kinds
 from application_connector.kube.cache import Cache
 from application_connector.kube.client import Client
 from application_connector.kube.credentials import Credentials
@@ -25,6 +26,9 @@ from application_connector.serving import serve_probes_and_metrics
 
 logger = logging.getLogger(__name__)
 
+# Not the Deployment: its pod outlives it, and would make the Lease again. Without this Role it cannot.
+LEASE_OWNER = kinds.ROLE.named("application-connector-leader-election-role", names.NAMESPACE)
+
 
 class Manager:
     def __init__(self, credentials: Credentials, settings: Settings, leader_elect: bool) -> None:
@@ -38,7 +42,11 @@ class Manager:
         self._client = Client(credentials, names.FIELD_MANAGER, settings.request_seconds)
         self._unfenced = Client(credentials, names.FIELD_MANAGER, settings.request_seconds)
         self._client.on_answer = self._unfenced.on_answer = self._metrics.record_request
-        self._lease = Lease(self._unfenced, refs.LEASE, settings.lease_seconds) if leader_elect else None
+        self._lease = (
+            Lease(self._unfenced, refs.LEASE, settings.lease_seconds, owner=LEASE_OWNER)
+            if leader_elect
+            else None
+        )
         if self._lease:
             self._client.before_write = self._lease.require
         self._triggers = Triggers(self._unfenced, settings, self._worker.wake)

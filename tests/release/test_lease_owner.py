@@ -1,0 +1,22 @@
+"""Giving the Lease an owner is a courtesy, which never costs the leadership."""
+
+from application_connector.lifecycle import refs
+from application_connector.manager.process import LEASE_OWNER
+from tests.harness.relay import Relay
+from tests.harness.waiting import eventually
+
+
+def test_it_leads_without_an_owner_and_names_one_when_it_next_takes_the_lease(cluster, operator):
+    with Relay(cluster) as relay:
+        with relay.answer(403, lambda request: request.path == LEASE_OWNER.path) as refusals:
+            operator.start("--leader-elect", server=relay.url).wait_until_ready()
+            eventually(lambda: operator.metric("application_connector_leader") == 1)
+            assert refusals.hits
+            assert "ownerReferences" not in cluster[refs.LEASE]["metadata"]
+
+        cluster.delete(refs.LEASE)
+        [owner] = eventually(
+            lambda: (cluster.get(refs.LEASE) or {}).get("metadata", {}).get("ownerReferences")
+        )
+        assert owner["uid"] == cluster[LEASE_OWNER]["metadata"]["uid"]
+        assert operator.stop() == 0
