@@ -19,3 +19,5 @@ serviceMonitor:
 prometheusRule:
   enabled: false
   labels: {}
+# Where the alerts' links find docs/. Nothing is at this default: name your copy of the repository.
+runbookBaseURL: https://github.com/kyma-project/application-connector-operator/blob/main

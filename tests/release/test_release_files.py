@@ -1,6 +1,8 @@
 """The manifest and the module's files, held to what Kyma's tools do with them."""
 
+import re
 import runpy
+import shutil
 import subprocess
 
 import pytest
@@ -120,7 +122,9 @@ def test_monitoring_adds_two_objects(release):
     monitor, rule = only(objects, "ServiceMonitor"), only(objects, "PrometheusRule")
     assert [obj for obj in objects if obj not in (monitor, rule)] == release.manifest
     assert objects[-1]["kind"] == "Deployment"
-    assert rule["spec"] == yaml.safe_load((ROOT / "dashboards" / "alerts.yaml").read_text())
+    repository = release.document("module-config.yaml")["repository"]
+    alerts = (ROOT / "dashboards" / "alerts.yaml").read_text()
+    assert rule["spec"] == yaml.safe_load(alerts.replace(" docs/", f" {repository}/blob/main/docs/"))
     service = only(objects, "Service")
     assert monitor["spec"]["selector"]["matchLabels"].items() <= service["metadata"]["labels"].items()
     assert monitor["spec"]["endpoints"][0]["port"] == service["spec"]["ports"][0]["name"]
@@ -138,6 +142,7 @@ async def test_the_chart_under_each_helm(programs, release, name):
         "image": pinned,
         "imagePullSecrets": ["regcred"],
         "nodeSelector": {"system": "true"},
+        "runbookBaseURL": "https://example.com/copy/",
         "prometheusRule": {"enabled": True, "labels": {"release": "prometheus"}},
     }
     objects = await helm.template(CHART, values, namespace="elsewhere")
@@ -146,6 +151,7 @@ async def test_the_chart_under_each_helm(programs, release, name):
     assert (pod["imagePullSecrets"], pod["nodeSelector"]) == ([{"name": "regcred"}], {"system": "true"})
     rule = only(objects, "PrometheusRule")["metadata"]
     assert (rule["namespace"], rule["labels"]["release"]) == ("kyma-system", "prometheus")
+    assert "'https://example.com/copy/docs/troubleshooting.md#" in str(only(objects, "PrometheusRule"))
     with pytest.raises(RenderError, match="replicaCount"):
         await helm.template(CHART, {"replicaCount": 2}, namespace="kyma-system")
 
@@ -156,6 +162,8 @@ async def test_the_chart_under_each_helm(programs, release, name):
         ({"image": ""}, "not the name of an image"),
         ({"image": "https://example.com/operator"}, "not the name of an image"),
         ({"image": "example.com/Operator"}, "not the name of an image"),
+        ({"image": "../operator"}, "not the name of an image"),
+        ({"base_url": "https://..."}, "not the https URL"),
         ({"image": f"{REPOSITORY}:latest"}, f"does not end in :{__version__}"),
         ({"image": f"{REPOSITORY}:{__version__}@sha256:{'0' * 64}"}, "without a digest"),
         ({"base_url": "http://example.com"}, "not the https URL"),
@@ -172,3 +180,24 @@ def test_an_output_that_is_a_file_is_left_alone(programs, tmp_path):
     result = program("module", "build", "--output", file)
     assert (result.returncode, file.read_text()) == (2, "mine")
     assert result.stderr.startswith(f"Error: Cannot write {file}")
+
+
+def test_an_empty_output_does_not_mean_the_current_folder(programs, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    result = program("module", "build", "--output=")
+    assert (result.returncode, list(tmp_path.iterdir())) == (2, [])
+    assert result.stderr.startswith("Error: --output is empty")
+
+
+@pytest.mark.parametrize("lost", ["*", "module-template.yaml.j2", "_info.yaml.j2"])
+async def test_a_missing_template_fails_the_build(programs, tmp_path, monkeypatch, lost):
+    copy = shutil.copytree(bundled.MODULE_TEMPLATE, tmp_path / "copy", ignore=shutil.ignore_patterns(lost))
+    monkeypatch.setattr(bundled, "MODULE_TEMPLATE", copy)
+    with pytest.raises(ExplainedError, match=r"j2 is missing.*install"):
+        await release_files(Helm())
+
+
+def test_no_guide_reaches_the_managers_pod_through_its_deployment():
+    # kubectl would pick any pod that matches the selector, which other modules' managers do too.
+    pattern = re.compile(rf"\b(logs|exec|port-forward) .*deploy(ment)?/{names.MANAGER}")
+    assert [page.name for page in ROOT.glob("docs/*.md") if pattern.search(page.read_text())] == []

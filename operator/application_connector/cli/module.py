@@ -15,7 +15,9 @@ app = typer.Typer(no_args_is_help=True, help="Package the operator as a Kyma mod
 
 @app.command()
 def build(
-    output: Annotated[Path, typer.Option(help="The folder to write to. It is created if need be.")],
+    output: Annotated[
+        str, typer.Option(metavar="PATH", help="The folder to write to. It is created if need be.")
+    ],
     image: Image = None,
     base_url: Annotated[
         str | None,
@@ -25,9 +27,11 @@ def build(
     """Write the ModuleTemplate, ModuleReleaseMeta, modulectl's config, the manifest and the default CR."""
     from application_connector.release.module import release_files
 
+    if not output:
+        raise ExplainedError("--output is empty; name a folder, or . for the current one.")
     for name, text in asyncio.run(release_files(find_helm(), image, base_url)).items():
-        _write(output / name, text)
-        print(output / name)
+        _write(Path(output, name), text)
+        print(Path(output, name))
 
 
 def _write(path: Path, text: str) -> None:

@@ -19,8 +19,9 @@ _ACCESS_KINDS = {
     "Role",
     "RoleBinding",
 }
+HOST_PATTERN = r"[A-Za-z0-9]+((\.|-+)[A-Za-z0-9]+)*(:[0-9]+)?"
 _IMAGE = re.compile(
-    r"([A-Za-z0-9.-]+(:[0-9]+)?/)?"  # registry
+    rf"({HOST_PATTERN}/)?"  # registry
     r"[a-z0-9]+(([./]|__?|-+)[a-z0-9]+)*"  # repository
     r"(:\w[\w.-]{0,127})?(@sha256:[0-9a-f]{64})?",
     re.ASCII,

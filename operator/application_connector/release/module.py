@@ -8,14 +8,21 @@ from application_connector import __version__, bundled
 from application_connector.api import names
 from application_connector.errors import ExplainedError
 from application_connector.kube.objects import Object
-from application_connector.release.manifest import install_manifest
+from application_connector.release.manifest import HOST_PATTERN, install_manifest
 from application_connector.render.documents import dump_documents
 from application_connector.render.helm import Helm
 
 MANIFEST_FILE = "application-connector-manager.yaml"
 
+_TEMPLATED_FILES = (
+    "default-cr.yaml",
+    "icon.svg",
+    "module-config.yaml",
+    "module-release-meta.yaml",
+    "module-template.yaml",
+)
 _REPOSITORY = "https://github.com/kyma-project/application-connector-operator"
-_FOLDER_URL = re.compile(r"https://[A-Za-z0-9.-]+(:[0-9]+)?(/([\w.~+@:=/-]|%[0-9A-Fa-f]{2})*)?", re.ASCII)
+_FOLDER_URL = re.compile(rf"https://{HOST_PATTERN}(/([\w.~+@:=/-]|%[0-9A-Fa-f]{{2}})*)?", re.ASCII)
 
 
 async def release_files(helm: Helm, image: str | None = None, base_url: str | None = None) -> dict[str, str]:
@@ -58,8 +65,10 @@ def _from_templates(base_url: str) -> dict[str, str]:
         "base_url": base_url,
         "manifest_file": MANIFEST_FILE,
     }
-    return {
-        source.removesuffix(".j2"): environment.get_template(source).render(context)
-        for source in environment.list_templates(extensions=["j2"])
-        if not source.startswith("_")
-    }
+    try:
+        return {name: environment.get_template(f"{name}.j2").render(context) for name in _TEMPLATED_FILES}
+    except jinja2.TemplateNotFound as error:
+        raise ExplainedError(
+            f"The template {error.name} is missing from {bundled.MODULE_TEMPLATE}; "
+            "restore it, or install application-connector again."
+        ) from error
