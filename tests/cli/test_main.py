@@ -23,5 +23,5 @@ def test_a_bug_is_one_sentence_that_quotes_no_data(monkeypatch, capsys):
     with pytest.raises(SystemExit, match="2"):
         main.main()
     assert capsys.readouterr().err == (
-        "Error: This is a bug (KeyError); please report it, with what APPLICATION_CONNECTOR_TRACEBACK=1 prints.\n"
+        "Error: This is a bug (KeyError); report it, with what APPLICATION_CONNECTOR_TRACEBACK=1 prints.\n"
     )

@@ -7,7 +7,7 @@ from typing import NoReturn
 import typer
 
 from application_connector import __version__
-from application_connector.cli import manifests, module, render, run, sandbox
+from application_connector.cli import diff, manifests, module, render, run, sandbox, status
 from application_connector.cli.options import COULD_NOT_RUN
 from application_connector.errors import ExplainedError, sentence
 
@@ -19,6 +19,8 @@ app.command()(sandbox.sandbox)
 app.command()(render.render)
 app.command()(manifests.manifests)
 app.add_typer(module.app, name="module")
+app.command()(status.status)
+app.command()(diff.diff)
 
 
 def _print_version(wanted: bool) -> None:
@@ -46,7 +48,7 @@ def main() -> None:
         if os.environ.get(TRACEBACK_VARIABLE):
             raise
         _give_up(
-            f"This is a bug ({type(error).__name__}); please report it, with what {TRACEBACK_VARIABLE}=1 prints."
+            f"This is a bug ({type(error).__name__}); report it, with what {TRACEBACK_VARIABLE}=1 prints."
         )
 
 

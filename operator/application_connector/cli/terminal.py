@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
-    from rich.console import Console
+    from rich.console import Console, RenderableType
     from rich.progress import Progress
 
     from application_connector.kube.client import Client
@@ -43,6 +43,13 @@ def console(*, stderr: bool = False) -> "Console":
         emoji=False,
         highlight=False,
     )
+
+
+def show(*parts: "RenderableType") -> None:
+    """Prints without the blanks that pad a table's lines, which only get in the way of a pipe."""
+    with (output := console()).capture() as captured:
+        output.print(*parts, sep="\n")
+    print(*(line.rstrip() for line in captured.get().splitlines()), sep="\n", flush=True)
 
 
 def progress() -> "Progress":

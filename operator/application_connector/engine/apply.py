@@ -66,7 +66,7 @@ async def carry_out(client: Client, change: Change) -> Outcome:
 
     if change.added:
         await _claim_additions(client, change, live)
-    if patch := _what_an_apply_cannot_do(change, live):
+    if patch := what_an_apply_cannot_do(change, live):
         await client.patch(ref, {"spec": patch})
     try:
         result = await client.apply(change.desired)
@@ -160,7 +160,7 @@ async def _claim_additions(client: Client, change: Change, live: Object) -> None
             live = await client.get(change.ref) or live
 
 
-def _what_an_apply_cannot_do(change: Change, live: Object) -> Object:
+def what_an_apply_cannot_do(change: Change, live: Object) -> Object:
     patch: Object = {}
     if change.revive_to:
         patch["replicas"] = change.revive_to

@@ -3,9 +3,10 @@
 A path is a tuple of steps: `f:name` into a map, `k:{"name":"x"}` or `v:"x"` into a list.
 """
 
+import copy
 import json
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import lru_cache, reduce
 from typing import Any
 
 from application_connector.kube.objects import Object
@@ -55,10 +56,19 @@ def extract(value: Any, fields: Object) -> Any:
 
 
 def contains(obj: Object, path: Path) -> bool:
-    value: Any = obj
-    for step in path:
-        value = _enter(value, step)
-    return value is not _ABSENT
+    return reduce(_enter, path, obj) is not _ABSENT
+
+
+def without(obj: Object, members: Iterable[Path]) -> Object:
+    """A copy that lacks these fields and list items."""
+    obj = copy.deepcopy(obj)
+    for *way, last in members:
+        parent = reduce(_enter, way, obj)
+        if isinstance(parent, dict):
+            parent.pop(last[2:], None)
+        elif isinstance(parent, list):
+            parent[:] = [item for item in parent if not _selects(last, item)]
+    return obj
 
 
 def outermost(members: Iterable[Path]) -> list[Path]:

@@ -1,0 +1,38 @@
+"""`application-connector diff`: what the operator would change."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from application_connector.cli.options import FINDING, Context, Kubeconfig, Output, ReportFormat
+from application_connector.cli.render import find_helm
+from application_connector.cli.terminal import console, print_json, with_cluster
+
+
+def diff(
+    file: Annotated[
+        Path | None,
+        typer.Option(
+            "--file", "-f", help="An ApplicationConnector, or - for standard input. Default: the stored one."
+        ),
+    ] = None,
+    output: Output = ReportFormat.TEXT,
+    kubeconfig: Kubeconfig = None,
+    context: Context = None,
+) -> None:
+    """Show what the operator would change, and which workloads would restart. Writes nothing."""
+    from application_connector.cli.resource_file import read_resource
+    from application_connector.support.diff import find_difference
+    from application_connector.support.diff_view import as_json, as_text
+
+    proposed = read_resource(file) if file else None
+    difference = with_cluster(
+        kubeconfig, context, lambda client: find_difference(client, find_helm(), proposed)
+    )
+    if output is ReportFormat.JSON:
+        print_json(as_json(difference))
+    else:
+        console().print(*as_text(difference), sep="\n", soft_wrap=True)
+    if difference.changes or difference.has_problems:
+        raise typer.Exit(FINDING)

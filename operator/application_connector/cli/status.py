@@ -1,0 +1,67 @@
+"""`application-connector status`: how the module is doing."""
+
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from application_connector.cli.options import FINDING, Context, Kubeconfig, Output, ReportFormat
+from application_connector.cli.terminal import console, print_json, show, with_cluster
+
+if TYPE_CHECKING:
+    from application_connector.kube.client import Client
+    from application_connector.kube.objects import Object
+
+
+def status(
+    watch: Annotated[bool, typer.Option("--watch", "-w", help="Follow it until Ctrl-C.")] = False,
+    output: Output = ReportFormat.TEXT,
+    kubeconfig: Kubeconfig = None,
+    context: Context = None,
+) -> None:
+    """Show the module's state, conditions, components, certificate and history."""
+    from application_connector.support.resource import find_served
+    from application_connector.support.status_view import is_ready, status_screen
+
+    if watch:
+        with_cluster(kubeconfig, context, lambda client: _follow(client, output))
+        return
+    resource = with_cluster(kubeconfig, context, find_served)
+    if output is ReportFormat.JSON:
+        print_json(_as_json(resource))
+    else:
+        show(status_screen(resource, datetime.now(UTC)))
+    if not is_ready(resource):
+        raise typer.Exit(FINDING)
+
+
+async def _follow(client: "Client", output: ReportFormat) -> None:
+    from rich.live import Live
+
+    from application_connector.support.resource import follow_served
+    from application_connector.support.status_view import status_screen
+
+    terminal, updates = console(), follow_served(client, on_outage=console(stderr=True).print)
+    resource = await anext(updates)
+    if output is ReportFormat.TEXT and terminal.is_terminal:
+        with Live(
+            console=terminal,
+            refresh_per_second=1,
+            get_renderable=lambda: status_screen(resource, datetime.now(UTC)),
+        ) as live:
+            while True:
+                resource = await anext(updates)
+                live.refresh()
+    while True:
+        if output is ReportFormat.JSON:
+            print_json(_as_json(resource), indent=None)
+        else:
+            show(status_screen(resource, datetime.now(UTC)), "")
+        resource = await anext(updates)
+
+
+def _as_json(resource: "Object | None") -> "Object | None":
+    if resource is None:
+        return None
+    identity = {key: resource["metadata"][key] for key in ("namespace", "name", "generation")}
+    return identity | dict(resource.get("status", {}))

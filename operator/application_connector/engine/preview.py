@@ -1,0 +1,63 @@
+"""What a change would make of its object, by the server's own dry run. Writes nothing."""
+
+import copy
+from dataclasses import dataclass
+
+from application_connector.engine.apply import needs_replacing, substance, what_an_apply_cannot_do
+from application_connector.engine.fields import outermost, without
+from application_connector.engine.plan import Change
+from application_connector.kube.client import Client
+from application_connector.kube.errors import ApiError, ConflictError, NotFoundError
+from application_connector.kube.objects import Object, Ref
+
+_ATTEMPTS = 5
+
+
+@dataclass(frozen=True)
+class Preview:
+    ref: Ref
+    before: Object | None
+    after: Object | None
+    is_recreated: bool = False
+    refusal: str = ""
+    """Why the server would not take it."""
+
+
+async def preview(client: Client, change: Change) -> Preview | None:
+    """None if it would come to nothing, as for a value that the server only spells differently."""
+    ref, before = change.ref, substance(change.live) if change.live else None
+    try:
+        after = await _result(client, change)
+    except NotFoundError:
+        after = change.desired  # Its namespace or its kind comes with the same change.
+    except ApiError as error:
+        if needs_replacing(ref, error):
+            return Preview(ref, before, change.desired, is_recreated=True)
+        if error.status not in (400, 403, 422) or " cannot " in error.message:
+            raise
+        return Preview(ref, before, change.desired, refusal=error.message)
+    # The server's defaults would only bury what is new about a new object.
+    after = substance(after if before else change.desired)
+    return None if after == before else Preview(ref, before, after)
+
+
+async def _result(client: Client, change: Change) -> Object:
+    if change.live is None:
+        return await client.apply(change.desired, dry_run=True)
+    # Dry runs do not build on each other, so the steps that come before the apply are made up for after it.
+    patch = what_an_apply_cannot_do(change, change.live)
+    desired = copy.deepcopy(change.desired)
+    for field in patch:
+        desired["spec"].pop(field, None)
+    for attempts_left in reversed(range(_ATTEMPTS)):
+        result = await client.apply(desired, dry_run=True)
+        if not (patch or change.added):
+            break
+        if patch:
+            result["spec"] |= {field: change.desired["spec"].get(field, patch[field]) for field in patch}
+        try:
+            return await client.replace(without(result, outermost(change.added)), dry_run=True)
+        except ConflictError:
+            if not attempts_left:
+                raise
+    return result

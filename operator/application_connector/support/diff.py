@@ -1,0 +1,164 @@
+"""What the operator would change on the live cluster. It draws the operator's own blueprint and plan."""
+
+import asyncio
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+
+from application_connector import __version__
+from application_connector.api import names
+from application_connector.api.reasons import Reason, State
+from application_connector.api.spec import Spec, parse_spec
+from application_connector.engine.apply import substance
+from application_connector.engine.keeper import Keeper
+from application_connector.engine.preview import Preview, preview
+from application_connector.errors import ExplainedError
+from application_connector.kube import kinds
+from application_connector.kube.client import Client
+from application_connector.kube.errors import KubeError
+from application_connector.kube.objects import Object, Ref, dig, is_terminating
+from application_connector.lifecycle import refs
+from application_connector.lifecycle.blueprint import Blueprint, draw_blueprint
+from application_connector.lifecycle.facts import Facts, Unknown, gather_facts
+from application_connector.lifecycle.findings import Finding
+from application_connector.lifecycle.kept import kept_paths
+from application_connector.lifecycle.record import Memory, Serving
+from application_connector.lifecycle.record_store import RecordStore
+from application_connector.lifecycle.takeover import survey
+from application_connector.lifecycle.tls.client_ca import carry_over
+from application_connector.render.helm import Helm
+from application_connector.render.renderer import Renderer
+from application_connector.support.resource import find_served
+
+
+@dataclass(frozen=True)
+class Difference:
+    changes: list[Preview]
+    notes: list[str]
+    has_problems: bool
+    """The module would not be Ready, for a reason that is among the notes."""
+
+    @property
+    def restarts(self) -> list[str]:
+        """The Deployments whose running pods would be replaced."""
+        return [
+            each.ref.name
+            for each in self.changes
+            if each.ref.kind == kinds.DEPLOYMENT
+            and not each.refusal
+            and 0
+            not in (dig(each.before, "spec", "replicas", default=0), dig(each.after, "spec", "replicas"))
+            and (
+                each.is_recreated
+                or dig(each.before, "spec", "template") != dig(each.after, "spec", "template")
+            )
+        ]
+
+
+async def find_difference(client: Client, helm: Helm, proposed: Object | None) -> Difference:
+    """For the stored resource, or for the spec of a `proposed` one in its place."""
+    served = await find_served(client)
+    resource = _subject(served, proposed)
+    spec = parse_spec(resource.get("spec"))
+    keeper = Keeper(client, client.get, obsolete_finalizers=[names.FINALIZER])
+    renderer = await _operators_renderer(client, helm)
+
+    facts = await _known_facts(client)
+    record = await RecordStore(keeper).load(resource)
+    if record.memory.needs_survey:
+        record = await survey(record, facts, client.get, renderer)
+    blueprint = await _final_blueprint(client, spec, facts, record.memory, renderer)
+
+    changes, unread = await keeper.plan(blueprint.objects, kept_paths(record.memory.kept))
+    if unread:
+        raise KubeError(unread[0].detail)
+    previews = [each for each in await asyncio.gather(*(preview(client, each) for each in changes)) if each]
+    previews += await _secrets_to_come(client, blueprint)
+    for ref in {*blueprint.superseded(record.objects), *blueprint.stale(record.objects)}:
+        if live := await client.get(ref):
+            previews.append(Preview(ref, substance(live), None))
+    return Difference(
+        changes=sorted(previews, key=lambda each: each.ref),
+        notes=_notes(resource, spec, blueprint),
+        has_problems=any(finding.state == State.ERROR for finding in blueprint.findings),
+    )
+
+
+def _subject(served: Object | None, proposed: Object | None) -> Object:
+    if proposed is None:
+        if served is None:
+            raise ExplainedError(f"There is no {names.KIND} in {names.NAMESPACE}; pass one with -f.")
+        return served
+    name, namespace = dig(proposed, "metadata", "name"), dig(proposed, "metadata", "namespace")
+    if namespace not in (None, names.NAMESPACE):
+        raise ExplainedError(
+            f"That {names.KIND} would not be served; set its namespace to {names.NAMESPACE}."
+        )
+    if served and name not in (None, Ref.of(served).name):
+        raise ExplainedError(
+            f"That {names.KIND} would be a duplicate; set its name to {Ref.of(served).name}."
+        )
+    return (served or {"metadata": {"uid": ""}}) | {"spec": proposed.get("spec")}
+
+
+async def _operators_renderer(client: Client, helm: Helm) -> Renderer:
+    return Renderer(helm)
+
+
+async def _known_facts(client: Client) -> Facts:
+    """The operator can wait for a fact. A preview that lacks one would only mislead."""
+    facts = await gather_facts(client)
+    for fact in vars(facts).values():
+        if isinstance(fact, Unknown):
+            raise KubeError(fact.cause)
+    return facts
+
+
+async def _final_blueprint(
+    client: Client, spec: Spec, facts: Facts, memory: Memory, renderer: Renderer
+) -> Blueprint:
+    """A switch to a certificate of ours takes several passes; this is where they end."""
+
+    async def draw(memory: Memory) -> Blueprint:
+        blueprint = await draw_blueprint(spec, facts, memory, client.get, renderer, datetime.now(UTC))
+        for finding in blueprint.findings:
+            if finding.reason == Reason.READ_FAILED:
+                raise KubeError(finding.message)
+        return blueprint
+
+    blueprint = await draw(memory)
+    is_issuing = any(obj["kind"] == "Certificate" for obj in blueprint.tls.objects)
+    if blueprint.tls.is_settled or not is_issuing:
+        return blueprint
+
+    old, new = blueprint.tls.serving.secret_name, names.SERVED_SECRET
+    cas = {
+        name: await client.get(refs.istio_secret(name)) for name in map(names.client_ca_secret, (old, new))
+    }
+    first = carry_over(old, new, cas, agent_may_run=facts.agent_configured is True)
+    if isinstance(first, Finding):
+        return replace(blueprint, findings=[*blueprint.findings, first])
+    final = await draw(memory.model_copy(update={"serving": Serving(secret_name=new)}))
+    copy = first or blueprint.tls.client_ca_copy
+    return replace(final, tls=replace(final.tls, is_settled=True, client_ca_copy=copy))
+
+
+async def _secrets_to_come(client: Client, blueprint: Blueprint) -> list[Preview]:
+    """Those whose content nobody knows yet, and the copy of the client CA."""
+    planned = set(map(Ref.of, blueprint.objects))
+    expected = {ref for ref in blueprint.inventory if ref.kind == kinds.SECRET}
+    if expected:
+        expected.add(refs.istio_secret(names.SERVED_SECRET))
+    coming = [ref.new() for ref in expected - planned if await client.get(ref) is None]
+    copies = [blueprint.tls.client_ca_copy] if blueprint.tls.client_ca_copy else []
+    return [Preview(Ref.of(obj), None, obj) for obj in (*coming, *copies)]
+
+
+def _notes(resource: Object, spec: Spec, blueprint: Blueprint) -> list[str]:
+    notes = [each.message for each in blueprint.findings if each.state != State.READY]
+    if spec.suspend:
+        notes.append("Nothing of this happens while spec.suspend is true.")
+    if is_terminating(resource):
+        notes.append(f"The {names.KIND} is being deleted, so this holds only while the deletion is blocked.")
+    if (version := dig(resource, "status", "version", default=__version__)) != __version__:
+        notes.append(f"This is what release {__version__} would do; the cluster runs {version}.")
+    return list(dict.fromkeys(notes))

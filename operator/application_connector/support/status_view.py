@@ -1,0 +1,106 @@
+"""The status of the module on one screen."""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+from rich.console import Group, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from application_connector.api import names
+from application_connector.api.reasons import State
+from application_connector.api.status import Condition, Status
+from application_connector.kube.objects import Object, Ref
+from application_connector.lifecycle.status import stored_status
+
+_STATE_STYLES: dict[str, str] = {State.READY: "green", State.ERROR: "red", State.WARNING: "yellow"}
+_UNITS = (("d", 86400), ("h", 3600), ("m", 60), ("s", 1))
+
+
+def is_ready(resource: Object | None) -> bool:
+    return (
+        resource is not None and stored_status(resource).state == State.READY and not _is_outdated(resource)
+    )
+
+
+def status_screen(resource: Object | None, now: datetime) -> RenderableType:
+    if resource is None:
+        return Text(f"There is no {names.KIND} in {names.NAMESPACE}; create one to install the module.")
+    status = stored_status(resource)
+    parts: list[RenderableType] = [_headline(resource, status), _facts(status, now)]
+    if status.conditions:
+        rows = [_condition_row(each, status, now) for each in status.conditions]
+        parts.append(_table(("CONDITION", "STATUS", "SINCE", "REASON", "MESSAGE"), rows))
+    if status.components:
+        counts = [(each.name, f"{each.ready}/{each.desired}", each.image) for each in status.components]
+        parts.append(_table(("COMPONENT", "READY", "IMAGE"), counts))
+    if status.history:
+        revisions = [
+            (
+                each.revision,
+                str(each.generation),
+                each.version,
+                _ago(each.applied_at, now),
+                each.outcome,
+                each.reason,
+            )
+            for each in status.history
+        ]
+        parts.append(_table(("REVISION", "GENERATION", "VERSION", "APPLIED", "OUTCOME", "REASON"), revisions))
+    return Group(*parts)
+
+
+def _is_outdated(resource: Object) -> bool:
+    # The Go manager recorded no generation.
+    observed = stored_status(resource).observed_generation
+    return observed is not None and observed != resource["metadata"]["generation"]
+
+
+def _headline(resource: Object, status: Status) -> Text:
+    state = Text(status.state or "No status", f"bold {_STATE_STYLES.get(status.state, 'blue')}")
+    headline = Text.assemble(str(Ref.of(resource)), "  ", state)
+    if status.description:
+        headline.append(f"\n{status.description}")
+    if not status.state or _is_outdated(resource):
+        lag = "The operator has not reported on the latest spec; if that lasts, run `diagnose`."
+        headline.append(f"\n{lag}", "yellow")
+    return headline
+
+
+def _facts(status: Status, now: datetime) -> Table:
+    certificate = None
+    if tls := status.tls:
+        certificate = f"{names.ISTIO_NAMESPACE}/{tls.secret_name}, from {tls.source or 'no source yet'}"
+        if tls.not_after:
+            left = f"in {_span(tls.not_after, now)}" if tls.not_after > now else _ago(tls.not_after, now)
+            certificate += f", ends {tls.not_after:%Y-%m-%d} ({left})"
+    facts = {"Gateway": status.gateway_url, "Certificate": certificate, "Operator": status.version}
+    return _table(("", ""), [(name, value) for name, value in facts.items() if value])
+
+
+def _condition_row(condition: Condition, status: Status, now: datetime) -> tuple[str | Text, ...]:
+    holds = condition.status == "True"
+    is_harmless = status.state == State.READY or condition.status == "Unknown"
+    style = "green" if holds else "" if is_harmless else _STATE_STYLES.get(status.state, "blue")
+    # The description stands above already.
+    message = "" if holds or condition.message == status.description else condition.message
+    since = _span(now, condition.last_transition_time)
+    return condition.type, Text(condition.status, style), since, condition.reason, message
+
+
+def _table(headers: tuple[str, ...], rows: Iterable[tuple[str | Text, ...]]) -> Table:
+    table = Table(box=None, pad_edge=False, show_header=any(headers), title=" ")
+    for header in headers:
+        table.add_column(header, overflow="fold", no_wrap=header not in ("MESSAGE", "IMAGE", ""))
+    for row in rows:
+        table.add_row(*row)
+    return table
+
+
+def _ago(moment: datetime, now: datetime) -> str:
+    return f"{_span(now, moment)} ago"
+
+
+def _span(later: datetime, earlier: datetime) -> str:
+    seconds = max(0, int((later - earlier).total_seconds()))
+    return next((f"{seconds // size}{unit}" for unit, size in _UNITS if seconds >= size), "0s")
