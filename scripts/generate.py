@@ -79,6 +79,8 @@ def field_reference() -> str:
 def type_of(field: Schema) -> str:
     if "enum" in field:
         return ", ".join(f"`{choice}`" for choice in field["enum"])
+    if "x-kubernetes-int-or-string" in field:
+        return "integer or string"
     return str(field.get("format") or field.get("type", "any"))
 
 
@@ -93,6 +95,8 @@ def rules_of(field: Schema) -> list[str]:
     rules += [rule["message"] for rule in field.get(VALIDATIONS, [])]
     if "maxLength" in field:
         rules.append(f"must be written in at most {field['maxLength']} characters")
+    if most := field.get("maxItems") or field.get("maxProperties"):
+        rules.append(f"must have at most {most} entries")
     return ["; ".join(rules)] if rules else []
 
 

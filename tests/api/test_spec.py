@@ -17,14 +17,24 @@ def refusal(raw):
     "raw", [None, {}, {"tls": {}, "appGateway": None, "runtimeAgent": {"controllerSyncPeriod": None}}]
 )
 def test_whatever_is_left_out_has_its_default(raw):
+    pods = {"resources": {"requests": {}, "limits": {}}, "tolerations": [], "env": []}
+    pods |= {"nodeSelector": {}, "podLabels": {}, "podAnnotations": {}}
+    proxy = pods | {"logLevel": "info", "autoscaling": {"targetCPUUtilization": 80}}
     assert parse_spec(raw).to_wire() == {
+        "images": {"pullSecrets": []},
+        "patches": [],
         "tls": {},
         "networkPoliciesEnabled": False,
         "deletionPolicy": "Block",
         "suspend": False,
-        "appGateway": {"proxyTimeout": "10s", "requestTimeout": "10s", "logLevel": "info"},
-        "appConnValidator": {"logLevel": "info", "logFormat": "json"},
+        "appGateway": proxy | {"proxyTimeout": "10s", "requestTimeout": "10s"},
+        "appConnValidator": {
+            **proxy,
+            "logFormat": "json",
+            "eventingPublisherHost": "eventing-publisher-proxy.kyma-system",
+        },
         "runtimeAgent": {
+            **pods,
             "controllerSyncPeriod": "180s",
             "minimalConfigSyncTime": "15s",
             "certValidityRenewalThreshold": "0.3",

@@ -22,10 +22,14 @@ ISTIO_ACCESS = "application-connector-istio-system-access"
 OWNER_LABELS = {"app.kubernetes.io/managed-by": FIELD_MANAGER, "kyma-project.io/module": MODULE}
 RECONCILE_ANNOTATION = "application-connector.kyma-project.io/reconcile-now"
 MESH_ANNOTATION = "application-connector.kyma-project.io/mesh"
+SIDECAR_LABEL = "sidecar.istio.io/inject"
+APP_ARMOR_ANNOTATION = "container.apparmor.security.beta.kubernetes.io/"
 
 GATEWAY = "central-application-gateway"
 VALIDATOR = "central-application-connectivity-validator"
 RUNTIME_AGENT = "compass-runtime-agent"
+WORKLOADS = (GATEWAY, VALIDATOR, RUNTIME_AGENT)
+EVENTING_PUBLISHER = "eventing-publisher-proxy"
 ISTIO_GATEWAY = "kyma-gateway-application-connector"
 API_SERVER_POLICY = "kyma-project.io--acm-module-to-api-server"
 

@@ -1,5 +1,6 @@
 """Turns any pydantic model into the structural OpenAPI schema that a CRD takes."""
 
+import copy
 from collections.abc import Iterator
 from typing import Any
 
@@ -38,7 +39,8 @@ def fields(schema: Schema, path: str) -> Iterator[tuple[str, Schema]]:
 
 
 def _convert(source: Schema, definitions: dict[str, Schema]) -> Schema:
-    schema = _inline(source, definitions)
+    # Parts that two fields shared would become anchors in the CRD's YAML.
+    schema = copy.deepcopy(_inline(source, definitions))
     schema.pop("title", None)
     if schema.get("default") is None:
         schema.pop("default", None)

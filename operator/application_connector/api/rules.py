@@ -28,6 +28,11 @@ class Rule:
     def matching(cls, pattern: str, message: str) -> Self:
         return cls(message, cel_matches(pattern), re.compile(pattern, re.ASCII).fullmatch)
 
+    @classmethod
+    def between(cls, least: int, most: int, example: int) -> Self:
+        message = f"must be from {least} to {most}, such as {example}"
+        return cls(message, f"self >= {least} && self <= {most}", lambda number: least <= number <= most)
+
     def check(self, value: Any) -> Any:
         if not self.holds(value):
             raise ValueError(self.message)

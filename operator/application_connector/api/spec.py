@@ -8,11 +8,17 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, ValidationError
 
+from application_connector.api import names
 from application_connector.api.domains import OptionalDomain
 from application_connector.api.durations import Duration, DurationOrZero
+from application_connector.api.environment import not_setting
+from application_connector.api.identifiers import Host
 from application_connector.api.mistakes import explain
 from application_connector.api.openapi import STORED_DEFAULT
+from application_connector.api.patches import Patch
+from application_connector.api.pods import Images, Workload
 from application_connector.api.rules import Block, Rule
+from application_connector.api.sizing import Autoscaling
 from application_connector.api.tls import TLS, IssuerRef
 from application_connector.errors import ExplainedError
 
@@ -43,23 +49,35 @@ class DeletionPolicy(StrEnum):
 
 
 # Only the Go manager's fields have a STORED_DEFAULT: it needs them filled in, should anyone go back to it.
-class AppGateway(Block):
+class AppGateway(Workload):
     proxy_timeout: Annotated[Duration, STORED_DEFAULT] = "10s"
     """How long a call to an external system may take, rounded up to whole seconds."""
     request_timeout: Annotated[DurationOrZero, STORED_DEFAULT] = "10s"
     """How long a caller may take to send its request, rounded up to whole seconds. `0s` is no limit."""
     log_level: Annotated[LogLevel, STORED_DEFAULT] = "info"
     """The least severe level that is logged."""
+    autoscaling: Autoscaling = Autoscaling()
+    """How many pods run."""
 
 
-class AppConnValidator(Block):
+class AppConnValidator(Workload):
     log_level: Annotated[LogLevel, STORED_DEFAULT] = "info"
     """The least severe level that is logged. The validator has no `panic`, so that acts as `fatal`."""
     log_format: Annotated[Literal["json", "text"], STORED_DEFAULT] = "json"
     """How log lines are written."""
+    eventing_publisher_host: Host = f"{names.EVENTING_PUBLISHER}.{names.NAMESPACE}"
+    """Where events are sent over plain HTTP, as `service.namespace` or any other host, perhaps with a
+    port. The validator's NetworkPolicy follows it."""
+    autoscaling: Autoscaling = Autoscaling()
+    """How many pods run."""
+
+    rules = (
+        not_setting("APP_LOG_LEVEL", remedy="use spec.appConnValidator.logLevel"),
+        not_setting("APP_LOG_FORMAT", remedy="use spec.appConnValidator.logFormat"),
+    )
 
 
-class RuntimeAgent(Block):
+class RuntimeAgent(Workload):
     controller_sync_period: Duration = "180s"
     """How often the agent polls Compass."""
     minimal_config_sync_time: Duration = "15s"
@@ -69,6 +87,25 @@ class RuntimeAgent(Block):
     skip_compass_tls_verify: bool | None = Field(default=None, alias="skipCompassTLSVerify")
     """Whether to trust Compass without checking its certificate. Unset means false, except in an
     installation taken over from the Go manager, where it stays true."""
+
+    rules = (
+        not_setting("APP_CONTROLLER_SYNC_PERIOD", remedy="use spec.runtimeAgent.controllerSyncPeriod"),
+        not_setting("APP_MINIMAL_COMPASS_SYNC_TIME", remedy="use spec.runtimeAgent.minimalConfigSyncTime"),
+        not_setting(
+            "APP_CERT_VALIDITY_RENEWAL_THRESHOLD", remedy="use spec.runtimeAgent.certValidityRenewalThreshold"
+        ),
+        not_setting("APP_SKIP_COMPASS_TLS_VERIFY", remedy="use spec.runtimeAgent.skipCompassTLSVerify"),
+        not_setting("APP_RUNTIME_EVENTS_URL", "APP_RUNTIME_CONSOLE_URL", remedy="use spec.domainName"),
+        not_setting("APP_CA_CERTIFICATES_SECRET", remedy="it follows spec.tls"),
+        not_setting(
+            "APP_AGENT_CONFIGURATION_SECRET",
+            "APP_CLUSTER_CERTIFICATES_SECRET",
+            "APP_CENTRAL_GATEWAY_SERVICE_URL",
+            "APP_INTEGRATION_NAMESPACE",
+            "APP_HEALTH_PORT",
+            remedy="leave them out, since the module's roles, Services and probes depend on them",
+        ),
+    )
 
 
 class Spec(Block):
@@ -86,6 +123,8 @@ class Spec(Block):
     are left, `Keep` removes the module and leaves them, and `Purge` deletes them too."""
     suspend: bool = False
     """Whether to stop applying and healing, as during an incident. Deletion still goes ahead."""
+    images: Images = Images()
+    """Where the three workloads' images come from."""
     app_gateway: Annotated[AppGateway, STORED_DEFAULT] = AppGateway()
     """The gateway, through which workloads call external systems."""
     app_conn_validator: Annotated[AppConnValidator, STORED_DEFAULT] = AppConnValidator()
@@ -93,6 +132,9 @@ class Spec(Block):
     runtime_agent: RuntimeAgent = RuntimeAgent()
     """The agent that fetches Applications from Compass. It runs while the Secret
     kyma-system/compass-agent-configuration exists."""
+    patches: list[Patch] = Field(default_factory=list, max_length=32)
+    """Changes to rendered objects, for what no other field offers. One that fails, is refused or matches
+    nothing gives `InvalidSpec`, and its target stays as it is."""
 
 
 class InvalidSpecError(ExplainedError):

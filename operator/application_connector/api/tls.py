@@ -5,20 +5,13 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from application_connector.api import names
+from application_connector.api.identifiers import NAMESPACE_NAME, OBJECT_NAME
 from application_connector.api.reasons import CertificateSource
 from application_connector.api.rules import Block, Rule
 
 _GARDENER = "cert.gardener.cloud"
-_WORD = "[a-z0-9]([-a-z0-9]*[a-z0-9])?"
 _OWN_SECRETS = [names.ISSUED_SECRET, names.SERVED_SECRET, names.OWN_CA]
 
-_OBJECT_NAME = Rule.matching(
-    rf"{_WORD}(\.{_WORD})*",
-    "must be a name of lower-case letters, digits, dashes and dots, with no namespace, such as my-name",
-)
-_NAMESPACE_NAME = Rule.matching(
-    _WORD, "must be a name of lower-case letters, digits and dashes, such as my-namespace"
-)
 _NOT_A_CLIENT_CA = Rule(
     f"must not end in {names.CLIENT_CA_SUFFIX}, which Istio keeps for client CAs:"
     " name the server's Secret, such as my-cert",
@@ -31,12 +24,12 @@ _NOT_OURS = Rule(
     holds=lambda name: name not in _OWN_SECRETS,
 )
 
-IssuerName = Annotated[str, Field(max_length=253, examples=["letsencrypt"]), _OBJECT_NAME]
-NamespaceName = Annotated[str, Field(max_length=63, examples=["my-namespace"]), _NAMESPACE_NAME]
+IssuerName = Annotated[str, Field(max_length=253, examples=["letsencrypt"]), OBJECT_NAME]
+NamespaceName = Annotated[str, Field(max_length=63, examples=["my-namespace"]), NAMESPACE_NAME]
 ServerSecretName = Annotated[
     str,
     Field(max_length=253 - len(names.CLIENT_CA_SUFFIX), examples=["my-cert"]),
-    _OBJECT_NAME,
+    OBJECT_NAME,
     _NOT_A_CLIENT_CA,
     _NOT_OURS,
 ]

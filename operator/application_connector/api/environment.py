@@ -1,0 +1,126 @@
+"""A workload's `env`: variables as a container takes them, less those that the operator sets."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from application_connector.api.identifiers import ObjectName
+from application_connector.api.rules import Block, Rule
+
+VariableName = Annotated[
+    str,
+    Field(max_length=253, examples=["HTTPS_PROXY"]),
+    Rule.matching(r"[a-zA-Z_][-.\w]*", "must be a variable's name, such as HTTPS_PROXY"),
+]
+Key = Annotated[
+    str,
+    Field(max_length=253, examples=["proxy-url"]),
+    Rule.matching(r"\.?[-\w][-.\w]*", "must be a key of letters, digits, - _ and ., such as proxy-url"),
+]
+FieldPath = Annotated[
+    str,
+    Field(max_length=350, examples=["metadata.name"]),
+    Rule.matching(
+        r"metadata\.(name|namespace|uid|(labels|annotations)\[\x27[-./\w]+\x27\])"
+        r"|spec\.(nodeName|serviceAccountName)|status\.(host|pod)IPs?",
+        "must be a field that Kubernetes offers to variables, such as metadata.name or status.podIP",
+    ),
+]
+
+
+class KeyRef(Block):
+    name: ObjectName
+    """The object's name in kyma-system."""
+    key: Key
+    """The key that holds the value."""
+    optional: bool | None = None
+    """Whether the pod may start without it."""
+
+
+class FieldRef(Block):
+    field_path: FieldPath
+    """The field of the pod."""
+    api_version: Literal["v1"] = "v1"
+    """The version in which the path is written."""
+
+
+class ResourceFieldRef(Block):
+    resource: Literal[
+        "limits.cpu",
+        "limits.memory",
+        "limits.ephemeral-storage",
+        "requests.cpu",
+        "requests.memory",
+        "requests.ephemeral-storage",
+    ]
+    """The request or limit."""
+    divisor: Literal["1", "1m", "1k", "1M", "1G", "1Ki", "1Mi", "1Gi"] = "1"
+    """The unit of the value."""
+
+    rules = (
+        Rule(
+            "must have a divisor that suits its resource, such as 1m for CPU or 1Mi for memory",
+            "!has(self.resource) || !has(self.divisor) || self.divisor == '1'"
+            " || self.resource.endsWith('cpu') == (self.divisor == '1m')",
+            lambda ref: ref.divisor == "1" or ref.resource.endswith("cpu") == (ref.divisor == "1m"),
+        ),
+    )
+
+
+_SOURCES = ("secretKeyRef", "configMapKeyRef", "fieldRef", "resourceFieldRef")
+
+
+class ValueFrom(Block):
+    secret_key_ref: KeyRef | None = None
+    """A key of a Secret."""
+    config_map_key_ref: KeyRef | None = None
+    """A key of a ConfigMap."""
+    field_ref: FieldRef | None = None
+    """A field of the pod."""
+    resource_field_ref: ResourceFieldRef | None = None
+    """A request or limit of the container."""
+
+    rules = (
+        Rule(
+            "must have exactly one source, such as {secretKeyRef: {name: proxy, key: url}}",
+            f"[{', '.join(f'has(self.{source})' for source in _SOURCES)}].exists_one(given, given)",
+            lambda sources: len(sources.to_wire()) == 1,
+        ),
+    )
+
+
+class Variable(Block):
+    name: VariableName
+    """The variable's name."""
+    value: str | None = Field(default=None, examples=["http://proxy.example.com:3128"])
+    """Its value, which whoever may read this resource can see."""
+    value_from: ValueFrom | None = None
+    """Where its value comes from."""
+
+    rules = (
+        Rule(
+            "must have value or valueFrom but not both, such as {name: NO_PROXY, value: .svc}",
+            "!has(self.value) || !has(self.valueFrom)",
+            lambda variable: variable.value is None or variable.value_from is None,
+        ),
+    )
+
+
+Variables = Annotated[
+    list[Variable],
+    Field(max_length=64),
+    Rule(
+        "must name each variable once, such as [{name: NO_PROXY, value: '.svc,.local'}]",
+        "self.all(a, !has(a.name) || self.exists_one(b, has(b.name) && b.name == a.name))",
+        lambda variables: len({variable.name for variable in variables}) == len(variables),
+    ),
+]
+
+
+def not_setting(*derived: str, remedy: str) -> Rule:
+    """For the block that has the `env`."""
+    return Rule(
+        f"must not set {' or '.join(derived)} in env; {remedy}",
+        f"!has(self.env) || self.env.all(each, !has(each.name) || !(each.name in {list(derived)}))",
+        lambda block: not any(variable.name in derived for variable in block.env),
+    )
