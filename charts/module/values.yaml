@@ -1,4 +1,5 @@
-# Each workload's own settings are in its subchart.
+# Each workload's own settings are in its subchart. Each also takes image, nodeSelector, tolerations,
+# podLabels, podAnnotations and env.
 global:
   # Without a domain there is no Istio Gateway and no VirtualService, and the agent has no pod.
   domain: ""
@@ -14,6 +15,8 @@ global:
   priority: 2000000
   images:
     registry: europe-docker.pkg.dev/kyma-project/prod
+    # Names of Secrets in the release's namespace.
+    pullSecrets: []
   istio:
     # The served version of networking.istio.io; empty without Istio.
     version: v1
@@ -26,3 +29,7 @@ networkPolicies:
   enabled: false
   # Allowed besides 443: a policy sees the port behind the Service `kubernetes`.
   apiServerPorts: []
+  # The egress rule that lets the validator reach its eventingPublisherHost.
+  eventingPublisher:
+    to: [{podSelector: {matchLabels: {app.kubernetes.io/name: eventing-publisher-proxy}}}]
+    ports: [{port: 8080, protocol: TCP}]

@@ -24,6 +24,12 @@
     - {path: issuerRef.group, name: Issuer group, widget: Text}
     - {path: issuerRef.namespace, name: Namespace of a Gardener issuer, widget: Text}
 
+- path: spec.images
+  name: Images
+  widget: FormGroup
+  children:
+    - {path: registry, name: Mirror registry, widget: Text, placeholder: mirror.example.com/kyma}
+
 - path: spec.appGateway
   name: Gateway
   widget: FormGroup
@@ -31,6 +37,11 @@
     - {path: proxyTimeout, name: Proxy timeout, widget: Text, placeholder: 10s}
     - {path: requestTimeout, name: Request timeout, widget: Text, placeholder: 10s}
     - {path: logLevel, name: Log level, widget: Text}
+    - {path: autoscaling.minReplicas, name: Fewest pods, widget: Number}
+    - {path: autoscaling.maxReplicas, name: Most pods, widget: Number}
+    - {path: resources.requests, name: Requests (cpu and memory), widget: KeyValuePair}
+    - {path: resources.limits, name: Limits (cpu and memory), widget: KeyValuePair}
+    - {path: nodeSelector, name: Node selector, widget: KeyValuePair}
 
 - path: spec.appConnValidator
   name: Connectivity validator
@@ -38,6 +49,12 @@
   children:
     - {path: logLevel, name: Log level, widget: Text}
     - {path: logFormat, name: Log format, widget: Text}
+    - {path: eventingPublisherHost, name: Eventing publisher host, widget: Text}
+    - {path: autoscaling.minReplicas, name: Fewest pods, widget: Number}
+    - {path: autoscaling.maxReplicas, name: Most pods, widget: Number}
+    - {path: resources.requests, name: Requests (cpu and memory), widget: KeyValuePair}
+    - {path: resources.limits, name: Limits (cpu and memory), widget: KeyValuePair}
+    - {path: nodeSelector, name: Node selector, widget: KeyValuePair}
 
 - path: spec.runtimeAgent
   name: Runtime agent
@@ -45,3 +62,6 @@
   children:
     - {path: controllerSyncPeriod, name: Time between polls of Compass, widget: Text, placeholder: 180s}
     - {path: skipCompassTLSVerify, name: Trust Compass without checking its certificate, widget: Switch}
+    - {path: resources.requests, name: Requests (cpu and memory), widget: KeyValuePair}
+    - {path: resources.limits, name: Limits (cpu and memory), widget: KeyValuePair}
+    - {path: nodeSelector, name: Node selector, widget: KeyValuePair}

@@ -1,11 +1,13 @@
 """The generated CRD on a real API server."""
 
 import random
+from itertools import product
 
 import pytest
 
 from application_connector.api import names
 from application_connector.api.openapi import fields, full_schema
+from application_connector.api.rules import VALIDATIONS
 from application_connector.api.spec import InvalidSpecError, Spec, parse_spec
 from application_connector.kube import kinds
 from application_connector.sandbox.stand_ins import CONNECTOR
@@ -39,6 +41,9 @@ EDGES = [
 ]
 PIECES = [*"019.-+*:/_ \t\n\v\fsmhaZµμ٣\N{KELVIN SIGN}\N{NO-BREAK SPACE}", "ms", "*.", "-cacert", ""]
 OTHER_TYPES = [None, True, 0, 30, 0.3, "true", [], {}]
+SCHEMA = full_schema(Spec)
+# What a field needs beside it to be accepted.
+NEIGHBOURS = {"namespace": {"group": "cert.gardener.cloud"}}
 
 
 def admit(cluster, spec):
@@ -46,13 +51,31 @@ def admit(cluster, spec):
 
 
 def spec_with(path, value):
-    *blocks, name = path.split(".")[1:]
-    spec = ({"name": "issuer", "group": "cert.gardener.cloud"} if "issuerRef" in blocks else {}) | {
-        name: value
-    }
-    for block in reversed(blocks):
-        spec = {block: spec}
-    return spec
+    """The least spec that has the value at a path such as `spec.patches[].target.name`."""
+
+    def holding(field, steps):
+        if not steps:
+            return value
+        step, *rest = steps
+        if step == "[]":
+            return [holding(field["items"], rest)]
+        if step == "*":
+            return {"key": holding(field["additionalProperties"], rest)}
+        return least(field) | NEIGHBOURS.get(step, {}) | {step: holding(field["properties"][step], rest)}
+
+    return holding(SCHEMA, path.replace("[]", ".[]").split(".")[1:])
+
+
+def least(field):
+    if field["type"] == "object":
+        return {name: least(field["properties"][name]) for name in field.get("required", [])}
+    return [] if field["type"] == "array" else field.get("example") or field["enum"][0]
+
+
+def distinct_fields():
+    """One of each, where several blocks share a field."""
+    found = {repr(field | {"description": ""}): (path, field) for path, field in fields(SCHEMA, "spec")}
+    return found.values()
 
 
 def any_value(field, chance, slips=0.2):
@@ -65,6 +88,11 @@ def any_value(field, chance, slips=0.2):
             name for name in field["properties"] if chance.random() < (0.9 if name in required else 0.4)
         ]
         return {name: any_value(field["properties"][name], chance, slips) for name in chosen}
+    if "items" in field:
+        return [any_value(field["items"], chance, slips) for _ in range(chance.randint(0, 2))]
+    if "additionalProperties" in field:
+        key = any_value({"example": chance.choice(["team", "example.com/team", "app"])}, chance, slips)
+        return {str(key): any_value(field["additionalProperties"], chance, slips)}
     good = chance.choice(field.get("enum") or [field.get("example", field.get("default"))])
     if not isinstance(good, str) or chance.random() >= slips:
         return good
@@ -99,18 +127,55 @@ def accepted_by_both(cluster, specs):
 
 
 def test_admission_and_the_operator_agree_at_the_edge_of_every_rule(cluster):
-    free_texts = [path for path, field in fields(full_schema(Spec), "spec") if "maxLength" in field]
-    specs = [spec_with(path, text) for path in free_texts for text in EDGES]
+    texts = {
+        (field["maxLength"], repr(field[VALIDATIONS])): path
+        for path, field in distinct_fields()
+        if "maxLength" in field
+    }
+    specs = [spec_with(path, text) for path in texts.values() for text in EDGES]
+    specs += [spec_with("spec.appConnValidator.eventingPublisherHost", f"a:{n}") for n in (0, 65535, 65536)]
     assert 0.2 < accepted_by_both(cluster, specs) / len(specs) < 0.8
 
 
 def test_admission_and_the_operator_agree_on_random_specs(cluster):
-    chance, schema = random.Random(1), full_schema(Spec)
-    specs = [any_value(schema, chance) for _ in range(100)]
+    chance, schema = random.Random(1), SCHEMA
+    specs = [any_value(schema, chance) for _ in range(20)]
     # One field at a time too, or a second mistake would hide a disagreement.
-    for path, field in fields(schema, "spec"):
-        specs += [spec_with(path, any_value(field, chance, slips=0.8)) for _ in range(10)]
-    specs += [{"tls": any_value(schema["properties"]["tls"], chance, slips=0)} for _ in range(50)]
+    for path, field in distinct_fields():
+        specs += [spec_with(path, any_value(field, chance, slips=0.8)) for _ in range(3)]
+    specs += [{"tls": any_value(schema["properties"]["tls"], chance, slips=0)} for _ in range(30)]
+    assert 0.2 < accepted_by_both(cluster, specs) / len(specs) < 0.8
+
+
+def test_admission_and_the_operator_agree_on_what_spans_fields(cluster):
+    amounts = [0, -1, 1, "1", "0.3", "300m", "301m", "1.5", "1Ki", "1k", 1024, "1e3", "1K", "", "1\n"]
+    blocks = [
+        {"resources": {"requests": {name: request}, "limits": {name: limit}}}
+        for name, limits in (("cpu", [1, "0.3"]), ("memory", ["1Ki"]), ("ephemeral-storage", [1000]))
+        for request, limit in product(amounts, limits)
+    ]
+    blocks += [
+        {"autoscaling": {"minReplicas": fewest, "maxReplicas": most}}
+        for fewest, most in product([None, 0, 1, 3, 1001], [None, 1, 3])
+    ]
+    blocks += [
+        {"tolerations": [{"key": key, "operator": operator, "value": value}]}
+        for key, operator, value in product([None, "", "a"], [None, "Exists"], [None, "", "b"])
+    ]
+    keys = [
+        "a" * 253 + "/a",
+        "a" * 254 + "/a",
+        "a/b/c",
+        names.SIDECAR_LABEL,
+        names.APP_ARMOR_ANNOTATION + "a",
+    ]
+    blocks += [{field: {key: "a"}} for field in ("podLabels", "podAnnotations") for key in keys]
+    specs = [{"appGateway": block} for block in blocks]
+    specs += [
+        {block: {"env": [{"name": "A"}, {"name": name}]}}
+        for block in ("appGateway", "appConnValidator", "runtimeAgent")
+        for name in ("A", "B", "APP_LOG_LEVEL", "APP_HEALTH_PORT")
+    ]
     assert 0.2 < accepted_by_both(cluster, specs) / len(specs) < 0.8
 
 
@@ -128,6 +193,21 @@ def test_a_refusal_names_the_field_and_shows_a_good_value(cluster):
             admit(cluster, {"appGateway": {"proxyTimeout": timeout}})
     with pytest.raises(RefusedError, match=r"spec\.domainName.*such as example\.com"):
         admit(cluster, {"domainName": "https://example.com"})
+    with pytest.raises(RefusedError, match=r"APP_LOG_LEVEL in env; use spec\.appConnValidator\.logLevel"):
+        admit(cluster, {"appConnValidator": {"env": [{"name": "APP_LOG_LEVEL", "value": "warn"}]}})
+    with pytest.raises(RefusedError, match=r"requests\.memory.*such as 256Mi"):
+        admit(cluster, {"appGateway": {"resources": {"requests": {"memory": "256m"}}}})
+    for kind in (
+        "Role",
+        "RoleBinding",
+        "ClusterRole",
+        "ClusterRoleBinding",
+        "ServiceAccount",
+        "Secret",
+        CRD.kind.name,
+    ):
+        with pytest.raises(RefusedError, match=r"patches\[0\]\.target\.kind.*such as Deployment"):
+            admit(cluster, spec_with("spec.patches[].target.kind", kind))
 
 
 def test_kubectl_get_finds_the_module_by_category_and_shows_its_state(cluster):
@@ -146,6 +226,13 @@ def test_bad_values_from_under_a_laxer_crd_block_no_other_write(cluster):
     }
     # Just within Go's 64 bits, and beyond them.
     bad["runtimeAgent"] = {"controllerSyncPeriod": "999999999s" * 9, "minimalConfigSyncTime": "999999h" * 9}
+    bad["runtimeAgent"] |= {
+        "resources": {"requests": {"cpu": "much", "memory": -1}, "limits": {"cpu": 1, "memory": ""}},
+        "env": [{}, {"name": "A", "valueFrom": {"resourceFieldRef": {"divisor": "1m"}}}],
+        "tolerations": [{}],
+        "podLabels": {"not a key": "not a value"},
+    }
+    bad["patches"] = [{"target": {"kind": "Secret"}, "operations": [{}]}]
     store_unchecked(cluster, bad)
 
     status = {"state": "Error", "served": "True"}

@@ -133,6 +133,10 @@ def test_a_blank_domain_is_unset(blank):
         ({"appGateway": {"log_level": "warn"}}, "log_level is not a field (did you mean logLevel?)."),
         ({"proxyTimeout": "5s"}, "did you mean spec.appGateway.proxyTimeout?"),
         ({"tls": {"colour": None}}, "the fields there are secretName, issuerRef"),
+        ({"appGateway": {"resources": {"limits": {"cpu": 0.5}}}}, "limits.cpu is 0.5, but must be cores or"),
+        ({"appGateway": {"autoscaling": {"minReplicas": 3, "maxReplicas": 2}}}, "above maxReplicas"),
+        ({"images": {"registry": "https://a.com"}}, "such as mirror.example.com/kyma"),
+        ({"images": {"pullSecrets": ["a"] * 17}}, "at most 16 entries"),
         ([], "spec is [], but must be a mapping"),
     ],
 )

@@ -179,7 +179,7 @@ def test_a_form_field_is_in_the_crd_with_the_type_of_its_widget(path, widget):
     for step in path.split("."):
         schema = schema["properties"][step]
     types = {"Text": "string", "Switch": "boolean", "Number": "integer", "FormGroup": "object"}
-    assert schema["type"] == types[widget]
+    assert schema["type"] == (types | {"KeyValuePair": "object"})[widget]
 
 
 def test_the_modules_page_finds_it():

@@ -22,6 +22,7 @@ OWN_CA = ["cert-manager.io/v1"] * 4
 EXPECTED = {
     "default.yaml": ("shoot.example", SERVED, OWN_CA),
     "tuned.yaml": ("shoot.example", SERVED, OWN_CA),
+    "sized.yaml": ("shoot.example", SERVED, OWN_CA),
     "own-certificate.yaml": ("example.com", "example-com", []),
     "cert-manager.yaml": ("example.com", SERVED, ["cert-manager.io/v1"]),
     "gardener.yaml": ("example.com", SERVED, ["cert.gardener.cloud/v1alpha1"]),
@@ -84,3 +85,11 @@ def test_without_any_helm_the_program_says_so_and_exits_2(tmp_path):
     assert (result.returncode, result.stdout) == (2, "")
     [line] = result.stderr.splitlines()
     assert "install Helm" in line
+
+
+def test_patches_are_applied_and_a_bad_one_is_named(command, tmp_path):
+    example, broken = EXAMPLES / "sized.yaml", tmp_path / "broken.yaml"
+    assert "revisionHistoryLimit: 3" in command("-f", str(example), "--domain", "example.com")
+    broken.write_text(example.read_text().replace("op: add", "op: replace"))
+    with pytest.raises(ExplainedError, match=r"spec\.patches\[0\] on Deployment .* fails"):
+        command("-f", str(broken), "--domain", "example.com")

@@ -30,14 +30,40 @@ def block(**fields):
     return st.fixed_dictionaries({}, optional=fields)
 
 
+labels = st.dictionaries(words, words | st.just(""), max_size=2)
+amounts = block(cpu=st.sampled_from([1, "0.01", "750m"]), memory=st.sampled_from([10**9, "32Mi", "1.5G"]))
+scaling = block(minReplicas=st.integers(1, 9)) | block(maxReplicas=st.integers(1, 9))
+pods = {
+    "image": dotted,
+    "resources": block(requests=amounts) | block(limits=amounts),
+    "nodeSelector": labels,
+    "tolerations": st.lists(st.fixed_dictionaries({"key": words, "value": words}), max_size=2),
+    "podLabels": labels,
+    "podAnnotations": st.dictionaries(words, texts, max_size=2),
+    "env": st.lists(st.fixed_dictionaries({"name": st.just("ON"), "value": texts}), max_size=1),
+}
 specs = st.fixed_dictionaries(
     {
         "domainName": st.builds(str.format, st.sampled_from(["{}", " *.{}. ", "UPPER.{}"]), dotted),
         "tls": block(secretName=dotted),
         "networkPoliciesEnabled": st.booleans(),
-        "appGateway": block(proxyTimeout=durations, requestTimeout=durations | st.just("0"), logLevel=levels),
-        "appConnValidator": block(logLevel=levels, logFormat=st.sampled_from(["json", "text"])),
+        "images": block(registry=dotted, pullSecrets=st.lists(dotted, max_size=2)),
+        "appGateway": block(
+            **pods,
+            autoscaling=scaling,
+            proxyTimeout=durations,
+            requestTimeout=durations | st.just("0"),
+            logLevel=levels,
+        ),
+        "appConnValidator": block(
+            **pods,
+            autoscaling=scaling,
+            eventingPublisherHost=dotted,
+            logLevel=levels,
+            logFormat=st.sampled_from(["json", "text"]),
+        ),
         "runtimeAgent": block(
+            **pods,
             controllerSyncPeriod=durations,
             minimalConfigSyncTime=durations,
             certValidityRenewalThreshold=st.from_regex(r"0?\.[0-9]{0,8}[1-9]", fullmatch=True),
@@ -65,6 +91,15 @@ def test_an_accepted_spec_renders_valid_objects(render, everything, raw):
     assert int(objects.flags(GATEWAY)["--proxyTimeout"]) > 0
     assert int(objects.flags(GATEWAY)["--requestTimeout"]) >= 0
     assert objects.env(AGENT)["APP_CONTROLLER_SYNC_PERIOD"] == spec.runtime_agent.controller_sync_period
+    for name, key in ((GATEWAY, "appGateway"), (VALIDATOR, "appConnValidator"), (AGENT, "runtimeAgent")):
+        wanted, metadata = raw[key], objects.pod(name)["metadata"]
+        assert metadata.get("annotations", {}) == wanted.get("podAnnotations", {})
+        assert metadata["labels"].items() >= wanted.get("podLabels", {}).items()
+        assert all(objects.env(name)[each["name"]] == each["value"] for each in wanted.get("env", []))
+        resources = objects.container(name).get("resources", {})
+        assert parse_spec({key: {"resources": resources}}), "no request is above its limit"
+    for autoscaler in objects.of_kind("HorizontalPodAutoscaler"):
+        assert autoscaler["spec"]["minReplicas"] <= autoscaler["spec"]["maxReplicas"]
 
 
 def values_holding(text):
@@ -73,8 +108,14 @@ def values_holding(text):
             "domain": text,
             "labels": {"note": text},
             "podAnnotations": {"note": text},
-            "images": {"registry": text},
+            "images": {"registry": text, "pullSecrets": [text]},
             "istio": {"credentialName": text},
+        },
+        GATEWAY: {
+            "image": text,
+            "tolerations": [{"value": text}],
+            "env": [{"name": text, "value": text}],
+            **{key: {"mine": text} for key in ("nodeSelector", "podLabels", "podAnnotations")},
         },
         VALIDATOR: {"eventingPublisherHost": text, "resources": {"limits": {"cpu": text}}},
         AGENT: dict.fromkeys(

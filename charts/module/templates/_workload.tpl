@@ -39,15 +39,27 @@ spec:
 
 {{- define "module.pod" -}}
 {{- $name := .Chart.Name -}}
-{{- $labels := merge (include "module.selector" . | fromYaml) (dict "sidecar.istio.io/inject" "true") .Values.global.labels -}}
+{{- $labels := merge (include "module.selector" . | fromYaml) (dict "sidecar.istio.io/inject" "true") .Values.global.labels (.Values.podLabels | default dict) -}}
 metadata:
   labels: {{ include "module.literal" $labels }}
-  {{- with .Values.global.podAnnotations }}
+  {{- with merge (dict) .Values.global.podAnnotations (.Values.podAnnotations | default dict) }}
   annotations: {{ include "module.literal" . }}
   {{- end }}
 spec:
   serviceAccountName: {{ $name }}
   priorityClassName: {{ $name }}-priority-class
+  {{- with .Values.global.images.pullSecrets }}
+  imagePullSecrets:
+    {{- range uniq . }}
+    - {name: {{ include "module.literal" . }}}
+    {{- end }}
+  {{- end }}
+  {{- with .Values.nodeSelector }}
+  nodeSelector: {{ include "module.literal" . }}
+  {{- end }}
+  {{- with .Values.tolerations }}
+  tolerations: {{ include "module.literal" . }}
+  {{- end }}
   securityContext:
     runAsNonRoot: true
     seccompProfile: {type: RuntimeDefault}
@@ -61,13 +73,19 @@ spec:
   {{- end }}
   containers:
     - name: {{ $name }}
-      image: {{ include "module.literal" (printf "%s/%s:%s" .Values.global.images.registry $name .Chart.AppVersion) }}
+      image: {{ include "module.literal" (.Values.image | default (printf "%s/%s:%s" .Values.global.images.registry $name .Chart.AppVersion)) }}
       imagePullPolicy: IfNotPresent
       {{- include (print $name ".container") . | nindent 6 }}
-      {{- with include (print $name ".env") . | fromYaml }}
+      {{- $own := include (print $name ".env") . | fromYaml }}
+      {{- range .Values.env }}{{ $own = omit $own .name }}{{ end }}
+      {{- if or $own .Values.env }}
       env:
-        {{- range $variable, $value := . }}
+        {{- range $variable, $value := $own }}
         - {name: {{ include "module.literal" $variable }}, value: {{ include "module.literal" $value }}}
+        {{- end }}
+        {{- /* Last and in their order, since $(NAME) refers to an earlier variable. */}}
+        {{- range .Values.env }}
+        - {{ include "module.literal" . }}
         {{- end }}
       {{- end }}
       {{- with .Values.resources }}

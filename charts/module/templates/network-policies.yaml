@@ -58,8 +58,5 @@
       ports: [{port: 8080, protocol: TCP}]
 ---
 {{ include "module.policy" (list . "validator-allow-to-eventing" "Egress" $validator) }}
-    - to:
-        - podSelector:
-            matchLabels: {app.kubernetes.io/name: eventing-publisher-proxy}
-      ports: [{port: 8080, protocol: TCP}]
+    - {{ include "module.literal" .Values.networkPolicies.eventingPublisher }}
 {{- end }}

@@ -2,10 +2,12 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from application_connector.api import names
+from application_connector.api.patches import Target
+from application_connector.api.reasons import ConditionType, Reason
 from application_connector.api.spec import Spec
 from application_connector.engine.keeper import Read
 from application_connector.kube import kinds
@@ -13,12 +15,26 @@ from application_connector.kube.objects import Object, Ref, dig
 from application_connector.lifecycle import refs
 from application_connector.lifecycle.dependencies import find_domain, judge_istio
 from application_connector.lifecycle.facts import Facts, IstioAPI, Unknown
-from application_connector.lifecycle.findings import Finding
+from application_connector.lifecycle.findings import Finding, failed
+from application_connector.lifecycle.handover import still_kept
+from application_connector.lifecycle.kept import KeptByObject
 from application_connector.lifecycle.record import Memory
 from application_connector.lifecycle.tls.decision import TLSPlan
 from application_connector.lifecycle.tls.planning import plan_tls
+from application_connector.render.patches import aims_at, apply_patches, explain_failures
 from application_connector.render.renderer import Renderer
 from application_connector.render.surroundings import Surroundings
+
+_ISTIO_TARGETS = (
+    Target(kind=refs.ISTIO_GATEWAY.name, name=names.ISTIO_GATEWAY),
+    Target(kind=refs.VIRTUAL_SERVICE.name, name=names.VALIDATOR),
+)
+_CERTIFICATE_TARGETS = (
+    Target(kind="Certificate", name=names.CERTIFICATE),
+    Target(kind="Certificate", name=names.OWN_CA),
+    Target(kind="Issuer", name=names.OWN_CA),
+    Target(kind="Issuer", name=names.SELF_SIGNED_ISSUER),
+)
 
 
 @dataclass(frozen=True)
@@ -29,6 +45,14 @@ class Blueprint:
     surroundings: Surroundings
     tls: TLSPlan
     findings: list[Finding]
+    unpatched: frozenset[Target] = frozenset()
+    """The targets of failed patches, which stay as they are too."""
+    kept: KeptByObject = field(default_factory=dict)
+    """What is kept from before the takeover, less what the spec now sets."""
+
+    @property
+    def is_gateway_unpatched(self) -> bool:
+        return any(target.kind == refs.ISTIO_GATEWAY.name for target in self.unpatched)
 
     @property
     def inventory(self) -> frozenset[Ref]:
@@ -49,14 +73,20 @@ class Blueprint:
 
     def superseded(self, inventory: frozenset[Ref]) -> list[Ref]:
         """Another issuer's Certificate, which goes at once: the two would fight over the issued Secret."""
+        if self.unpatched.intersection(_CERTIFICATE_TARGETS):
+            return []
         ours = {ref for ref in self.inventory if ref.name == names.CERTIFICATE}
         return [ref for ref in inventory - ours if ours and ref.name == names.CERTIFICATE]
 
     def _may_prune(self, ref: Ref) -> bool:
         if ref.kind == kinds.CRD or ref.kind in refs.ISTIO_KINDS:
             return False
+        if any(aims_at(target, ref) for target in self.unpatched):
+            return False
         if ref.kind in refs.CERTIFICATE_KINDS or ref in refs.OWN_SECRETS:
-            return self.tls.is_settled
+            # A Gateway or a Certificate that stays as it is still needs the rest of its chain.
+            is_needed = self.is_gateway_unpatched or self.unpatched.intersection(_CERTIFICATE_TARGETS)
+            return self.tls.is_settled and not is_needed
         return ref.namespace != names.ISTIO_NAMESPACE or self.surroundings.has_istio_namespace
 
 
@@ -90,5 +120,19 @@ async def draw_blueprint(
     if isinstance(ports, Unknown) and spec.network_policies_enabled:
         held.add(refs.API_SERVER_POLICY)
 
-    objects = [obj for obj in (*tls.objects, *rendered) if Ref.of(obj) not in held]
-    return Blueprint(objects, frozenset(held), surroundings, tls, [istio, domain_finding, *tls.findings])
+    patched, failures = apply_patches(spec.patches, [*tls.objects, *rendered], _awaited(surroundings, tls))
+    findings = [istio, domain_finding, *tls.findings]
+    if failures:
+        findings.append(failed(ConditionType.READY, Reason.INVALID_SPEC, explain_failures(failures)))
+
+    objects = [obj for obj in patched if Ref.of(obj) not in held]
+    unpatched = frozenset(failure.target for failure in failures)
+    kept = still_kept(memory.kept, objects)
+    return Blueprint(objects, frozenset(held), surroundings, tls, findings, unpatched, kept)
+
+
+def _awaited(surroundings: Surroundings, tls: TLSPlan) -> list[Target]:
+    """What may be absent only for want of a fact, which another finding names."""
+    if not (surroundings.domain and surroundings.istio_version and surroundings.has_istio_namespace):
+        return [*_ISTIO_TARGETS, *_CERTIFICATE_TARGETS]
+    return [] if tls.is_settled or tls.objects else list(_CERTIFICATE_TARGETS)

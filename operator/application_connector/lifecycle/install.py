@@ -14,7 +14,7 @@ from application_connector.lifecycle import refs
 from application_connector.lifecycle.access import enter_istio_system
 from application_connector.lifecycle.blueprint import Blueprint, draw_blueprint
 from application_connector.lifecycle.facts import Facts, Unknown, gather_facts, or_unknown
-from application_connector.lifecycle.findings import unreadable, waiting
+from application_connector.lifecycle.findings import listing, unreadable, waiting
 from application_connector.lifecycle.kept import explain_kept, follow_kept, kept_paths
 from application_connector.lifecycle.outcomes import judge_install
 from application_connector.lifecycle.record import Record
@@ -28,6 +28,7 @@ from application_connector.lifecycle.workloads import (
     judge_workload,
     why_the_agent_is_off,
 )
+from application_connector.render.patches import aims_at
 
 
 async def install(tools: Tools, spec: Spec, record: Record, report: Report, now: datetime) -> None:
@@ -55,7 +56,8 @@ async def install(tools: Tools, spec: Spec, record: Record, report: Report, now:
 
     if refs.API_SERVER_POLICY in blueprint.held:
         report.note([Outcome(refs.API_SERVER_POLICY, Action.FAILED, str(facts.api_server_ports))])
-    if problem := judge_install(report.unfinished, tools.keeper.rivalry.contested()):
+    unfinished = [_naming_patches(outcome, spec) for outcome in report.unfinished]
+    if problem := judge_install(unfinished, tools.keeper.rivalry.contested()):
         report.findings.setdefault(problem.type, problem)
     await judge_workloads(tools, facts, report)
     report.is_complete = True
@@ -86,6 +88,16 @@ async def judge_workloads(tools: Tools, facts: Facts, report: Report) -> None:
         report.add(judge_compass(facts.agent_configured))
 
 
+def _naming_patches(outcome: Outcome, spec: Spec) -> Outcome:
+    """Only the API server can tell that a patch has misspelt a field or given it a bad value."""
+    patches = [
+        f"spec.patches[{n}]" for n, each in enumerate(spec.patches) if aims_at(each.target, outcome.ref)
+    ]
+    if patches and outcome.action == Action.FAILED:
+        return replace(outcome, detail=f"with {listing(patches)} applied, {outcome.detail}")
+    return outcome
+
+
 async def _take_over(tools: Tools, record: Record, facts: Facts, report: Report) -> Record:
     record = await survey(record, facts, tools.client.get, tools.renderer)
     await tools.records.save(record)
@@ -104,12 +116,13 @@ async def _apply(
         await tools.client.create(copy)
         report.notices.append(Notice("ClientCACopied", f"Copied the client CA to {Ref.of(copy)}."))
     record = await tools.remove(blueprint.superseded(record.objects), record, report)
-    report.note(await tools.keeper.converge(blueprint.objects, kept_paths(record.memory.kept), new))
+    report.note(await tools.keeper.converge(blueprint.objects, kept_paths(blueprint.kept), new))
     if new:
         report.recheck_in.append(0)  # They are watched only once a pass has read them.
 
-    kept = await follow_kept(record.memory.kept, blueprint.objects, tools.read, tools.client)
-    has_switched = not any(outcome.ref.kind == refs.ISTIO_GATEWAY for outcome in report.unfinished)
+    kept = await follow_kept(blueprint.kept, blueprint.objects, tools.read, tools.client)
+    is_behind = any(outcome.ref.kind == refs.ISTIO_GATEWAY for outcome in report.unfinished)
+    has_switched = not (is_behind or blueprint.is_gateway_unpatched)
     return record.remembering(
         kept=kept, serving=blueprint.tls.serving if has_switched else record.memory.serving
     )
@@ -124,7 +137,12 @@ async def _prune(tools: Tools, blueprint: Blueprint, record: Record, report: Rep
 
 def _describe(blueprint: Blueprint, report: Report, now: datetime) -> None:
     domain, tls = blueprint.surroundings.domain, blueprint.tls
-    report.add(*blueprint.findings)
+    for finding in blueprint.findings:
+        if finding.type == ConditionType.READY and finding.type in report.findings:
+            # A blocked deletion has the condition Ready, so a failed patch goes where scripts look next.
+            report.add(replace(finding, type=ConditionType.INSTALLED, reason=Reason.APPLY_FAILED))
+        else:
+            report.add(finding)
     report.revision = blueprint.revision
     if domain:
         report.details |= {"domain_name": domain, "gateway_url": f"https://{names.gateway_host(domain)}"}

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import os
 from contextlib import suppress
 
 from application_connector import __version__
@@ -21,6 +22,7 @@ from application_connector.manager.settings import Settings
 from application_connector.manager.triggers import Triggers
 from application_connector.manager.worker import Worker
 from application_connector.render.helm import Helm
+from application_connector.render.images import default_images_from
 from application_connector.render.renderer import Renderer
 from application_connector.serving import serve_probes_and_metrics
 
@@ -34,7 +36,7 @@ class Manager:
     def __init__(self, credentials: Credentials, settings: Settings, leader_elect: bool) -> None:
         self._settings = settings
         self._metrics = Metrics()
-        self._renderer = Renderer(Helm(deadline=settings.helm_seconds))
+        self._renderer = Renderer(Helm(deadline=settings.helm_seconds), default_images_from(os.environ))
         self._worker = Worker(settings, self._metrics)
         self._cache: Cache | None = None
 

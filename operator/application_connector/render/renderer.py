@@ -7,6 +7,7 @@ from application_connector.api.spec import Spec
 from application_connector.bundled import CHARTS
 from application_connector.kube.objects import Object
 from application_connector.render.helm import Helm
+from application_connector.render.images import DefaultImages
 from application_connector.render.surroundings import Surroundings
 from application_connector.render.values import chart_values
 
@@ -17,13 +18,14 @@ REMEMBERED_RENDERS = 4
 class Renderer:
     """Remembers its last few results, so a pass in which nothing changed starts no process."""
 
-    def __init__(self, helm: Helm) -> None:
+    def __init__(self, helm: Helm, default_images: DefaultImages | None = None) -> None:
         self._helm = helm
+        self._default_images = default_images
         self._recent: dict[str, list[Object]] = {}
 
     async def render(self, spec: Spec, surroundings: Surroundings) -> list[Object]:
-        """All but the certificate's objects. They are shared between calls: copy one to change it."""
-        values = chart_values(spec, surroundings)
+        """Unpatched, and without the certificate's objects. Shared between calls: copy one to change it."""
+        values = chart_values(spec, surroundings, self._default_images)
         key = json.dumps(values, sort_keys=True)
         objects = self._recent.pop(key, None)
         if objects is None:

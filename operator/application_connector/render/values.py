@@ -4,31 +4,52 @@ from typing import Any
 
 from application_connector.api import names
 from application_connector.api.durations import whole_seconds
+from application_connector.api.pods import Images, Workload
+from application_connector.api.sizing import Autoscaling
 from application_connector.api.spec import AppConnValidator, AppGateway, RuntimeAgent, Spec
+from application_connector.render.eventing import publisher_egress
+from application_connector.render.images import DefaultImages, chosen_image
+from application_connector.render.resources import container_resources
 from application_connector.render.surroundings import Surroundings
 
 Values = dict[str, Any]
 
 
-def chart_values(spec: Spec, surroundings: Surroundings) -> Values:
+def chart_values(
+    spec: Spec, surroundings: Surroundings, default_images: DefaultImages | None = None
+) -> Values:
+    def pods(name: str, workload: Workload) -> Values:
+        return {
+            "image": chosen_image(workload, spec.images, (default_images or {}).get(name)),
+            "resources": container_resources(name, workload.resources),
+            "nodeSelector": workload.node_selector,
+            "tolerations": [toleration.to_wire() for toleration in workload.tolerations],
+            "podLabels": workload.pod_labels,
+            "podAnnotations": workload.pod_annotations,
+            "env": [variable.to_wire() for variable in workload.env],
+        }
+
+    gateway, validator, agent = spec.app_gateway, spec.app_conn_validator, spec.runtime_agent
     return {
-        "global": _shared(surroundings),
+        "global": _shared(spec.images, surroundings),
         "networkPolicies": {
             "enabled": spec.network_policies_enabled,
             "apiServerPorts": sorted(surroundings.api_server_ports),
+            "eventingPublisher": publisher_egress(validator.eventing_publisher_host),
         },
-        names.GATEWAY: _gateway(spec.app_gateway),
-        names.VALIDATOR: _validator(spec.app_conn_validator),
-        names.RUNTIME_AGENT: _runtime_agent(spec.runtime_agent, surroundings),
+        names.GATEWAY: _gateway(gateway) | pods(names.GATEWAY, gateway),
+        names.VALIDATOR: _validator(validator) | pods(names.VALIDATOR, validator),
+        names.RUNTIME_AGENT: _runtime_agent(agent, surroundings) | pods(names.RUNTIME_AGENT, agent),
     }
 
 
-def _shared(surroundings: Surroundings) -> Values:
+def _shared(images: Images, surroundings: Surroundings) -> Values:
     # Helm takes null as "delete this key", so what is missing is an empty string.
     return {
         "domain": surroundings.domain or "",
         "labels": names.OWNER_LABELS,
         "podAnnotations": {names.MESH_ANNOTATION: surroundings.mesh_id} if surroundings.mesh_id else {},
+        "images": images.to_wire(),
         "istio": {
             "version": surroundings.istio_version or "",
             "hasNamespace": surroundings.has_istio_namespace,
@@ -42,6 +63,7 @@ def _gateway(gateway: AppGateway) -> Values:
         "proxyTimeoutSeconds": whole_seconds(gateway.proxy_timeout),
         "requestTimeoutSeconds": whole_seconds(gateway.request_timeout),
         "logLevel": gateway.log_level,
+        "autoscaling": _autoscaling(gateway.autoscaling),
     }
 
 
@@ -50,7 +72,13 @@ def _validator(validator: AppConnValidator) -> Values:
         # The Go manager's CRD allows `panic`, on which the binary exits.
         "logLevel": "fatal" if validator.log_level == "panic" else validator.log_level,
         "logFormat": validator.log_format,
+        "eventingPublisherHost": validator.eventing_publisher_host,
+        "autoscaling": _autoscaling(validator.autoscaling),
     }
+
+
+def _autoscaling(autoscaling: Autoscaling) -> Values:
+    return autoscaling.to_wire() | {"minReplicas": autoscaling.fewest, "maxReplicas": autoscaling.most}
 
 
 def _runtime_agent(agent: RuntimeAgent, surroundings: Surroundings) -> Values:

@@ -1,0 +1,21 @@
+"""Which image a workload runs."""
+
+from collections.abc import Mapping
+
+from application_connector.api import names
+from application_connector.api.pods import Images, Workload
+
+DefaultImages = Mapping[str, str]
+"""By the workload's name. One that is left out has the chart's."""
+
+
+def default_images_from(environment: Mapping[str, str]) -> DefaultImages:
+    """From the manager's IMAGE_ variables, which Kyma's lifecycle-manager rewrites to a region's registry."""
+    variables = {name: f"IMAGE_{name.upper().replace('-', '_')}" for name in names.WORKLOADS}
+    images = {name: environment.get(variable, "").strip() for name, variable in variables.items()}
+    return {name: image for name, image in images.items() if image}
+
+
+def chosen_image(workload: Workload, images: Images, default: str | None) -> str:
+    """Empty leaves it to the chart, which makes REGISTRY/NAME:TAG."""
+    return workload.image or (None if images.registry else default) or ""

@@ -1,0 +1,94 @@
+"""Applies `spec.patches` to rendered objects. An object gets all of its patches, or is left out."""
+
+import copy
+import json
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from jsonpatch import JsonPatch, JsonPatchException, JsonPatchTestFailed
+from jsonpointer import JsonPointerException
+
+from application_connector.api.mistakes import closest, shown
+from application_connector.api.patches import Operation, Patch, Target
+from application_connector.kube.objects import Object, Ref
+from application_connector.render.patch_limits import objection
+
+# Each `copy` can double an object.
+_LARGEST_OBJECT = 256 * 1024
+_MOST_NAMED = 4
+
+
+@dataclass(frozen=True)
+class PatchFailure:
+    index: int
+    target: Target
+    cause: str
+
+    def __str__(self) -> str:
+        return f"spec.patches[{self.index}] on {self.target} {self.cause}"
+
+
+class _NotAppliedError(Exception):
+    """Reads on from the patch's name. It never shows a value, which may be a credential."""
+
+
+def aims_at(target: Target, ref: Ref) -> bool:
+    return (target.kind, target.name) == (ref.kind.name, ref.name)
+
+
+def apply_patches(
+    patches: Sequence[Patch], objects: list[Object], awaited: Collection[Target] = ()
+) -> tuple[list[Object], list[PatchFailure]]:
+    """The objects, less the targets of the failures. An `awaited` target may be absent."""
+    patched = {Ref.of(obj): obj for obj in objects}
+    failures = []
+    for index, patch in enumerate(patches):
+        ref = next((ref for ref in patched if aims_at(patch.target, ref)), None)
+        try:
+            if ref:
+                patched[ref] = _apply(patch, patched[ref])
+            elif patch.target not in awaited:
+                raise _NotAppliedError(f"matches nothing ({_hint(patch.target, patched)})")
+        except _NotAppliedError as error:
+            failures.append(PatchFailure(index, patch.target, str(error)))
+    sound = [obj for ref, obj in patched.items() if not any(aims_at(each.target, ref) for each in failures)]
+    return sound, failures
+
+
+def explain_failures(failures: Sequence[PatchFailure]) -> str:
+    clauses = list(map(str, failures[:_MOST_NAMED]))
+    if (more := len(failures) - _MOST_NAMED) > 0:
+        clauses.append(f"and {more} more")
+    return f"{'; '.join(clauses)}; correct or remove {'it' if len(failures) == 1 else 'them'}."
+
+
+def _apply(patch: Patch, obj: Object) -> Object:
+    result = copy.deepcopy(obj)
+    for index, operation in enumerate(patch.operations):
+        if cause := _carry_out(operation, result):
+            raise _NotAppliedError(
+                f"fails at operations[{index}] ({operation.op} {shown(operation.path)}): {cause}"
+            )
+    if cause := objection(obj, result):
+        raise _NotAppliedError(f"is refused: {cause}")
+    return result
+
+
+def _carry_out(operation: Operation, obj: Object) -> str | None:
+    """Changes the object in place. Returns what went wrong."""
+    if operation.value is None and operation.op in ("add", "replace", "test"):
+        return "it has no value"
+    try:
+        JsonPatch([operation.to_wire()]).apply(obj, in_place=True)
+        return "the object grows too large" if len(json.dumps(obj)) > _LARGEST_OBJECT else None
+    except JsonPatchTestFailed:
+        return "the object does not have that value there"
+    except (JsonPatchException, JsonPointerException, LookupError, TypeError, ValueError):
+        return "the rendered object has no such place"
+    except RecursionError:
+        return "the object grows too deep"
+
+
+def _hint(target: Target, refs: Collection[Ref]) -> str:
+    meant = closest(target.name, (ref.name for ref in refs if ref.kind.name == target.kind))
+    return f"did you mean {meant}?" if meant else "`application-connector render` prints the objects"

@@ -1,0 +1,29 @@
+"""A container's requests and limits, from those in the spec and the chart's defaults."""
+
+from functools import cache
+
+from application_connector.api.sizing import Resources, amount
+from application_connector.bundled import CHARTS
+from application_connector.kube.objects import Object
+from application_connector.render.documents import load_documents
+
+
+def container_resources(workload: str, wanted: Resources) -> Object:
+    """A default gives way where it would put a request above its limit."""
+    requests, limits = (
+        {name: str(quantity) for name, quantity in side.to_wire().items()}
+        for side in (wanted.requests, wanted.limits)
+    )
+    defaults = _defaults(workload)
+    for name, default in defaults.get("requests", {}).items():
+        requests.setdefault(name, min(default, limits.get(name, default), key=amount))
+    for name, default in defaults.get("limits", {}).items():
+        limits.setdefault(name, max(default, requests.get(name, default), key=amount))
+    return {side: amounts for side, amounts in (("requests", requests), ("limits", limits)) if amounts}
+
+
+@cache
+def _defaults(workload: str) -> Object:
+    [values] = load_documents((CHARTS / "module" / "charts" / workload / "values.yaml").read_bytes())
+    resources: Object = values["resources"]
+    return resources

@@ -1,0 +1,107 @@
+"""Partial settings, images and the publisher's address."""
+
+import pytest
+
+from application_connector.api.spec import InvalidSpecError, parse_spec
+from application_connector.render.eventing import publisher_egress
+from application_connector.render.images import default_images_from
+from application_connector.render.surroundings import Surroundings
+from application_connector.render.values import chart_values
+from tests.render.rendered import AGENT, GATEWAY, VALIDATOR, WORKLOADS
+
+BLOCKS = {"appGateway": GATEWAY, "appConnValidator": VALIDATOR, "runtimeAgent": AGENT}
+
+
+def gateway_values(**block):
+    return chart_values(parse_spec({"appGateway": block}), Surroundings(None))[GATEWAY]
+
+
+@pytest.mark.parametrize(
+    ("given", "bounds"),
+    [
+        ({"minReplicas": 5}, (5, 5)),
+        ({"minReplicas": 1}, (1, 2)),
+        ({"maxReplicas": 1}, (1, 1)),
+        ({"maxReplicas": 9}, (2, 9)),
+    ],
+)
+def test_one_bound_moves_the_other_only_if_it_must(given, bounds):
+    scaling = gateway_values(autoscaling=given)["autoscaling"]
+    assert (scaling["minReplicas"], scaling["maxReplicas"]) == bounds
+
+
+@pytest.mark.parametrize(
+    ("given", "memory"),
+    [
+        ({"requests": {"memory": "1Gi"}}, ("1Gi", "1Gi")),
+        ({"requests": {"memory": "130M"}}, ("130M", "128Mi")),
+        ({"limits": {"memory": "32Mi"}}, ("32Mi", "32Mi")),
+        ({"limits": {"memory": 10**9}}, ("64Mi", "1000000000")),
+    ],
+)
+def test_a_default_amount_gives_way_only_if_it_must(given, memory):
+    assert gateway_values(resources=given)["resources"] == {
+        "requests": {"cpu": "20m", "memory": memory[0]},
+        "limits": {"cpu": "500m", "memory": memory[1]},
+    }
+
+
+def test_an_image_is_the_blocks_then_the_registrys_then_the_managers():
+    defaults = default_images_from(
+        {
+            "IMAGE_CENTRAL_APPLICATION_GATEWAY": "a:1",
+            "IMAGE_CENTRAL_APPLICATION_CONNECTIVITY_VALIDATOR": "b:1",
+            "IMAGE_COMPASS_RUNTIME_AGENT": "c:1",
+        }
+    )
+
+    def images(**spec):
+        values = chart_values(parse_spec(spec), Surroundings(None), defaults)
+        return [values[name]["image"] for name in WORKLOADS]
+
+    assert images(appGateway={"image": "own"}) == ["own", "b:1", "c:1"]
+    assert images(appGateway={"image": "own"}, images={"registry": "mirror"}) == ["own", "", ""]
+    assert default_images_from({"IMAGE_COMPASS_RUNTIME_AGENT": " ", "IMAGE_OTHER": "d"}) == {}
+
+
+def test_env_overrides_only_the_variables_that_nothing_depends_on(render, everything):
+    def is_accepted(block, name):
+        try:
+            return bool(parse_spec({block: {"env": [{"name": name}]}}))
+        except InvalidSpecError:
+            return False
+
+    free = [
+        name for block, each in BLOCKS.items() for name in everything.env(each) if is_accepted(block, name)
+    ]
+    assert free == ["APP_METRICS_LOGGING_TIME_INTERVAL", "APP_QUERY_LOGGING", "APP_SKIP_APPS_TLS_VERIFY"]
+    mine = {"name": "APP_QUERY_LOGGING", "value": "true"}
+    env = render({"runtimeAgent": {"env": [mine]}}).container(AGENT)["env"]
+    assert [each for each in env if each["name"] == mine["name"]] == [mine]
+
+
+def test_no_label_of_a_pod_can_be_overridden(everything):
+    for block, name in BLOCKS.items():
+        for key in everything.pod(name)["metadata"]["labels"]:
+            with pytest.raises(InvalidSpecError, match="that the module depends on"):
+                parse_spec({block: {"podLabels": {key: "mine"}}})
+
+
+PUBLISHER = {"podSelector": {"matchLabels": {"app.kubernetes.io/name": "eventing-publisher-proxy"}}}
+EVENTS = {"podSelector": {}, "namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": "events"}}}
+
+
+@pytest.mark.parametrize(
+    ("host", "peer", "ports"),
+    [
+        ("eventing-publisher-proxy.kyma-system", PUBLISHER, [8080]),
+        ("eventing-publisher-proxy.events:80", EVENTS | PUBLISHER, [8080]),
+        ("mine", {"podSelector": {}}, [80, 8080]),
+        ("mine.events.svc.cluster.local:9000", EVENTS, [9000]),
+        ("192.0.2.7:81", {"ipBlock": {"cidr": "192.0.2.7/32"}}, [81]),
+        ("events.example.com", {"ipBlock": {"cidr": "0.0.0.0/0", "except": ["169.254.0.0/16"]}}, [80]),
+    ],
+)
+def test_the_policy_follows_the_publisher(host, peer, ports):
+    rule = publisher_egress(host)
+    assert (rule["to"], [each["port"] for each in rule["ports"]]) == ([peer], ports)
