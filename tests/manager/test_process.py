@@ -11,8 +11,8 @@ from application_connector.api import names
 from application_connector.errors import ExplainedError
 from application_connector.lifecycle import refs
 from application_connector.manager.metrics import Metrics
-from application_connector.manager.settings import Settings
 from application_connector.manager.worker import Worker
+from application_connector.runtime.settings import Settings
 from application_connector.sandbox.workspace import LOOPBACK
 from tests.harness.waiting import eventually
 from tests.manager.steps import assert_heals, seconds, wait_until_idle

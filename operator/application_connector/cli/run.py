@@ -34,13 +34,13 @@ def run(
     zap_devel: Annotated[bool, typer.Option("--zap-devel", hidden=True)] = False,
 ) -> None:
     """Run the operator."""
-    from application_connector.manager.footprint import shrink_footprint
+    from application_connector.runtime.footprint import shrink_footprint
 
     shrink_footprint()
     from application_connector.kube.credentials import Credentials
-    from application_connector.logs import configure_logs
     from application_connector.manager.process import Manager
-    from application_connector.manager.settings import Settings
+    from application_connector.runtime.logs import configure_logs
+    from application_connector.runtime.settings import Settings
 
     configure_logs(zap_log_level)
     manager = Manager(Credentials(kubeconfig, context), Settings.from_environment(), leader_elect)

@@ -48,17 +48,17 @@ class Cache:
 
     async def get(self, ref: Ref) -> Object | None:
         """One object, watched by its name."""
-        return (await self._current(Scope(ref.kind, ref.namespace, ref.name))).get(ref)
+        return (await self.by_ref(Scope(ref.kind, ref.namespace, ref.name))).get(ref)
 
     async def get_labelled(self, ref: Ref, labels: str) -> Object | None:
         """One of many objects that share labels, and so one watch. Found also if it has lost them."""
         if ref.kind == kinds.SECRET:
             return await self.get(ref)
-        labelled = await self._current(Scope(ref.kind, ref.namespace, labels=labels))
+        labelled = await self.by_ref(Scope(ref.kind, ref.namespace, labels=labels))
         return labelled.get(ref) or await self._client.get(ref)
 
     async def list(self, kind: Kind, namespace: str = "", *, labels: str = "") -> Objects:
-        return [*(await self._current(Scope(kind, namespace, labels=labels))).values()]
+        return [*(await self.by_ref(Scope(kind, namespace, labels=labels))).values()]
 
     async def drop_unused(self) -> None:
         """Ends the watches that no read has needed since the last call."""
@@ -68,7 +68,7 @@ class Cache:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
 
-    async def _current(self, scope: Scope) -> dict[Ref, Object]:
+    async def by_ref(self, scope: Scope) -> dict[Ref, Object]:
         key = (scope, scope.kind.version)
         self._used.add(key)
         if key not in self._watches:

@@ -3,13 +3,13 @@
 import asyncio
 import json
 import re
+import ssl
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from typing import Any, Protocol, Self
 
 import aiohttp
 
-from application_connector.kube.credentials import Credentials
 from application_connector.kube.errors import KubeError, NotFoundError, UnreachableError, api_error
 from application_connector.kube.objects import Kind, Object, Ref
 
@@ -24,6 +24,17 @@ Query = dict[str, str]
 Objects = list[Object]
 
 
+class Access(Protocol):
+    """Which server to ask, and as whom. Credentials is the usual one."""
+
+    server: str
+    server_name: str | None
+    proxy: str | None
+    tls: ssl.SSLContext
+
+    async def authorization(self, *, refused: str | None = None) -> str | None: ...
+
+
 class Reader(Protocol):
     """Live reads (Client) or watched ones (Cache). Both raise KubeError when they cannot tell."""
 
@@ -34,7 +45,7 @@ class Reader(Protocol):
 
 class Client:
     def __init__(
-        self, credentials: Credentials, field_manager: str = "application-connector", timeout: float = 20
+        self, credentials: Access, field_manager: str = "application-connector", timeout: float = 20
     ) -> None:
         self.credentials = credentials
         self.field_manager = field_manager

@@ -16,15 +16,15 @@ from application_connector.lifecycle import refs
 from application_connector.lifecycle.reconciler import Reconciler
 from application_connector.lifecycle.tools import Tools
 from application_connector.lifecycle.trimming import trim
-from application_connector.manager.liveness import Liveness
 from application_connector.manager.metrics import Metrics
-from application_connector.manager.settings import Settings
 from application_connector.manager.triggers import Triggers
 from application_connector.manager.worker import Worker
 from application_connector.render.helm import Helm
 from application_connector.render.images import default_images_from
 from application_connector.render.renderer import Renderer
-from application_connector.serving import serve_probes_and_metrics
+from application_connector.runtime.liveness import Liveness
+from application_connector.runtime.serving import serve_probes_and_metrics
+from application_connector.runtime.settings import Settings
 
 logger = logging.getLogger(__name__)
 

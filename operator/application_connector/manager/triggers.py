@@ -16,7 +16,7 @@ from application_connector.api import names
 from application_connector.kube.client import Client
 from application_connector.kube.errors import KubeError, NotFoundError
 from application_connector.kube.watch import lines
-from application_connector.manager.settings import Settings
+from application_connector.runtime.settings import Settings
 
 logger = logging.getLogger(__name__)
 

@@ -1,4 +1,4 @@
-"""Keeps the operator's resident memory small. Call it before kopf is imported."""
+"""Keeps a process's resident memory small. Call it before `kubernetes` is imported, which kopf does."""
 
 import asyncio.sslproto
 import sys

@@ -1,0 +1,1 @@
+"""What our long-running processes share: the loop, settings, logs, probes and metrics."""

@@ -1,0 +1,63 @@
+"""Runs passes: never two at once, and any number of triggers merge into the next."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass
+
+from application_connector.errors import ExplainedError
+
+logger = logging.getLogger(__name__)
+
+_FIRST_RETRY = 0.1
+
+
+@dataclass(frozen=True)
+class Pace:
+    """When a pass wants the next one, should nothing wake the loop before."""
+
+    needs_retry: bool = False
+    recheck_in: float | None = None
+
+
+class Loop:
+    def __init__(self, resync_seconds: float, retry_seconds: float) -> None:
+        self._resync_seconds, self._retry_seconds = resync_seconds, retry_seconds
+        self._dirty = asyncio.Event()
+        self.busy_since: float | None = None
+
+    def wake(self) -> None:
+        self._dirty.set()
+
+    async def run(self, run_pass: Callable[[], Awaitable[Pace]]) -> None:
+        """For ever: a pass that fails is tried again, with a growing pause."""
+        retry_in = _FIRST_RETRY
+        while True:
+            self._dirty.clear()
+            pace = await self._attempt(run_pass)
+            if (task := asyncio.current_task()) and task.cancelling():
+                raise asyncio.CancelledError  # The pass has met another error on its way out.
+            pause = self._resync_seconds
+            if pace.recheck_in is not None:
+                pause = min(pause, max(pace.recheck_in, _FIRST_RETRY))
+            if pace.needs_retry:
+                pause, retry_in = min(pause, retry_in), min(retry_in * 2, self._retry_seconds)
+            else:
+                retry_in = _FIRST_RETRY
+            with suppress(TimeoutError):
+                async with asyncio.timeout(pause):
+                    await self._dirty.wait()
+
+    async def _attempt(self, run_pass: Callable[[], Awaitable[Pace]]) -> Pace:
+        self.busy_since = time.monotonic()
+        try:
+            return await run_pass()
+        except ExplainedError as error:
+            logger.warning("The pass failed: %s", error)
+        except Exception:
+            logger.exception("The pass failed")
+        finally:
+            self.busy_since = None
+        return Pace(needs_retry=True)
