@@ -1,0 +1,1 @@
+"""Fleet sync: settings and Applications defined once on a hub. The operator imports none of this."""

@@ -1,0 +1,1 @@
+"""The controller on the hub: policies in, assignments out, wave by wave."""

@@ -1,0 +1,76 @@
+"""Freezes a policy for one cluster, with a record of each removal. No I/O."""
+
+import json
+import secrets
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import cached_property
+
+from application_connector.errors import ExplainedError
+from application_connector.fleet import names
+from application_connector.fleet.items import digest, items_of
+from application_connector.fleet.members import is_answered
+from application_connector.fleet.models import MAX_CONTENT_BYTES, AssignmentSpec, PolicySpec
+from application_connector.kube.objects import Object, Ref, dig
+
+RELEASED = "released"
+_TICK = timedelta(microseconds=1)
+
+
+@dataclass(frozen=True)
+class Revision:
+    """What a policy hands out. Its selector, waves and `onRemoval` are no part of that."""
+
+    policy: str
+    content: Object
+
+    @classmethod
+    def of(cls, policy: str, spec: PolicySpec) -> "Revision":
+        content = {
+            "priority": spec.priority,
+            "settings": spec.settings,
+            "applications": {each.name: each.spec for each in spec.applications},
+            "secrets": sorted(spec.secrets),
+        }
+        if (size := len(json.dumps(content).encode())) > MAX_CONTENT_BYTES:
+            raise ExplainedError(
+                f"The policy holds {size // 1024 + 1} KiB, and the limit is {MAX_CONTENT_BYTES // 1024} KiB; "
+                "split it into several. Clusters keep what they have."
+            )
+        return cls(policy, content)
+
+    @cached_property
+    def name(self) -> str:
+        return digest(self.content)
+
+    @cached_property
+    def items(self) -> list[str]:
+        return list(items_of(AssignmentSpec(revision=self.name, issued_at=datetime.min, **self.content)))  # noqa: DTZ901
+
+
+def assign(revision: Revision, namespace: str, previous: Object | None, now: datetime) -> Object:
+    earlier, new_id = dig(previous, "spec", "ids", default={}), secrets.token_hex(4)
+    ids = {item: earlier.get(item, new_id) for item in revision.items}
+    dropped = {item: id_ for item, id_ in earlier.items() if item not in ids}
+    spec = revision.content | {"revision": revision.name, "ids": ids} | _succession(previous, dropped, now)
+    return names.ASSIGNMENT.named(revision.policy, namespace).new(spec=spec)
+
+
+def release(previous: Object, on_removal: str, now: datetime) -> Object:
+    dropped = dig(previous, "spec", "ids", default={}) if on_removal == "Delete" else {}
+    return Ref.of(previous).new(
+        spec={"revision": RELEASED, "released": True} | _succession(previous, dropped, now)
+    )
+
+
+def is_released(assignment: Object) -> bool:
+    return dig(assignment, "spec", "released") is True
+
+
+def _succession(previous: Object | None, dropped: dict[str, str], now: datetime) -> Object:
+    # A cluster that was away has yet to hear of the earlier removals.
+    unheard = dig(previous, "spec", "removed", default=[]) if previous and not is_answered(previous) else []
+    if previous:
+        now = max(now, datetime.fromisoformat(previous["spec"]["issuedAt"]) + _TICK)
+    removed = [*unheard, *({"item": item, "id": id_} for item, id_ in dropped.items())]
+    return {"issuedAt": f"{now:%Y-%m-%dT%H:%M:%S.%fZ}", "removed": removed}

@@ -1,0 +1,172 @@
+"""One pass over the whole hub."""
+
+import asyncio
+import logging
+from collections import Counter, defaultdict
+from collections.abc import Awaitable, Callable, Iterable
+from contextlib import suppress
+from datetime import UTC, datetime
+from functools import partial
+
+from application_connector.engine.apply import remove_finalizers
+from application_connector.fleet import names
+from application_connector.fleet.hub.assignments import is_released
+from application_connector.fleet.hub.planning import MOST_PROBLEMS, plan_deletion, plan_policy
+from application_connector.fleet.hub.secret_copies import SecretCopies
+from application_connector.fleet.members import Member, is_answered, members
+from application_connector.fleet.metrics import DOWN, UP, FleetMetrics
+from application_connector.fleet.models import ItemState, PolicyStatus, RolloutState
+from application_connector.kube import kinds
+from application_connector.kube.cache import Cache
+from application_connector.kube.client import Client
+from application_connector.kube.errors import ConflictError, KubeError, NotFoundError
+from application_connector.kube.objects import Object, Ref, dig, is_terminating
+from application_connector.kube.watch import Scope
+from application_connector.runtime.loop import Pace
+
+logger = logging.getLogger(__name__)
+
+CONCURRENT_WRITES = 16
+# Heartbeats wake nobody, or a large fleet would never let the controller rest. It looks this often.
+_TICK_SECONDS, _TICK_SECONDS_IN_A_SOAK = 5, 1
+
+
+class Controller:
+    def __init__(
+        self, client: Client, cache: Cache, beats: Cache, metrics: FleetMetrics, resync: float
+    ) -> None:
+        self._client, self._cache, self._beats, self._metrics = client, cache, beats, metrics
+        self._copies = SecretCopies(client, metrics, resync)
+
+    async def run_pass(self) -> Pace:
+        policies = await self._cache.list(names.POLICY, names.HUB_NAMESPACE)
+        clusters = await self._cache.list(names.CLUSTER)
+        heartbeats = [*(await self._beats.by_ref(Scope(kinds.LEASE, name=names.HEARTBEAT))).values()]
+        secrets = {
+            Ref.of(each).name: each for each in await self._cache.list(kinds.SECRET, names.HUB_NAMESPACE)
+        }
+        fleet = members(clusters, heartbeats, datetime.now(UTC))
+        self._metrics.show_clusters(Counter(member.state for member in fleet))
+
+        by_policy: dict[str, dict[str, Object]] = defaultdict(dict)
+        for each in await self._cache.list(names.ASSIGNMENT):
+            by_policy[each["metadata"]["name"]][each["metadata"]["namespace"]] = each
+
+        failures, is_soaking = [], False
+        for policy in policies:
+            assignments = by_policy[Ref.of(policy).name]
+            try:
+                if is_terminating(policy):
+                    failures += await self._let_go(policy, assignments)
+                else:
+                    status, refused = await self._serve(policy, fleet, assignments, secrets)
+                    failures += refused
+                    is_soaking |= status.state == RolloutState.SOAKING
+            except KubeError as error:
+                failures.append(f"{Ref.of(policy)}: {error}")
+        failures += await self._tidy(fleet, secrets)
+
+        for failure in failures[:MOST_PROBLEMS]:
+            logger.warning(failure)
+        return Pace(bool(failures), _TICK_SECONDS_IN_A_SOAK if is_soaking else _TICK_SECONDS)
+
+    async def _serve(
+        self, policy: Object, fleet: list[Member], assignments: dict[str, Object], secrets: dict[str, Object]
+    ) -> tuple[PolicyStatus, list[str]]:
+        metadata = policy["metadata"]
+        if names.POLICY_FINALIZER not in metadata.get("finalizers", []):
+            finalizers = [*metadata.get("finalizers", []), names.POLICY_FINALIZER]
+            change = {"resourceVersion": metadata["resourceVersion"], "finalizers": finalizers}
+            policy = await self._client.patch(Ref.of(policy), {"metadata": change})
+
+        plan = plan_policy(policy, fleet, assignments, datetime.now(UTC))
+        failures = await self._write(plan.writes, secrets)
+        absent = [name for name in dig(policy, "spec", "secrets", default=[]) if name not in secrets]
+        problems = [*(f"the hub lacks the Secret {names.HUB_NAMESPACE}/{name}" for name in absent), *failures]
+        status = plan.status.model_copy(
+            update={"problems": [*problems, *plan.status.problems][:MOST_PROBLEMS]}
+        )
+        if status.to_wire() != policy.get("status"):
+            with suppress(ConflictError, NotFoundError):  # It has changed, which brings another pass.
+                await self._client.replace(policy | {"status": status.to_wire()}, subresource="status")
+                self._metrics.count(UP, "status")
+        return status, failures
+
+    async def _let_go(self, policy: Object, assignments: dict[str, Object]) -> list[str]:
+        if names.POLICY_FINALIZER not in policy["metadata"].get("finalizers", []):
+            return []
+        failures = []
+        if not await self._is_being_dismantled():
+            failures = await self._write(plan_deletion(policy, assignments, datetime.now(UTC)), {})
+        if not failures:
+            await remove_finalizers(self._client, policy, [names.POLICY_FINALIZER])
+        return failures
+
+    async def _is_being_dismantled(self) -> bool:
+        """A policy that goes with its namespace or its CRD says nothing of what clusters should lose."""
+        for ref in (kinds.NAMESPACE.named(names.HUB_NAMESPACE), kinds.CRD.named(names.POLICY.crd_name)):
+            found = await self._client.get(ref)
+            if found is None or is_terminating(found):
+                return True
+        return False
+
+    async def _write(self, assignments: list[Object], secrets: dict[str, Object]) -> list[str]:
+        async def write(assignment: Object) -> None:
+            # Its Secrets first, or the cluster would report them missing for a moment.
+            if sources := {name: secrets.get(name) for name in assignment["spec"].get("secrets", [])}:
+                await self._copies.add(Ref.of(assignment).namespace, sources)
+            await self._client.apply(assignment)
+            self._metrics.count(DOWN, "assignment")
+
+        return await _each((Ref.of(each), partial(write, each)) for each in assignments)
+
+    async def _tidy(self, fleet: list[Member], secrets: dict[str, Object]) -> list[str]:
+        """Gives each cluster the Secrets that its assignments name, and drops the releases it has seen."""
+        wanted: dict[str, dict[str, Object | None]] = {member.namespace: {} for member in fleet}
+        work: list[tuple[object, Callable[[], Awaitable[None]]]] = []
+        for assignment in await self._cache.list(names.ASSIGNMENT):
+            ref, metadata = Ref.of(assignment), assignment["metadata"]
+            if is_released(assignment) and is_answered(assignment):
+                work.append((ref, partial(self._client.delete, ref, uid=metadata["uid"])))
+            elif ref.namespace in wanted:
+                wanted[ref.namespace] |= {
+                    name: secrets.get(name) for name in assignment["spec"].get("secrets", [])
+                }
+        self._copies.forget_all_but(set(wanted))
+        for namespace, sources in wanted.items():
+            if self._copies.is_due(namespace, sources):
+                work.append(
+                    (f"the Secrets in {namespace}", partial(self._copies.converge, namespace, sources))
+                )
+        return await _each(work)
+
+
+async def _each(work: Iterable[tuple[object, Callable[[], Awaitable[None]]]]) -> list[str]:
+    """Does it all, some at a time, and tells what failed."""
+    remaining, failures = iter(work), []
+
+    async def take_turns() -> None:
+        for what, do in remaining:
+            try:
+                await do()
+            except KubeError as error:
+                failures.append(f"cannot write {what}: {error}")
+
+    await asyncio.gather(*(take_turns() for _ in range(CONCURRENT_WRITES)))
+    return sorted(failures)
+
+
+def trim(scope: Scope, obj: Object) -> Object:
+    """Without an assignment's content, memory does not grow with policies' size times clusters."""
+    if scope.kind == names.POLICY:
+        return obj
+    kept = ("name", "namespace", "uid", "resourceVersion", "generation", "labels")
+    obj = obj | {"metadata": {key: value for key, value in obj["metadata"].items() if key in kept}}
+    if scope.kind == names.ASSIGNMENT:
+        obj["spec"] = {
+            key: value for key, value in obj["spec"].items() if key not in ("settings", "applications")
+        }
+        if status := obj.get("status"):
+            notable = [item for item in status.get("items", []) if item["state"] != ItemState.APPLIED]
+            obj["status"] = status | {"items": notable}
+    return obj

@@ -1,0 +1,93 @@
+"""What one policy needs written. No I/O."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from pydantic import ValidationError
+
+from application_connector.api.mistakes import explain
+from application_connector.errors import ExplainedError
+from application_connector.fleet.hub.assignments import Revision, assign, is_released, release
+from application_connector.fleet.hub.waves import Target, advance
+from application_connector.fleet.members import Member
+from application_connector.fleet.models import Counts, Gate, ItemState, PolicySpec, PolicyStatus, RolloutState
+from application_connector.kube.objects import Object, dig
+
+MOST_PROBLEMS = 10
+
+
+@dataclass(frozen=True)
+class PolicyPlan:
+    status: PolicyStatus
+    writes: list[Object] = field(default_factory=list)
+
+
+def plan_policy(
+    policy: Object, members: list[Member], assignments: dict[str, Object], now: datetime
+) -> PolicyPlan:
+    """`assignments` are this policy's, by namespace. One whose cluster has no record is left alone."""
+    generation = policy["metadata"]["generation"]
+    try:
+        spec = _parse(policy["spec"])
+        revision = Revision.of(policy["metadata"]["name"], spec)
+    except ExplainedError as error:
+        return PolicyPlan(
+            PolicyStatus(observed_generation=generation, state=RolloutState.REFUSED, description=str(error))
+        )
+
+    targets, writes = [], []
+    for member in members:
+        assignment = assignments.get(member.namespace)
+        if spec.cluster_selector and spec.cluster_selector.matches(member.labels):
+            targets.append(Target.of(member, spec.rollout, assignment, revision.name))
+        elif assignment and not is_released(assignment):
+            writes.append(release(assignment, spec.on_removal, now))
+
+    stored = dig(policy, "status", "gate")
+    progress = advance(
+        Gate.model_validate(stored) if stored else None, revision.name, spec.rollout, targets, now
+    )
+    writes += [
+        assign(revision, target.member.namespace, target.assignment, now)
+        for target in targets
+        if target.wave <= progress.gate.wave
+        and not spec.rollout.paused
+        and dig(target.assignment, "spec", "revision") != revision.name
+    ]
+    status = PolicyStatus(
+        observed_generation=generation,
+        state=progress.state,
+        description=progress.description,
+        revision=revision.name,
+        gate=progress.gate,
+        clusters=_count(targets),
+        problems=[target.problem for target in targets if target.problem][:MOST_PROBLEMS],
+    )
+    return PolicyPlan(status, writes)
+
+
+def plan_deletion(policy: Object, assignments: dict[str, Object], now: datetime) -> list[Object]:
+    on_removal = dig(policy, "spec", "onRemoval", default="Keep")
+    return [release(each, on_removal, now) for each in assignments.values() if not is_released(each)]
+
+
+def _parse(spec: Object) -> PolicySpec:
+    try:
+        return PolicySpec.model_validate(spec, by_name=False)
+    except ValidationError as error:
+        raise ExplainedError(explain(error, PolicySpec, root="spec")) from error
+
+
+def _count(targets: list[Target]) -> Counts:
+    def is_overridden(target: Target) -> bool:
+        items = dig(target.assignment, "status", "items", default=[])
+        return any(item["state"] == ItemState.OVERRIDDEN for item in items)
+
+    return Counts(
+        selected=len(targets),
+        updated=sum(target.is_updated for target in targets),
+        ready=sum(target.is_ready for target in targets),
+        overridden=sum(map(is_overridden, targets)),
+        failed=sum(target.failure is not None for target in targets),
+        silent=sum(target.member.is_silent for target in targets),
+    )

@@ -1,0 +1,98 @@
+"""How far a revision may go. All that this rests on is stored, so a restart skips nothing. No I/O."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from application_connector.api.durations import whole_seconds
+from application_connector.fleet.items import digest
+from application_connector.fleet.members import Member, failure_of, is_answered
+from application_connector.fleet.models import Gate, Rollout, RolloutState
+from application_connector.kube.objects import Object, dig
+
+
+@dataclass(frozen=True)
+class Target:
+    """A selected cluster, and where it stands with the policy's present revision."""
+
+    member: Member
+    wave: int
+    assignment: Object | None
+    is_updated: bool
+    failure: str | None
+    ready_since: str | None
+
+    @classmethod
+    def of(cls, member: Member, rollout: Rollout, assignment: Object | None, revision: str) -> "Target":
+        waves = (number for number, wave in enumerate(rollout.waves, 1) if wave.matches(member.labels))
+        wave = next(waves, len(rollout.waves) + 1)
+        if assignment is None or assignment["spec"]["revision"] != revision or not is_answered(assignment):
+            return cls(member, wave, assignment, is_updated=False, failure=None, ready_since=None)
+        is_updated = dig(assignment, "status", "appliedRevision") == revision
+        failure = failure_of(assignment)
+        ready_since = dig(assignment, "status", "readySince") if is_updated and not failure else None
+        return cls(member, wave, assignment, is_updated, failure, ready_since)
+
+    @property
+    def problem(self) -> str | None:
+        if self.member.is_silent:
+            return f"{self.member.name} is silent"
+        return f"{self.member.name}: {self.failure}" if self.failure else None
+
+    @property
+    def is_ready(self) -> bool:
+        return self.ready_since is not None and not self.member.is_silent
+
+
+@dataclass(frozen=True)
+class Progress:
+    gate: Gate
+    state: RolloutState
+    description: str
+
+
+def advance(
+    stored: Gate | None, revision: str, rollout: Rollout, targets: list[Target], now: datetime
+) -> Progress:
+    key = digest([revision, [wave.to_wire() for wave in rollout.waves]])
+    gate = stored if stored and stored.key == key else Gate(key=key)
+    reached = [target for target in targets if target.wave <= gate.wave]
+    # An empty wave proves nothing, and is most likely a misspelt label.
+    is_empty = not any(target.wave == gate.wave for target in reached)
+    is_last = gate.wave > len(rollout.waves)
+
+    if is_last or is_empty or not all(target.is_ready for target in reached):
+        gate = Gate(key=key, wave=gate.wave)
+        return Progress(gate, *_describe_wait(gate.wave, rollout, reached, targets, is_empty))
+
+    soaking = digest([(target.member.name, target.ready_since) for target in reached])
+    started_at = gate.soak_started_at if gate.soaking == soaking and gate.soak_started_at else now
+    ends_at = started_at + timedelta(seconds=whole_seconds(rollout.soak))
+    # A cluster that died during the soak is not silent yet, so each has to show a sign of life after it.
+    has_passed = now >= ends_at and all(t.member.heard_at and t.member.heard_at >= ends_at for t in reached)
+    if has_passed and not rollout.paused:
+        return advance(Gate(key=key, wave=gate.wave + 1), revision, rollout, targets, now)
+
+    gate = Gate(key=key, wave=gate.wave, soak_started_at=started_at, soaking=soaking)
+    if rollout.paused or len(reached) == len(targets):
+        return Progress(gate, *_describe_wait(gate.wave, rollout, reached, targets, is_empty))
+    return Progress(
+        gate, RolloutState.SOAKING, f"Wave {gate.wave} is soaking until {ends_at:%Y-%m-%d %H:%M:%S} UTC."
+    )
+
+
+def _describe_wait(
+    wave: int, rollout: Rollout, reached: list[Target], targets: list[Target], is_empty: bool
+) -> tuple[RolloutState, str]:
+    if not targets:
+        return RolloutState.COMPLETE, "The policy selects no cluster."
+    if all(target.is_ready for target in targets):
+        return RolloutState.COMPLETE, "Every selected cluster has this revision, and is Ready."
+    if rollout.paused:
+        return RolloutState.PAUSED, "No further cluster gets this revision while rollout.paused is true."
+    if problem := next(filter(None, (target.problem for target in reached)), None):
+        return RolloutState.HALTED, f"Halted at wave {wave}, because {problem}."
+    if is_empty and len(reached) < len(targets):
+        return RolloutState.HALTED, f"Wave {wave} matches no selected cluster; label one, or remove the wave."
+    waiting = [target.member.name for target in reached if not target.is_ready]
+    others = f" and {len(waiting) - 1} more" if len(waiting) > 1 else ""
+    return RolloutState.ROLLING_OUT, f"Wave {wave} waits for {waiting[0]}{others} to be Ready."

@@ -1,0 +1,36 @@
+"""What travels, item by item: `Setting/appGateway.logLevel`, `Application/erp`, `Secret/erp-oauth`."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from application_connector.fleet.models import AssignmentSpec
+
+SETTING, APPLICATION, SECRET = "Setting", "Application", "Secret"
+NEVER_SYNCED = ("domainName", "deletionPolicy", "suspend")
+
+
+def items_of(content: AssignmentSpec) -> dict[str, Any]:
+    """Each item with its value. A setting's is its path and its value; a Secret has none here."""
+    settings = {f"{SETTING}/{'.'.join(path)}": [path, value] for path, value in _leaves(content.settings, [])}
+    applications = {f"{APPLICATION}/{name}": spec for name, spec in content.applications.items()}
+    return settings | applications | {f"{SECRET}/{name}": None for name in content.secrets}
+
+
+def of_kind(kind: str, items: dict[str, Any]) -> dict[str, Any]:
+    """By their bare names."""
+    return {key.partition("/")[2]: value for key, value in items.items() if key.startswith(f"{kind}/")}
+
+
+def digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:12]
+
+
+def _leaves(block: dict[str, Any], way: list[str]) -> Iterator[tuple[list[str], Any]]:
+    """A list is one setting."""
+    for key, value in block.items():
+        if isinstance(value, dict):
+            yield from _leaves(value, [*way, key])
+        elif value is not None:
+            yield [*way, key], value

@@ -1,0 +1,221 @@
+"""The three kinds of the hub."""
+
+from datetime import datetime
+from enum import StrEnum
+from typing import Annotated, Any, ClassVar, Literal
+
+from pydantic import Field
+
+from application_connector.api.durations import DurationOrZero
+from application_connector.api.model import Model
+from application_connector.api.rules import Block, Rule
+
+MAX_APPLICATIONS = 500
+# Well below etcd's limit, since each cluster stores it again beside what it keeps from earlier revisions.
+MAX_CONTENT_BYTES = 256 * 1024
+
+_LABEL = "[a-z0-9]([-a-z0-9]*[a-z0-9])?"
+Name = Annotated[
+    str,
+    Field(max_length=200),
+    Rule.matching(rf"{_LABEL}(\.{_LABEL})*", "must be a lower-case DNS name, such as erp"),
+]
+
+
+class Requirement(Block):
+    key: str = Field(max_length=317)
+    """A label of the ConnectorCluster."""
+    operator: Literal["In", "NotIn", "Exists", "DoesNotExist"]
+    """How it is compared."""
+    values: list[str] = Field(default=[], max_length=100)
+    """For In and NotIn."""
+
+    rules: ClassVar[tuple[Rule, ...]] = (
+        Rule(
+            "must have values with In and NotIn, and none with Exists and DoesNotExist",
+            cel="(self.operator in ['In', 'NotIn']) == (has(self.values) && self.values.size() > 0)",
+            holds=lambda each: (each.operator in ("In", "NotIn")) == bool(each.values),
+        ),
+    )
+
+    def holds(self, labels: dict[str, str]) -> bool:
+        is_there = labels.get(self.key) in self.values if self.values else self.key in labels
+        return is_there == (self.operator in ("In", "Exists"))
+
+
+class Selector(Block):
+    match_labels: dict[str, str] = Field(default={})
+    """Labels that a ConnectorCluster must have."""
+    match_expressions: list[Requirement] = Field(default=[], max_length=20)
+    """Further conditions on its labels."""
+
+    def matches(self, labels: dict[str, str]) -> bool:
+        has_labels = self.match_labels.items() <= labels.items()
+        return has_labels and all(each.holds(labels) for each in self.match_expressions)
+
+
+class NamedApplication(Block):
+    name: Name
+    """The Application's name in each cluster."""
+    spec: dict[str, Any] = Field(default={})
+    """Its spec, without compassMetadata. Each cluster checks it against its own CRD."""
+
+
+class Rollout(Block):
+    waves: list[Selector] = Field(default=[], max_length=20)
+    """A cluster is in the first wave that matches it. Those in none go last."""
+    soak: DurationOrZero = "10m"
+    """How long the clusters reached so far must stay Ready before the next wave starts."""
+    paused: bool = False
+    """Whether to stop handing out this revision."""
+
+
+class PolicySpec(Block):
+    cluster_selector: Selector | None = None
+    """Which clusters get it. Omitted selects none, and {} all."""
+    priority: int = Field(default=0, ge=-(2**31), lt=2**31)
+    """Where policies set the same item, the higher wins, and among equals the first by name."""
+    settings: dict[str, Any] = Field(default={})
+    """Fields of the ApplicationConnector's spec, other than domainName, deletionPolicy and suspend."""
+    applications: list[NamedApplication] = Field(
+        default=[],
+        max_length=MAX_APPLICATIONS,
+        json_schema_extra={"x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["name"]},
+    )
+    """The Applications to create."""
+    secrets: list[Name] = Field(
+        default=[], max_length=200, json_schema_extra={"x-kubernetes-list-type": "set"}
+    )
+    """Secrets in this namespace to copy into kyma-system. Of any other, only the name travels."""
+    rollout: Rollout = Rollout()
+    """In which order clusters get a change."""
+    on_removal: Literal["Keep", "Delete"] = "Keep"
+    """What becomes of the copies when the policy is deleted or no longer selects a cluster."""
+
+
+class RolloutState(StrEnum):
+    COMPLETE = "Complete"
+    ROLLING_OUT = "RollingOut"
+    SOAKING = "Soaking"
+    PAUSED = "Paused"
+    HALTED = "Halted"
+    REFUSED = "Refused"
+
+
+class Gate(Model):
+    key: str
+    """A digest of the revision and the waves. With another, the rollout starts again."""
+    wave: int = 1
+    """The last wave that may have the revision."""
+    soak_started_at: datetime | None = None
+    """Since when, on the hub's clock, all clusters up to that wave have been Ready."""
+    soaking: str | None = None
+    """A digest of those clusters and of when each became Ready. With another, the soak starts again."""
+
+
+class Counts(Model):
+    selected: int = 0
+    """Clusters that the selector matches."""
+    updated: int = 0
+    """Those that report this revision."""
+    ready: int = 0
+    """Those that also have it applied, and a Ready module."""
+    overridden: int = 0
+    """Those in which something local wins."""
+    failed: int = 0
+    """Those with a Blocked or Failed item, or a module in Error."""
+    silent: int = 0
+    """Those whose heartbeat is overdue."""
+
+
+class PolicyStatus(Model):
+    observed_generation: int
+    """The generation that this status describes."""
+    state: str
+    """Complete, RollingOut, Soaking, Paused, Halted or Refused."""
+    description: str
+    """What the rollout waits for."""
+    revision: str | None = None
+    """A digest of the policy's content."""
+    gate: Gate | None = None
+    """How far the rollout has come."""
+    clusters: Counts = Counts()
+    """How many clusters are where."""
+    problems: list[str] = Field(default=[])
+    """The first ten."""
+
+
+class Removal(Model):
+    item: str
+    """Such as Application/erp."""
+    id: str
+    """Deletes the item only where it was given under this id, so an old record cannot delete a newer item."""
+
+
+class AssignmentSpec(Model):
+    """Written by the hub controller alone."""
+
+    revision: str
+    """A digest of the content."""
+    issued_at: datetime
+    """A cluster ignores an assignment older than the one that it has."""
+    priority: int = 0
+    """The policy's."""
+    settings: dict[str, Any] = Field(default={})
+    """The policy's, frozen."""
+    applications: dict[str, dict[str, Any]] = Field(default={})
+    """Their specs, by name."""
+    secrets: list[str] = Field(default=[])
+    """Their values are in the Secrets of this namespace."""
+    ids: dict[str, str] = Field(default={})
+    """For each item, an id that lasts until it is dropped."""
+    removed: list[Removal] = Field(default=[])
+    """What to delete. Nothing is deleted for being absent."""
+    released: bool = False
+    """The policy no longer applies: what is not removed becomes the cluster's own."""
+
+
+class ItemState(StrEnum):
+    APPLIED = "Applied"
+    OVERRIDDEN = "Overridden"
+    SHADOWED = "Shadowed"
+    BLOCKED = "Blocked"
+    FAILED = "Failed"
+
+
+class ItemStatus(Model):
+    item: str
+    """Setting/PATH, Application/NAME or Secret/NAME."""
+    state: str
+    """Applied, Overridden, Shadowed, Blocked or Failed."""
+    reason: str | None = None
+    """Why, and what to do."""
+
+
+class AssignmentStatus(Model):
+    observed_generation: int
+    """The generation that the cluster has acted on."""
+    applied_revision: str | None = None
+    """The revision that the cluster works from."""
+    state: str
+    """Applied, or the gravest state of an item."""
+    module_state: str | None = None
+    """The state of the ApplicationConnector at its current generation."""
+    ready_since: str | None = None
+    """When the module last became Ready, on the cluster's clock. Absent while it is not."""
+    items: list[ItemStatus] = Field(default=[])
+    """Each setting, Application and Secret."""
+
+
+class ClusterSpec(Model):
+    cluster_uid: str = Field(alias="clusterUID")
+    """The UID of kube-system in the one cluster that may use this name."""
+
+
+class ClusterStatus(Model):
+    version: str | None = None
+    """The operator's version."""
+    module_state: str | None = None
+    """The state of the ApplicationConnector."""
+    cluster_uid: str | None = Field(default=None, alias="clusterUID")
+    """The UID of kube-system."""

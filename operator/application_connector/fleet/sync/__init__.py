@@ -1,0 +1,1 @@
+"""The syncer in each cluster: it pulls its assignments, keeps them, and makes them true."""

@@ -1,0 +1,75 @@
+"""What a cluster has accepted from its hub. Only an explicit record takes an item away. No I/O."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from pydantic import Field
+
+from application_connector.api.model import Model
+from application_connector.fleet.items import items_of
+from application_connector.fleet.models import AssignmentSpec, ItemState
+
+
+class Item(Model):
+    id: str
+    value: Any = None
+    is_unlisted: bool = False
+    """The hub has neither it nor a record of its removal, as after a restore from an older backup."""
+
+
+class Accepted(Model):
+    """One policy."""
+
+    revision: str
+    issued_at: datetime
+    priority: int
+    items: dict[str, Item]
+    doomed: list[str] = Field(default=[])
+    """Removed by the hub, and still to be deleted here."""
+    released: bool = False
+
+
+@dataclass(frozen=True)
+class Result:
+    state: ItemState
+    reason: str | None = None
+
+
+APPLIED = Result(ItemState.APPLIED)
+
+
+def accept(held: Accepted | None, offered: AssignmentSpec) -> Accepted | None:
+    if held and offered.issued_at <= held.issued_at:
+        return held
+    if held is None and offered.released:
+        return None
+    listed = {key: Item(id=offered.ids.get(key, ""), value=value) for key, value in items_of(offered).items()}
+    earlier = {key: item for key, item in (held.items if held else {}).items() if key not in listed}
+    removed = {
+        each.item for each in offered.removed if each.item in earlier and earlier[each.item].id == each.id
+    }
+    unlisted = {
+        key: item.model_copy(update={"is_unlisted": True})
+        for key, item in earlier.items()
+        if key not in removed
+    }
+    return Accepted(
+        revision=offered.revision,
+        issued_at=offered.issued_at,
+        priority=offered.priority,
+        items=listed | unlisted,
+        doomed=sorted(removed.union(held.doomed if held else ()) - listed.keys()),
+        released=offered.released,
+    )
+
+
+def winners(policies: dict[str, Accepted]) -> dict[str, str]:
+    """For each item, the policy that has the say: the highest priority, then the first name."""
+    claims = [
+        (item.is_unlisted, -policy.priority, name, key)
+        for name, policy in policies.items()
+        if not policy.released
+        for key, item in policy.items.items()
+    ]
+    return {key: name for *_, name, key in sorted(claims, reverse=True)}

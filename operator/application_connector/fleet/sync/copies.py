@@ -1,0 +1,154 @@
+"""Applications and Secrets that the syncer makes. It touches only those, and knows them by UID."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable
+from typing import Any
+
+from application_connector.engine.rivalry import Rivalry
+from application_connector.fleet import names
+from application_connector.fleet.metrics import DOWN, FleetMetrics
+from application_connector.fleet.models import ItemState
+from application_connector.fleet.sync.accepted import APPLIED, Result
+from application_connector.fleet.sync.settings import CONTESTED
+from application_connector.fleet.sync.store import PENDING, Store
+from application_connector.kube.client import Client
+from application_connector.kube.errors import ApiError, ConflictError, NotFoundError
+from application_connector.kube.objects import Object, Ref, dig, is_terminating
+
+logger = logging.getLogger(__name__)
+
+_CONCURRENT_WRITES = 8
+
+
+class Copies:
+    def __init__(self, client: Client, store: Store, rivalry: Rivalry, metrics: FleetMetrics) -> None:
+        self._client, self._store, self._rivalry, self._metrics = client, store, rivalry, metrics
+        self._slots = asyncio.Semaphore(_CONCURRENT_WRITES)
+        self._as_stored: dict[Ref, tuple[Object, Object]] = {}
+
+    def is_ours(self, live: Object | None) -> bool:
+        """Made by us, and neither kept local nor taken over by Compass since."""
+        if live is None or names.is_kept_local(live) or dig(live, "spec", "compassMetadata") is not None:
+            return False
+        made = self._store.made.get(_key(Ref.of(live)))
+        return made == live["metadata"]["uid"] or (
+            made == PENDING and names.has_label(live, names.SYNCED_LABEL)
+        )
+
+    async def converge(self, wanted: dict[Ref, Object], live: dict[Ref, Object | None]) -> dict[Ref, Result]:
+        """`wanted` has the content, such as {"spec": ...}, of objects that are absent or ours."""
+        self._store.made |= {_key(ref): PENDING for ref in wanted if live[ref] is None}
+        await self._store.save_made()
+        work = [self._attempt(self._converge(ref, content, live[ref])) for ref, content in wanted.items()]
+        results = await asyncio.gather(*work, return_exceptions=True)
+        await self._store.save_made()
+        return {ref: _unless_raised(result) for ref, result in zip(wanted, results, strict=True)}
+
+    async def let_go(self, ref: Ref, *, delete: bool) -> Result | None:
+        """Deletes a copy, or makes it the cluster's own. Gives a result only if that failed."""
+        if _key(ref) not in self._store.made:
+            return None
+        result = await self._attempt(self._let_go(ref, delete))
+        if result != APPLIED:
+            return result
+        del self._store.made[_key(ref)]
+        self._as_stored.pop(ref, None)
+        return None
+
+    async def _let_go(self, ref: Ref, delete: bool) -> Result:
+        live = await self._client.get(ref)
+        if live and delete and self.is_ours(live):
+            # The version too, or a keep-local annotation from this very moment would be lost with it.
+            known = {key: live["metadata"][key] for key in ("uid", "resourceVersion")}
+            await self._client.delete(ref, preconditions=known)
+            self._tell("delete", ref)
+        elif names.has_label(live, names.SYNCED_LABEL):
+            await self._client.patch(ref, {"metadata": {"labels": {names.SYNCED_LABEL: None}}})
+            self._tell("release", ref)
+        return APPLIED
+
+    async def _converge(self, ref: Ref, content: Object, live: Object | None) -> Result:
+        if live:
+            self._store.made[_key(ref)] = live["metadata"]["uid"]
+            if is_terminating(live):
+                return Result(
+                    ItemState.FAILED, "It is being deleted, and comes back once its finalizers let go."
+                )
+        is_repair = self._as_stored.get(ref, (None,))[0] == content
+        stored = await self._what_the_server_stores(ref, content, live)
+        if unknown := _dropped(content, stored, ""):
+            return Result(
+                ItemState.FAILED, f"The cluster knows no field {unknown}; correct it in the policy."
+            )
+        if live and _part(live, content) == stored and names.has_label(live, names.SYNCED_LABEL):
+            return APPLIED
+        if is_repair and self._rivalry.is_paused(ref):
+            return CONTESTED
+
+        self._store.made[_key(ref)] = (await self._write(ref, content, live))["metadata"]["uid"]
+        if is_repair:
+            self._rivalry.record_repair(ref, ())
+        self._tell("repair" if is_repair else "update" if live else "create", ref)
+        return APPLIED
+
+    async def _what_the_server_stores(self, ref: Ref, content: Object, live: Object | None) -> Object:
+        """With its defaults, so that whatever else the live object has was added by someone."""
+        if self._as_stored.get(ref, (None,))[0] != content:
+            is_plain = live is not None and _part(live, content) == content
+            stored = content if is_plain else await self._write(ref, content, live, dry_run=True)
+            self._as_stored[ref] = content, _part(stored, content)
+        return self._as_stored[ref][1]
+
+    async def _write(
+        self, ref: Ref, content: Object, live: Object | None, *, dry_run: bool = False
+    ) -> Object:
+        # Neither can overwrite an object that appeared or changed since we looked.
+        if live is None:
+            return await self._client.create(ref.new(names.SYNCED, **content), dry_run=dry_run)
+        metadata = live["metadata"] | {"labels": live["metadata"].get("labels", {}) | names.SYNCED}
+        return await self._client.replace(live | content | {"metadata": metadata}, dry_run=dry_run)
+
+    async def _attempt(self, work: Awaitable[Result]) -> Result:
+        try:
+            async with self._slots:
+                return await work
+        except ConflictError:
+            raise  # We looked too early; the whole pass is tried again.
+        except NotFoundError as error:
+            return Result(ItemState.FAILED, f"{error}; install the module in this cluster.")
+        except ApiError as error:
+            return Result(ItemState.FAILED, str(error))
+
+    def _tell(self, operation: str, ref: Ref) -> None:
+        self._metrics.count(DOWN, operation)
+        logger.info("%s: %s", ref, operation)
+
+
+def _unless_raised(result: Result | BaseException) -> Result:
+    if isinstance(result, BaseException):
+        raise result
+    return result
+
+
+def _part(obj: Object, content: Object) -> Object:
+    return {field: obj.get(field, {}) for field in content}
+
+
+def _dropped(sent: Any, stored: Any, path: str) -> str | None:
+    """The first field that the server did not keep."""
+    if isinstance(sent, dict):
+        below = [
+            (value, dig(stored, key), f"{path}.{key}") for key, value in sent.items() if value is not None
+        ]
+    elif isinstance(sent, list) and isinstance(stored, list):
+        below = [(one, other, f"{path}[]") for one, other in zip(sent, stored, strict=False)]
+    else:
+        below = []
+    if stored is None:
+        return path.removeprefix(".")
+    return next(filter(None, (_dropped(*each) for each in below)), None)
+
+
+def _key(ref: Ref) -> str:
+    return f"{ref.kind.name}/{ref.name}"

@@ -1,0 +1,89 @@
+"""One exchange with the hub: take what it offers, then say how things stand."""
+
+import math
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import UTC, datetime
+
+from application_connector.errors import ExplainedError
+from application_connector.fleet import names
+from application_connector.fleet.metrics import UP, FleetMetrics
+from application_connector.fleet.models import AssignmentSpec, ClusterStatus
+from application_connector.fleet.sync.local import Applied
+from application_connector.fleet.sync.reporting import assignment_status, module_state
+from application_connector.fleet.sync.store import Store
+from application_connector.kube import kinds
+from application_connector.kube.cache import Cache
+from application_connector.kube.client import Client
+from application_connector.kube.errors import ConflictError
+from application_connector.kube.objects import Object, Ref, dig, selector
+
+_BEATS_UNTIL_SILENT = 3
+
+
+class Link:
+    def __init__(
+        self,
+        hub: Client,
+        cache: Cache,
+        cluster: str,
+        cluster_uid: str,
+        metrics: FleetMetrics,
+        beat_seconds: float,
+    ) -> None:
+        self.hub = hub
+        self._cache, self._cluster, self._cluster_uid = cache, cluster, cluster_uid
+        self._metrics, self._beat_seconds = metrics, beat_seconds
+        self._beat_at = -math.inf
+
+    async def exchange(self, store: Store, on_news: Callable[[], None], applied: Applied | None) -> float:
+        """Gives the seconds to the next beat. While `applied` is None we cannot tell, and stay silent."""
+        record = await self._own_record()
+        namespace = names.cluster_namespace(self._cluster)
+        assignments = await self._cache.list(names.ASSIGNMENT, namespace)
+        secrets = await self._cache.list(kinds.SECRET, namespace, labels=selector(names.SYNCED))
+        offered = {Ref.of(each).name: AssignmentSpec.model_validate(each["spec"]) for each in assignments}
+        await store.take(offered, {Ref.of(each).name: each for each in secrets}, on_news)
+        if applied is None:
+            return self._beat_seconds
+
+        for assignment in assignments:
+            if status := assignment_status(assignment, store.policies.get(Ref.of(assignment).name), applied):
+                await self._report(assignment, status.to_wire())
+        version = dig(applied.resource, "status", "version")
+        own = ClusterStatus(
+            version=version, module_state=module_state(applied.resource), cluster_uid=self._cluster_uid
+        )
+        await self._report(record, own.to_wire())
+        return await self._beat()
+
+    async def _own_record(self) -> Object:
+        record = await self._cache.get(names.CLUSTER.named(self._cluster))
+        if record is None:
+            raise ExplainedError(
+                f"The hub has no {names.CLUSTER.name} {self._cluster}; run `fleet join` again."
+            )
+        if dig(record, "spec", "clusterUID") != self._cluster_uid:
+            raise ExplainedError(
+                f"On the hub, {self._cluster} is another cluster; join under a name of its own."
+            )
+        return record
+
+    async def _report(self, obj: Object, status: Object) -> None:
+        if status != obj.get("status"):
+            with suppress(ConflictError):  # It has changed, which brings another exchange.
+                await self.hub.replace(obj | {"status": status}, subresource="status")
+                self._metrics.count(UP, "status")
+
+    async def _beat(self) -> float:
+        if time.monotonic() >= self._beat_at + self._beat_seconds:
+            spec = {
+                "holderIdentity": self._cluster_uid,
+                "renewTime": f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%S.%fZ}",
+                "leaseDurationSeconds": math.ceil(self._beat_seconds * _BEATS_UNTIL_SILENT) + 1,
+            }
+            await self.hub.patch(names.heartbeat(self._cluster), {"spec": spec})
+            self._metrics.count(UP, "heartbeat")
+            self._beat_at = time.monotonic()
+        return self._beat_at + self._beat_seconds - time.monotonic()

@@ -1,0 +1,193 @@
+"""One pass that makes the accepted state true in this cluster. It never asks the hub."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+from application_connector.api import names as module
+from application_connector.engine.rivalry import Rivalry
+from application_connector.fleet import names
+from application_connector.fleet.enrolment import Enrolment
+from application_connector.fleet.items import APPLICATION, SECRET, SETTING, of_kind
+from application_connector.fleet.metrics import FleetMetrics
+from application_connector.fleet.models import ItemState
+from application_connector.fleet.sync.accepted import Accepted, Result, winners
+from application_connector.fleet.sync.copies import Copies
+from application_connector.fleet.sync.settings import SettingsSync
+from application_connector.fleet.sync.store import Store
+from application_connector.fleet.sync.trust import refuse_reference, refuse_secret, secrets_named_by
+from application_connector.kube import kinds
+from application_connector.kube.cache import Cache
+from application_connector.kube.client import Client
+from application_connector.kube.objects import Object, Ref, dig, selector
+from application_connector.kube.watch import Scope
+from application_connector.lifecycle import refs
+from application_connector.lifecycle.election import elect
+from application_connector.runtime.loop import Pace
+
+_NO_VALUE = Result(ItemState.FAILED, f"The hub has not sent it; create it in {names.HUB_NAMESPACE} there.")
+_FROM_COMPASS = Result(ItemState.BLOCKED, "It has compassMetadata, so the runtime agent would delete it.")
+
+
+@dataclass(frozen=True)
+class Applied:
+    """How a pass has left the cluster."""
+
+    policies: dict[str, Accepted]
+    winners: dict[str, str]
+    results: dict[str, Result]
+    resource: Object | None
+
+
+class Local:
+    def __init__(self, client: Client, cache: Cache, store: Store, metrics: FleetMetrics) -> None:
+        self._client, self._cache, self._store, self._metrics = client, cache, store, metrics
+        self._rivalry = Rivalry()
+        self._settings = SettingsSync(client, store, self._rivalry, metrics)
+        self._copies = Copies(client, store, self._rivalry, metrics)
+
+    async def run_pass(self, enrolment: Enrolment) -> tuple[Applied, Pace]:
+        policies = dict(self._store.policies)
+        won = winners(policies)
+        wanted = {key: policies[name].items[key].value for key, name in won.items()}
+        # What another policy still wants, stays.
+        doomed = dict.fromkeys({key for policy in policies.values() for key in policy.doomed} - won.keys())
+        released = {key for policy in policies.values() for key in policy.items} - won.keys() - doomed.keys()
+
+        results = _keyed(SECRET, await self._sync_secrets(of_kind(SECRET, wanted)))
+        results |= _keyed(APPLICATION, await self._sync_applications(of_kind(APPLICATION, wanted)))
+        settings = of_kind(SETTING, wanted), set(of_kind(SETTING, doomed))
+        results |= _keyed(
+            SETTING, await self._settings.sync(await self._served(), *settings, enrolment.allowed)
+        )
+        results |= await self._let_go(set(doomed), released)
+
+        unfinished = results.keys() - won.keys()
+        await self._store.save_made()
+        await self._store.finish(
+            {name: each for name, each in policies.items() if not unfinished & {*each.doomed, *each.items}}
+        )
+        self._metrics.show_items(Counter(result.state for result in results.values()))
+        has_failures = any(result.state == ItemState.FAILED for result in results.values())
+        return Applied(policies, won, results, await self._served()), Pace(
+            has_failures, self._rivalry.next_turn_in()
+        )
+
+    async def _served(self) -> Object | None:
+        return elect(await self._cache.list(refs.CONNECTOR, module.NAMESPACE))[0]
+
+    async def _sync_secrets(self, wanted: dict[str, None]) -> dict[str, Result]:
+        results, contents, live = {}, {}, {}
+        for name in wanted:
+            if refusal := refuse_secret(name):
+                results[name] = Result(ItemState.BLOCKED, refusal)
+                continue
+            ref = _secret(name)
+            found = live[ref] = (await self._synced_secrets()).get(ref) or await self._client.get(ref)
+            if found and not self._copies.is_ours(found):
+                results[name] = _in_the_way(await self._cache.get(ref))  # Watched, to see it go.
+            elif name not in self._store.values:
+                results[name] = _NO_VALUE
+            else:
+                contents[ref] = {"type": "Opaque", "data": self._store.values[name]}
+        return results | {
+            ref.name: each for ref, each in (await self._copies.converge(contents, live)).items()
+        }
+
+    async def _sync_applications(self, wanted: dict[str, Object]) -> dict[str, Result]:
+        if not wanted:
+            return {}
+        listed = {Ref.of(each): each for each in await self._cache.list(refs.APPLICATION)}
+        results, contents, live = {}, {}, {}
+        for name, spec in wanted.items():
+            ref = refs.APPLICATION.named(name)
+            found = listed.get(ref)
+            if self._copies.is_ours(found) and not names.has_label(found, names.SYNCED_LABEL):
+                found = await self._client.get(ref)  # The watch holds only those with our label whole.
+            live[ref] = found
+            if found and not self._copies.is_ours(found):
+                results[name] = Result(ItemState.OVERRIDDEN, _why_it_wins(found))
+            elif "compassMetadata" in spec:
+                results[name] = _FROM_COMPASS
+            elif forbidden := await self._forbidden_secrets(spec):
+                results[name] = Result(ItemState.BLOCKED, refuse_reference(min(forbidden)))
+                # A copy from before must not go on aiming a Secret that is now the cluster's own.
+                if found and any((await self._forbidden_secrets(found.get("spec"))).values()):
+                    contents[ref] = {"spec": found["spec"] | {"services": []}}
+            else:
+                contents[ref] = {"spec": spec}
+        return {
+            ref.name: each for ref, each in (await self._copies.converge(contents, live)).items()
+        } | results
+
+    async def _forbidden_secrets(self, spec: Any) -> dict[str, bool]:
+        """Those that it may not name, and whether each exists. An absent one could be created at any time."""
+        forbidden = {}
+        for name in secrets_named_by(spec):
+            secret = (await self._synced_secrets()).get(_secret(name))
+            if secret is None and _is_a_name(name):
+                secret = await self._cache.get(_secret(name))
+            if not (self._copies.is_ours(secret) or names.has_label(secret, names.ALLOW_LABEL)):
+                forbidden[name] = secret is not None or not _is_a_name(name)
+        return forbidden
+
+    async def _synced_secrets(self) -> dict[Ref, Object]:
+        return await self._cache.by_ref(Scope(kinds.SECRET, module.NAMESPACE, labels=selector(names.SYNCED)))
+
+    async def _let_go(self, doomed: set[str], released: set[str]) -> dict[str, Result]:
+        failures = {}
+        for key in sorted(doomed | released):  # Applications before their Secrets.
+            kind, _, name = key.partition("/")
+            if kind == SETTING:
+                if key in released:
+                    self._store.made.pop(key, None)
+                continue
+            ref = _secret(name) if kind == SECRET else refs.APPLICATION.named(name)
+            if failure := await self._copies.let_go(ref, delete=key in doomed):
+                failures[key] = failure
+        return failures
+
+
+def trim(scope: Scope, obj: Object) -> Object:
+    """Of the cluster's own Applications and Secrets, only that they exist and whose they are."""
+    is_users = scope.kind == refs.APPLICATION or (scope.kind, scope.namespace) == (
+        kinds.SECRET,
+        module.NAMESPACE,
+    )
+    if not is_users or names.has_label(obj, names.SYNCED_LABEL):
+        return obj
+    kept = ("name", "namespace", "uid", "resourceVersion", "labels")
+    metadata = {key: value for key, value in obj["metadata"].items() if key in kept}
+    if names.is_kept_local(obj):
+        metadata["annotations"] = {names.KEEP_LOCAL_ANNOTATION: "true"}
+    spec: Object = {"compassMetadata": {}} if dig(obj, "spec", "compassMetadata") is not None else {}
+    return {"apiVersion": obj["apiVersion"], "kind": obj["kind"], "metadata": metadata, "spec": spec}
+
+
+def _in_the_way(secret: Object | None) -> Result:
+    if names.has_label(secret, names.ALLOW_LABEL) or (secret and names.is_kept_local(secret)):
+        return Result(ItemState.OVERRIDDEN, "The cluster has its own Secret of this name.")
+    return Result(
+        ItemState.BLOCKED, "The cluster has a Secret of this name that is not ours; choose another name."
+    )
+
+
+def _why_it_wins(application: Object) -> str:
+    if dig(application, "spec", "compassMetadata") is not None:
+        return "Compass has an Application of this name."
+    if names.is_kept_local(application):
+        return f"The annotation {names.KEEP_LOCAL_ANNOTATION} keeps it local."
+    return "The cluster has its own Application of this name."
+
+
+def _is_a_name(text: str) -> bool:
+    return re.fullmatch(r"[-.a-z0-9]{1,253}", text) is not None
+
+
+def _secret(name: str) -> Ref:
+    return kinds.SECRET.named(name, module.NAMESPACE)
+
+
+def _keyed(kind: str, results: dict[str, Result]) -> dict[str, Result]:
+    return {f"{kind}/{name}": result for name, result in results.items()}

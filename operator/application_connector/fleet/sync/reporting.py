@@ -1,0 +1,71 @@
+"""What a cluster tells its hub. No I/O."""
+
+from application_connector.api.reasons import ConditionType, State
+from application_connector.fleet.models import AssignmentSpec, AssignmentStatus, ItemState, ItemStatus
+from application_connector.fleet.sync.accepted import Accepted, Result
+from application_connector.fleet.sync.local import Applied
+from application_connector.kube.objects import Object, condition, dig
+
+_GRAVEST_FIRST = (ItemState.FAILED, ItemState.BLOCKED, ItemState.OVERRIDDEN, ItemState.SHADOWED)
+_LONGEST_REASON = 500
+_UNLISTED = "The hub no longer lists it, and has no record of its removal, so it stays."
+_HUB_IS_BEHIND = (
+    "The cluster has a later assignment than this, as after a restore of the hub, and keeps that until the "
+    "policy changes."
+)
+
+
+def module_state(resource: Object | None) -> str:
+    """At its current generation: a Ready from before our patch says nothing of the patch."""
+    if resource is None:
+        return "NotInstalled"
+    is_current = dig(resource, "status", "observedGeneration") == resource["metadata"]["generation"]
+    return str(dig(resource, "status", "state")) if is_current else State.PROCESSING
+
+
+def assignment_status(assignment: Object, held: Accepted | None, applied: Applied) -> AssignmentStatus | None:
+    """None while the pass that acts on it is still to come."""
+    name, generation = assignment["metadata"]["name"], assignment["metadata"]["generation"]
+    offered, acted_on = AssignmentSpec.model_validate(assignment["spec"]), applied.policies.get(name)
+    if held is None:
+        done = AssignmentStatus(
+            observed_generation=generation, applied_revision=offered.revision, state=ItemState.APPLIED
+        )
+        return done if offered.released else None
+    if acted_on is None or acted_on.issued_at != held.issued_at:
+        return None
+
+    items = [_item_status(name, key, acted_on, applied) for key in acted_on.items if not acted_on.released]
+    stuck = (
+        key
+        for key in (*acted_on.doomed, *acted_on.items)
+        if key not in applied.winners and key in applied.results
+    )
+    items += [_status(key, applied.results[key]) for key in stuck]
+    if offered.issued_at < held.issued_at and offered.revision != held.revision:
+        items.insert(0, _status("Assignment", Result(ItemState.BLOCKED, _HUB_IS_BEHIND)))
+    states = {item.state for item in items}
+    ready = condition(applied.resource, ConditionType.READY)
+    state = module_state(applied.resource)
+    is_ready = ready.get("status") == "True" and state in (State.READY, State.WARNING)
+    return AssignmentStatus(
+        observed_generation=generation,
+        applied_revision=acted_on.revision,
+        state=next((each for each in _GRAVEST_FIRST if each in states), ItemState.APPLIED),
+        module_state=state,
+        ready_since=ready["lastTransitionTime"] if is_ready else None,
+        items=sorted(items, key=lambda item: item.item),
+    )
+
+
+def _item_status(name: str, key: str, policy: Accepted, applied: Applied) -> ItemStatus:
+    if (winner := applied.winners[key]) != name:
+        return _status(key, Result(ItemState.SHADOWED, f"The policy {winner} sets it too, and wins."))
+    result = applied.results[key]
+    return _status(
+        key, Result(result.state, result.reason or (_UNLISTED if policy.items[key].is_unlisted else None))
+    )
+
+
+def _status(key: str, result: Result) -> ItemStatus:
+    return ItemStatus(item=key, state=result.state, reason=result.reason and result.reason[:_LONGEST_REASON])

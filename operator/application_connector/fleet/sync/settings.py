@@ -1,0 +1,113 @@
+"""Patches the fields that the hub sets, and no others, on the served ApplicationConnector."""
+
+from typing import Any
+
+from application_connector.api import names as module
+from application_connector.engine.rivalry import Rivalry
+from application_connector.fleet import names
+from application_connector.fleet.items import SETTING
+from application_connector.fleet.metrics import DOWN, FleetMetrics
+from application_connector.fleet.models import ItemState
+from application_connector.fleet.sync.accepted import APPLIED, Result
+from application_connector.fleet.sync.store import Store
+from application_connector.fleet.sync.trust import is_under, refuse_setting
+from application_connector.kube.client import Client
+from application_connector.kube.errors import ApiError
+from application_connector.kube.objects import Object, Ref, dig
+
+Setting = tuple[list[str], Any]
+"""A path in the spec, and its value."""
+
+CONTESTED = Result(
+    ItemState.FAILED, "Something in the cluster keeps undoing it; stop that, or keep it local."
+)
+_NO_MODULE = Result(ItemState.FAILED, f"There is no {module.KIND} in {module.NAMESPACE}; create one.")
+_KEPT_LOCAL = Result(ItemState.OVERRIDDEN, f"The annotation {names.KEEP_LOCAL_ANNOTATION} keeps it local.")
+_UNKNOWN = Result(ItemState.FAILED, "The cluster's CRD has no such field; upgrade the module there.")
+
+
+class SettingsSync:
+    def __init__(self, client: Client, store: Store, rivalry: Rivalry, metrics: FleetMetrics) -> None:
+        self._client, self._store, self._rivalry, self._metrics = client, store, rivalry, metrics
+
+    async def sync(
+        self, resource: Object | None, wanted: dict[str, Setting], doomed: set[str], allowed: list[str]
+    ) -> dict[str, Result]:
+        """By path. A doomed setting has a result only if it could not be unset."""
+        results, ours = {}, {}
+        for name, setting in wanted.items():
+            if refusal := refuse_setting(name, allowed):
+                results[name] = Result(ItemState.BLOCKED, refusal)
+            elif resource is None:
+                results[name] = _NO_MODULE
+            elif is_under(name, _local_paths(resource)):
+                results[name] = _KEPT_LOCAL
+                self._store.made.pop(_key(name), None)
+            else:
+                results[name], ours[name] = APPLIED, setting
+                self._store.made[_key(name)] = "\n".join(setting[0])
+        await self._store.save_made()
+
+        if resource:
+            for name in doomed:
+                if _key(name) in self._store.made and not is_under(name, _local_paths(resource)):
+                    ours[name] = self._store.made[_key(name)].split("\n"), None
+            results |= await self._patch(
+                resource, {name: each for name, each in ours.items() if _differs(resource, each)}
+            )
+        for name in doomed - results.keys():
+            self._store.made.pop(_key(name), None)
+        return results
+
+    async def _patch(self, resource: Object, settings: dict[str, Setting]) -> dict[str, Result]:
+        """Gives the failures."""
+        ref = Ref.of(resource)
+        if not settings:
+            return {}
+        if self._rivalry.is_paused(ref):
+            return dict.fromkeys(settings, CONTESTED)
+        self._rivalry.record_repair(ref, ())
+        # Together first, since some are valid only so; then one by one, so that a bad one holds up no other.
+        failures: dict[str, Result] = {}
+        for batch in [settings, *({name: each} for name, each in settings.items() if len(settings) > 1)]:
+            try:
+                resource = await self._client.patch(ref, _merge_patch(resource, batch))
+            except ApiError as error:
+                if error.status not in (400, 403, 422):
+                    raise
+                failures |= dict.fromkeys(batch, Result(ItemState.FAILED, str(error)))
+                continue
+            self._metrics.count(DOWN, "setting")
+            for name, setting in batch.items():
+                failures.pop(name, None)
+                # One that was unset may be back at once, as its default.
+                if setting[1] is not None and _differs(resource, setting):
+                    failures[name] = _UNKNOWN
+            if batch is settings:
+                break
+        return failures
+
+
+def _merge_patch(resource: Object, settings: dict[str, Setting]) -> Object:
+    spec: Object = {}
+    for (*way, last), value in settings.values():
+        block = spec
+        for key in way:
+            block = block.setdefault(key, {})
+        block[last] = value
+    # So that a keep-local annotation that we have not seen yet is never overrun.
+    return {"metadata": {"resourceVersion": resource["metadata"]["resourceVersion"]}, "spec": spec}
+
+
+def _differs(resource: Object, setting: Setting) -> bool:
+    path, value = setting
+    return bool(dig(resource, "spec", *path) != value)
+
+
+def _local_paths(resource: Object) -> list[str]:
+    listed = dig(resource, "metadata", "annotations", names.KEEP_LOCAL_ANNOTATION, default="")
+    return [path.strip().removeprefix("spec.") for path in listed.split(",") if path.strip()]
+
+
+def _key(name: str) -> str:
+    return f"{SETTING}/{name}"

@@ -1,0 +1,125 @@
+"""The syncer's state, kept in its own namespace, so that it starts and repairs with the hub away.
+
+ConfigMap `accepted-POLICY`   an Accepted
+Secret `value-NAME`           the last value of a synced Secret
+ConfigMap `made`              the UID of each object that the syncer created, and the settings that it set
+"""
+
+import asyncio
+import json
+from collections.abc import Callable
+
+from application_connector.errors import ExplainedError
+from application_connector.fleet import names
+from application_connector.fleet.items import SECRET, of_kind
+from application_connector.fleet.models import AssignmentSpec
+from application_connector.fleet.sync.accepted import Accepted, accept
+from application_connector.kube import kinds
+from application_connector.kube.client import Client
+from application_connector.kube.objects import Object, Ref
+
+FORMAT_VERSION = "1"
+PENDING = "pending"
+"""In `made`: about to be created, so an object with our label is ours even if we never learn its UID."""
+
+_ACCEPTED, _VALUE = "accepted-", "value-"
+_MADE = kinds.CONFIG_MAP.named("made", names.SYNC_NAMESPACE)
+
+
+class Store:
+    """Read once, since only the syncer writes it. Nothing changes here before it is stored."""
+
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        self._lock = asyncio.Lock()
+        self._is_loaded = False
+        self._stored_made: dict[str, str] = {}
+        self.policies: dict[str, Accepted] = {}
+        self.values: dict[str, dict[str, str]] = {}
+        self.made: dict[str, str] = {}
+
+    async def load(self) -> None:
+        async with self._lock:
+            if self._is_loaded:
+                return
+            for stored in await self._client.list(kinds.CONFIG_MAP, names.SYNC_NAMESPACE):
+                ref = Ref.of(stored)
+                try:
+                    if ref == _MADE:
+                        self._stored_made = json.loads(_content(stored))
+                    elif ref.name.startswith(_ACCEPTED):
+                        policy = Accepted.model_validate_json(_content(stored))
+                        self.policies[ref.name.removeprefix(_ACCEPTED)] = policy
+                except (KeyError, ValueError):
+                    raise ExplainedError(
+                        f"{ref} is damaged; delete it, which deletes nothing else."
+                    ) from None
+            for stored in await self._client.list(kinds.SECRET, names.SYNC_NAMESPACE):
+                if (name := Ref.of(stored).name).startswith(_VALUE):
+                    self.values[name.removeprefix(_VALUE)] = stored.get("data", {})
+            self.made, self._is_loaded = dict(self._stored_made), True
+
+    async def take(
+        self, assignments: dict[str, AssignmentSpec], secrets: dict[str, Object], on_news: Callable[[], None]
+    ) -> None:
+        """Stores what the hub offers."""
+        async with self._lock:
+            offered = {name: accept(self.policies.get(name), spec) for name, spec in assignments.items()}
+            policies = {name: policy for name, policy in offered.items() if policy}
+            for name in _secrets_of(self.policies | policies) & secrets.keys():
+                if (data := secrets[name].get("data", {})) != self.values.get(name):
+                    await self._client.apply(_value(name).new(type="Opaque", data=data))
+                    self.values[name] = data
+                    on_news()
+            for name, policy in policies.items():
+                if policy != self.policies.get(name):
+                    await self._save_policy(name, policy)
+                    on_news()
+
+    async def finish(self, done: dict[str, Accepted]) -> None:
+        """For policies whose removals are carried out. One that has changed since waits its turn."""
+        async with self._lock:
+            for name, policy in done.items():
+                if self.policies.get(name) is not policy:
+                    continue
+                if policy.released:
+                    await self._client.delete(_accepted(name))
+                    del self.policies[name]
+                elif policy.doomed:
+                    await self._save_policy(name, policy.model_copy(update={"doomed": []}))
+            for name in self.values.keys() - _secrets_of(self.policies):
+                await self._client.delete(_value(name))
+                del self.values[name]
+
+    async def save_made(self) -> None:
+        if (made := dict(self.made)) != self._stored_made:
+            await self._client.apply(_MADE.new(data=_data(json.dumps(made, sort_keys=True))))
+            self._stored_made = made
+
+    async def _save_policy(self, name: str, policy: Accepted) -> None:
+        await self._client.apply(_accepted(name).new(data=_data(policy.model_dump_json(by_alias=True))))
+        self.policies[name] = policy
+
+
+def _secrets_of(policies: dict[str, Accepted]) -> set[str]:
+    return {name for policy in policies.values() for name in of_kind(SECRET, policy.items)}
+
+
+def _accepted(policy: str) -> Ref:
+    return kinds.CONFIG_MAP.named(_ACCEPTED + policy, names.SYNC_NAMESPACE)
+
+
+def _value(secret: str) -> Ref:
+    return kinds.SECRET.named(_VALUE + secret, names.SYNC_NAMESPACE)
+
+
+def _data(content: str) -> dict[str, str]:
+    return {"formatVersion": FORMAT_VERSION, "content": content}
+
+
+def _content(config_map: Object) -> str:
+    if (version := config_map["data"]["formatVersion"]) != FORMAT_VERSION:
+        raise ExplainedError(
+            f"{Ref.of(config_map)} has format version {version}; run the release that wrote it."
+        )
+    return str(config_map["data"]["content"])
