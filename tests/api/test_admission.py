@@ -1,6 +1,7 @@
 """The generated CRD on a real API server."""
 
 import random
+import re
 from itertools import product
 
 import pytest
@@ -39,6 +40,7 @@ EDGES = [
     *["a" * 63, "a" * 64, "a" * 246, "a" * 247, " *." + "a." * 123, "a." * 122 + "bb", "a-cacert"],
     *[names.ISSUED_SECRET, names.SERVED_SECRET, names.OWN_CA, names.KYMA_SECRET],
 ]
+NAME_EDGES = ["", "a", "A", "a\n", "a/b", "/a~1", "/~", "a:1", "..a", "٣", "a" * 64]
 PIECES = [*"019.-+*:/_ \t\n\v\fsmhaZµμ٣\N{KELVIN SIGN}\N{NO-BREAK SPACE}", "ms", "*.", "-cacert", ""]
 OTHER_TYPES = [None, True, 0, 30, 0.3, "true", [], {}]
 SCHEMA = full_schema(Spec)
@@ -132,7 +134,11 @@ def test_admission_and_the_operator_agree_at_the_edge_of_every_rule(cluster):
         for path, field in distinct_fields()
         if "maxLength" in field
     }
-    specs = [spec_with(path, text) for path in texts.values() for text in EDGES]
+    specs = [
+        spec_with(path, text)
+        for path in texts.values()
+        for text in (NAME_EDGES if re.search(r"\[\]|\*|image|Host", path) else EDGES)
+    ]
     specs += [spec_with("spec.appConnValidator.eventingPublisherHost", f"a:{n}") for n in (0, 65535, 65536)]
     assert 0.2 < accepted_by_both(cluster, specs) / len(specs) < 0.8
 
