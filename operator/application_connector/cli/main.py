@@ -7,7 +7,7 @@ from typing import NoReturn
 import typer
 
 from application_connector import __version__
-from application_connector.cli import diff, manifests, module, render, run, sandbox, status
+from application_connector.cli import backup, diff, manifests, module, render, restore, run, sandbox, status
 from application_connector.cli.options import COULD_NOT_RUN
 from application_connector.errors import ExplainedError, sentence
 
@@ -21,6 +21,8 @@ app.command()(manifests.manifests)
 app.add_typer(module.app, name="module")
 app.command()(status.status)
 app.command()(diff.diff)
+app.command()(backup.backup)
+app.command()(restore.restore)
 
 
 def _print_version(wanted: bool) -> None:

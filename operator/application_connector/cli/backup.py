@@ -1,0 +1,66 @@
+"""`application-connector backup`: saves what cannot be rendered again."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from application_connector.cli.options import Context, Kubeconfig
+from application_connector.cli.terminal import progress, show, with_cluster
+from application_connector.errors import ExplainedError
+
+if TYPE_CHECKING:
+    from application_connector.support.backup.objects import OnProgress
+
+PASSPHRASE_VARIABLE = "APPLICATION_CONNECTOR_PASSPHRASE"
+
+
+def backup(
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The file to write.")],
+    no_secrets: Annotated[
+        bool,
+        typer.Option("--no-secrets", help="Leave out all that may hold a credential, and do not encrypt."),
+    ] = False,
+    kubeconfig: Kubeconfig = None,
+    context: Context = None,
+) -> None:
+    """Save the module's settings, Applications, Secrets and certificates, encrypted with a passphrase."""
+    from application_connector.support.atomic import write_atomically
+    from application_connector.support.backup.collect import collect
+    from application_connector.support.backup.file import pack
+    from application_connector.support.backup.view import backup_lines
+
+    if str(output) == "-":
+        raise ExplainedError("A backup is not written to standard output; name a file")
+    with write_atomically(output) as file:
+        passphrase = None if no_secrets else ask_passphrase(is_new=True)
+        with one_bar() as on_progress:
+            contents, notes = with_cluster(
+                kubeconfig, context, lambda client: collect(client, on_progress, with_secrets=not no_secrets)
+            )
+        file.write(pack(contents, passphrase))
+    show(*backup_lines(output, contents, notes, is_encrypted=not no_secrets))
+
+
+def ask_passphrase(*, is_new: bool = False) -> str:
+    if passphrase := os.environ.get(PASSPHRASE_VARIABLE):
+        return passphrase
+    if not sys.stdin.isatty():
+        otherwise = ", or pass --no-secrets" if is_new else ""
+        raise ExplainedError(
+            f"There is no terminal to ask for a passphrase; set {PASSPHRASE_VARIABLE}{otherwise}"
+        )
+    return str(typer.prompt("Passphrase", hide_input=True, confirmation_prompt=is_new, err=True))
+
+
+@contextmanager
+def one_bar() -> Iterator["OnProgress"]:
+    with progress() as bars:
+        task = bars.add_task("Connecting", total=None)
+        yield lambda what, done, total: bars.update(
+            task, description=what, completed=done, total=total or done
+        )

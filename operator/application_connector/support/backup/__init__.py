@@ -1,0 +1,1 @@
+"""Saves and brings back what cannot be rendered again."""

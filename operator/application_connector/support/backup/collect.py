@@ -1,0 +1,102 @@
+"""Reads a backup's contents from a cluster."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from application_connector.api import names
+from application_connector.api.reasons import CertificateSource
+from application_connector.errors import ExplainedError
+from application_connector.kube import kinds
+from application_connector.kube.client import Client
+from application_connector.kube.objects import Object, Ref, dig
+from application_connector.lifecycle import refs
+from application_connector.lifecycle.findings import listing
+from application_connector.lifecycle.record import Memory, Record
+from application_connector.support.backup.file import Contents
+from application_connector.support.backup.memory import portable_memory, read_record
+from application_connector.support.backup.objects import (
+    AGENT_CERTIFICATES,
+    LISTED_KINDS,
+    OWN_CA,
+    OnProgress,
+    each_of,
+    is_worth_saving,
+    portable,
+    read_many,
+    secrets_of_applications,
+)
+from application_connector.support.backup.omissions import without_credentials
+from application_connector.support.resource import find_served
+
+
+async def collect(
+    client: Client, on_progress: OnProgress, *, with_secrets: bool
+) -> tuple[Contents, list[str]]:
+    """The contents, and what their owner should know. Without Secrets, none is read."""
+    resource = await find_served(client)
+    objects = [resource] if resource else []
+    for kind in LISTED_KINDS:
+        listed = [obj async for obj in each_of(client, kind, "", on_progress) if is_worth_saving(obj)]
+        if listed and (crd := await client.get(refs.crd_of(kind))):
+            objects.append(crd)
+        objects += listed
+    if not objects:
+        raise ExplainedError(
+            f"The cluster at {client.credentials.server} has no {names.KIND} and no Application to back up; "
+            "check the context"
+        )
+    notes = [] if resource else [f"The cluster has no {names.KIND}, so the backup has none."]
+    record = await read_record(client, resource)
+    memory = portable_memory(record.memory) if record else None
+
+    if not with_secrets:
+        return _without_secrets(objects, memory), notes
+    named = secrets_of_applications(objects)
+    secrets = await read_many(client, named | _module_secrets(resource, memory), on_progress)
+    if absent := sorted(ref.name for ref in named - secrets.keys()):
+        notes.append(f"Applications name Secrets that do not exist: {listing(absent)}.")
+    objects += [secrets[ref] for ref in sorted(secrets)]
+    return Contents(objects=[*map(portable, objects), *_as_objects(memory)]), notes
+
+
+def _without_secrets(objects: list[Object], memory: Memory | None) -> Contents:
+    cleaned = [without_credentials(portable(obj)) for obj in objects]
+    left_out = {str(Ref.of(obj)): fields for obj, fields in cleaned if fields}
+    if memory and memory.kept:
+        left_out[str(refs.INVENTORY)] = [
+            f"the fields kept on {line.partition(' ')[2]}" for line in memory.kept
+        ]
+        memory = memory.model_copy(update={"kept": {}})
+    return Contents(objects=[*(obj for obj, _ in cleaned), *_as_objects(memory)], left_out=left_out)
+
+
+def _as_objects(memory: Memory | None) -> list[Object]:
+    return [Record(memory).to_config_map()] if memory else []
+
+
+def _module_secrets(resource: Object | None, memory: Memory | None) -> set[Ref]:
+    spec = dig(resource, "spec", default={})
+    serving = memory.serving if memory else None
+    given = {name} if (name := dig(spec, "tls", "secretName")) else set()
+    credentials = given | ({serving.secret_name} if serving else {names.SERVED_SECRET, names.KYMA_SECRET})
+    # A certificate that was issued for us is issued again.
+    if serving and serving.source in (CertificateSource.SECRET, CertificateSource.KYMA):
+        given.add(serving.secret_name)
+    for_pods = {*dig(spec, "images", "pullSecrets", default=[]), *_secrets_in_env(spec)}
+    return {
+        refs.AGENT_CONFIGURATION,
+        AGENT_CERTIFICATES,
+        OWN_CA,
+        *map(refs.istio_secret, given | set(map(names.client_ca_secret, credentials))),
+        *(kinds.SECRET.named(name, names.NAMESPACE) for name in for_pods),
+    }
+
+
+def _secrets_in_env(value: Any) -> Iterator[str]:
+    if isinstance(value, dict):
+        if name := dig(value, "secretKeyRef", "name"):
+            yield name
+        value = list(value.values())
+    if isinstance(value, list):
+        for item in value:
+            yield from _secrets_in_env(item)

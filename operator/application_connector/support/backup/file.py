@@ -1,0 +1,147 @@
+"""The backup file: a line each for header, contents and checksum.
+
+Every later release has to read it, so docs/backup.md describes it and the tests keep one of each version.
+"""
+
+import base64
+import hashlib
+import json
+import os
+import unicodedata
+from collections.abc import Callable
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Literal, Self
+
+from cryptography.exceptions import InvalidTag
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+from cryptography.hazmat.primitives.kdf.scrypt import Scrypt
+from pydantic import Field, model_validator
+
+from application_connector import __version__
+from application_connector.api.model import Model
+from application_connector.errors import ExplainedError
+from application_connector.kube.objects import Object, Ref
+
+FORMAT = "application-connector-backup"
+VERSION = 1
+_BEGINNING = f'{{"format":"{FORMAT}"'.encode()
+_HEX = "^([0-9a-f]{2})+$"
+
+
+class Encryption(Model):
+    cipher: Literal["AES-256-GCM"] = "AES-256-GCM"
+    kdf: Literal["scrypt"] = "scrypt"
+    # The bounds keep a file from asking for more than a gigabyte of memory.
+    n: int = Field(default=2**17, ge=2, le=2**20)
+    r: int = Field(default=8, ge=1, le=8)
+    p: int = Field(default=1, ge=1, le=8)
+    salt: str = Field(pattern=_HEX)
+    nonce: str = Field(pattern=_HEX)
+
+    def keyed(self, passphrase: str) -> AESGCM:
+        # Keyboards differ in how they compose an accented letter.
+        words = unicodedata.normalize("NFC", passphrase).encode(errors="surrogateescape")
+        return AESGCM(Scrypt(bytes.fromhex(self.salt), 32, self.n, self.r, self.p).derive(words))
+
+
+class Header(Model):
+    format: str
+    version: int = Field(ge=1)
+    created_at: datetime
+    written_by: str
+    encryption: Encryption | None = None
+
+
+class _Owner(Model):
+    api_version: str
+    kind: str
+    name: str
+
+
+class _Metadata(Model):
+    name: str = Field(min_length=1)
+    namespace: str = ""
+    labels: dict[str, str] = {}  # noqa: RUF012 - pydantic copies defaults
+    annotations: dict[str, str] = {}  # noqa: RUF012
+    owner_references: tuple[_Owner, ...] = ()
+
+
+class _Identity(Model):
+    api_version: str
+    kind: str
+    metadata: _Metadata
+
+
+class Contents(Model):
+    objects: list[Object]
+    left_out: dict[str, list[str]] = {}  # noqa: RUF012
+    """The fields that may have held a credential, by object: `Application erp`."""
+
+    @model_validator(mode="after")
+    def _are_distinct_objects(self) -> Self:
+        for obj in self.objects:
+            _Identity.model_validate(obj, by_name=False)
+        if len(set(map(Ref.of, self.objects))) < len(self.objects):
+            raise ValueError("an object is listed twice")
+        return self
+
+
+def pack(contents: Contents, passphrase: str | None) -> bytes:
+    encryption = Encryption(salt=os.urandom(16).hex(), nonce=os.urandom(12).hex()) if passphrase else None
+    now = datetime.now(UTC).replace(microsecond=0)
+    header = Header(
+        format=FORMAT, version=VERSION, created_at=now, written_by=__version__, encryption=encryption
+    )
+    first, second = (
+        json.dumps(part.to_wire(), separators=(",", ":")).encode() for part in (header, contents)
+    )
+    if encryption and passphrase:
+        sealed = encryption.keyed(passphrase).encrypt(bytes.fromhex(encryption.nonce), second, first)
+        second = base64.b64encode(sealed)
+    return b"\n".join([first, second, _checksum(first, second), b""])
+
+
+def unpack(path: Path, ask_passphrase: Callable[[], str]) -> tuple[Header, Contents]:
+    """Asks only once the file is known to be whole, and encrypted."""
+    lines = _read(path).splitlines()
+    try:
+        # Before all else, since a later version may change everything but this line's first two keys.
+        version = json.loads(lines[0])["version"]
+        if version > VERSION:
+            raise ExplainedError(
+                f"{path} has format version {version}, and this release reads only up to {VERSION}; "
+                "restore it with the release that wrote it, or a later one"
+            )
+        first, second, checksum = filter(None, lines)
+        if checksum != _checksum(first, second):
+            raise ValueError("the checksum differs")
+        header = Header.model_validate_json(first)
+        if encryption := header.encryption:
+            cipher = encryption.keyed(ask_passphrase())
+            second = cipher.decrypt(bytes.fromhex(encryption.nonce), base64.b64decode(second), first)
+        return header, Contents.model_validate_json(second)
+    except InvalidTag:
+        raise ExplainedError(
+            f"The passphrase is wrong, or {path} was altered; give the passphrase that it was made with"
+        ) from None
+    except (LookupError, TypeError, ValueError):
+        # Without its cause, which may quote the contents.
+        raise ExplainedError(
+            f"{path} is truncated or damaged; copy it again, or use another backup"
+        ) from None
+
+
+def _read(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            beginning = file.read(len(_BEGINNING))
+            if not _BEGINNING.startswith(beginning):
+                raise ExplainedError(f"{path} is not a backup; name a file that `backup` has written")
+            return beginning + file.read()
+    except OSError as error:
+        raise ExplainedError(f"Cannot read {path} ({error.strerror}); check the path") from error
+
+
+def _checksum(first: bytes, second: bytes) -> bytes:
+    return hashlib.sha256(b"%s\n%s\n" % (first, second)).hexdigest().encode()

@@ -1,0 +1,103 @@
+"""Which kinds a backup holds, in what form, and how they are read."""
+
+from collections import defaultdict
+from collections.abc import AsyncIterator, Callable, Iterable
+
+from application_connector.api import names
+from application_connector.kube import kinds
+from application_connector.kube.client import Client
+from application_connector.kube.errors import NotFoundError
+from application_connector.kube.objects import Kind, Object, Ref, dig, is_terminating
+from application_connector.lifecycle import refs
+
+# Every object of these kinds is saved, with the kind's CRD. A further kind needs only to be added here.
+LISTED_KINDS = (refs.APPLICATION, refs.COMPASS_CONNECTION)
+
+AGENT_CERTIFICATES = kinds.SECRET.named(names.AGENT_CERTIFICATES_SECRET, names.NAMESPACE)
+OWN_CA = refs.istio_secret(names.OWN_CA)
+
+OnProgress = Callable[[str, int, int | None], None]
+"""Told what is being done, for how many objects it is done, and of how many if that is known."""
+
+_WORTH_A_LISTING = 10
+
+
+def is_worth_saving(obj: Object) -> bool:
+    """The one place that keeps a listed object out of a backup, and with it the Secrets that it names."""
+    return not is_terminating(obj)
+
+
+def is_known(ref: Ref) -> bool:
+    if ref.kind == kinds.SECRET:
+        return ref.namespace in (names.NAMESPACE, names.ISTIO_NAMESPACE)
+    return ref.kind in (*LISTED_KINDS, refs.CONNECTOR) or ref in (
+        refs.INVENTORY,
+        *map(refs.crd_of, LISTED_KINDS),
+    )
+
+
+def portable(obj: Object) -> Object:
+    """Less what holds only in the cluster that it came from."""
+    ref, metadata = Ref.of(obj), obj["metadata"]
+    body = body_of(obj)
+    if ref.kind in refs.DATA_KINDS and "status" in obj:
+        body["status"] = obj["status"]  # No controller writes it again.
+    annotations = _without(metadata.get("annotations", {}), names.RECONCILE_ANNOTATION)
+    extras = {
+        "annotations": annotations if ref.kind != kinds.CRD else {},
+        "ownerReferences": [_without(owner, "uid") for owner in metadata.get("ownerReferences", [])],
+    }
+    saved = ref.new(metadata.get("labels")) | body
+    saved["metadata"] |= {key: value for key, value in extras.items() if value}
+    return saved
+
+
+def body_of(obj: Object) -> Object:
+    return _without(obj, "apiVersion", "kind", "metadata", "status")
+
+
+def secrets_of_applications(objects: Iterable[Object]) -> set[Ref]:
+    named = {
+        name
+        for obj in objects
+        if Kind.of(obj) == refs.APPLICATION
+        for service in dig(obj, "spec", "services", default=[])
+        for entry in dig(service, "entries", default=[])
+        for name in (dig(entry, "credentials", "secretName"), dig(entry, "requestParametersSecretName"))
+    }
+    return {kinds.SECRET.named(name, names.NAMESPACE) for name in named if name}
+
+
+async def each_of(
+    client: Client, kind: Kind, namespace: str, on_progress: OnProgress
+) -> AsyncIterator[Object]:
+    """A page at a time. A kind that is not served has no objects."""
+    count = 0
+    try:
+        async for page in client.pages(kind, namespace):
+            count += len(page["items"])
+            on_progress(f"Reading {kind.plural}", count, None)
+            for obj in page["items"]:
+                yield obj
+    except NotFoundError:
+        if count:
+            raise
+
+
+async def read_many(client: Client, wanted: Iterable[Ref], on_progress: OnProgress) -> dict[Ref, Object]:
+    """Those that exist."""
+    groups: dict[tuple[Kind, str], set[Ref]] = defaultdict(set)
+    for ref in wanted:
+        groups[ref.kind, ref.namespace].add(ref)
+    found: dict[Ref, Object] = {}
+    for (kind, namespace), group in groups.items():
+        if len(group) >= _WORTH_A_LISTING:
+            listed = each_of(client, kind, namespace, on_progress)
+            found |= {ref: obj async for obj in listed if (ref := Ref.of(obj)) in group}
+        else:
+            found |= {ref: obj for ref in group if (obj := await client.get(ref))}
+    return found
+
+
+def _without(fields: Object, *keys: str) -> Object:
+    return {key: value for key, value in fields.items() if key not in keys}

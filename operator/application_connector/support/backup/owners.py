@@ -1,0 +1,61 @@
+"""Owner references name UIDs, and Kubernetes deletes an object whose owners' UIDs do not exist."""
+
+from dataclasses import replace
+
+from application_connector.kube.client import Client
+from application_connector.kube.errors import ApiError
+from application_connector.kube.objects import Kind, Object, Ref, dig, is_terminating
+
+
+class Owners:
+    """Knows the UIDs of this cluster, for the references that a backup holds by name."""
+
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        self._uids: dict[Ref, str | None] = {}
+
+    def learn(self, ref: Ref, live: Object | None) -> None:
+        self._uids[ref] = live["metadata"]["uid"] if live and not is_terminating(live) else None
+
+    async def look_up(self, saved: Object) -> None:
+        """Finds the owners that `learn` has not been told of."""
+        for places in (_places(owner, saved) for owner in references(saved)):
+            if any(place in self._uids for place in places):
+                continue
+            for place in places:
+                try:
+                    self.learn(place, await self._client.get(place))
+                except ApiError as error:
+                    if error.status != 403:
+                        raise
+                    self.learn(place, None)
+
+    def mended(self, saved: Object, live: Object | None) -> list[Object]:
+        """The live references, and the saved ones whose owners exist."""
+        mended = {_identity(owner): owner for owner in references(live)}
+        for owner in references(saved):
+            uid = next(filter(None, map(self._uids.get, _places(owner, saved))), None)
+            if uid and _identity(owner) in mended:
+                mended[_identity(owner)] = mended[_identity(owner)] | {"uid": uid}
+            elif uid and not (
+                owner.get("controller") and any(each.get("controller") for each in mended.values())
+            ):
+                mended[_identity(owner)] = owner | {"uid": uid}
+        return list(mended.values())
+
+    def lacks_one(self, saved: Object, live: Object) -> bool:
+        present = set(map(_identity, self.mended(saved, live)))
+        return any(_identity(owner) not in present for owner in references(saved))
+
+
+def references(obj: Object | None) -> list[Object]:
+    return list(dig(obj, "metadata", "ownerReferences", default=[]))
+
+
+def _identity(owner: Object) -> Ref:
+    return Kind.of(owner).named(owner["name"])
+
+
+def _places(owner: Object, owned: Object) -> set[Ref]:
+    """A reference does not say whether its kind has namespaces."""
+    return {_identity(owner), replace(_identity(owner), namespace=Ref.of(owned).namespace)}

@@ -1,0 +1,206 @@
+"""What a restore does with each object, and in which order. It only reads."""
+
+from dataclasses import dataclass, field
+from enum import IntEnum, StrEnum, auto
+
+from application_connector.api import names
+from application_connector.api.spec import InvalidSpecError, Spec, parse_spec
+from application_connector.errors import ExplainedError
+from application_connector.kube import kinds
+from application_connector.kube.client import Client
+from application_connector.kube.objects import Object, Ref, dig, is_terminating
+from application_connector.lifecycle import refs
+from application_connector.lifecycle.findings import listing
+from application_connector.lifecycle.record import Memory
+from application_connector.support.backup.file import Contents
+from application_connector.support.backup.memory import is_remembered, read_record, saved_memory
+from application_connector.support.backup.objects import (
+    AGENT_CERTIFICATES,
+    OnProgress,
+    body_of,
+    is_known,
+    read_many,
+    secrets_of_applications,
+)
+from application_connector.support.backup.omissions import without_credentials
+from application_connector.support.resource import find_served
+
+
+class Stage(IntEnum):
+    """Each is finished before the next begins."""
+
+    FOUNDATIONS = auto()
+    DATA = auto()
+    SECRETS = auto()
+    # The agent exits if it finds a connection without certificates.
+    CONNECTION = auto()
+    # Else the operator would take itself for a fresh installation, and choose a certificate.
+    MEMORY = auto()
+    RESOURCE = auto()
+    # The operator starts the agent once this exists.
+    AGENT_CONFIGURATION = auto()
+
+
+class Action(StrEnum):
+    CREATE = "create"
+    OVERWRITE = "overwrite"
+    UNCHANGED = "unchanged"
+    DIFFERS = "differs"
+    SKIP = "skip"
+
+
+@dataclass(frozen=True)
+class Step:
+    saved: Object
+    live: Object | None
+    action: Action
+    reason: str = ""
+
+    @property
+    def ref(self) -> Ref:
+        return Ref.of(self.saved)
+
+    @property
+    def writes(self) -> bool:
+        return self.action in (Action.CREATE, Action.OVERWRITE)
+
+    @property
+    def is_left_undone(self) -> bool:
+        return self.action in (Action.DIFFERS, Action.SKIP)
+
+    @property
+    def stage(self) -> Stage:
+        ref = self.ref
+        if ref == refs.AGENT_CONFIGURATION:
+            return Stage.AGENT_CONFIGURATION
+        return _STAGES.get(ref.kind, Stage.DATA)
+
+
+@dataclass(frozen=True)
+class Plan:
+    steps: list[Step]
+    resource: Object | None
+    """The one that was served before the restore."""
+    notes: list[str] = field(default_factory=list)
+
+
+_STAGES = {
+    kinds.NAMESPACE: Stage.FOUNDATIONS,
+    kinds.CRD: Stage.FOUNDATIONS,
+    kinds.SECRET: Stage.SECRETS,
+    refs.COMPASS_CONNECTION: Stage.CONNECTION,
+    kinds.CONFIG_MAP: Stage.MEMORY,
+    refs.CONNECTOR: Stage.RESOURCE,
+}
+
+
+async def plan_restore(
+    client: Client, contents: Contents, on_progress: OnProgress, *, has_secrets: bool, overwrite: bool
+) -> Plan:
+    resource = await find_served(client)
+    if resource and is_terminating(resource):
+        raise ExplainedError(f"{Ref.of(resource)} is being deleted; restore once it is gone")
+    saved = {Ref.of(obj): obj for obj in contents.objects if is_known(Ref.of(obj))}
+    unknown = [obj for obj in contents.objects if Ref.of(obj) not in saved]
+    steps = [Step(obj, None, Action.SKIP, "only a later release can restore it") for obj in unknown]
+
+    if config_map := saved.pop(refs.INVENTORY, None):
+        memory, record = saved_memory(config_map), await read_record(client, resource)
+        if record is None:
+            steps.append(Step(config_map, None, Action.CREATE))
+        else:
+            action = _action(is_remembered(memory, record.memory), overwrite)
+            steps.append(Step(config_map, None, action))
+            saved = _client_ca_where_it_is_read(saved, memory, record.memory) | saved
+    if any(ref.namespace == names.ISTIO_NAMESPACE for ref in saved):
+        saved[refs.ISTIO_NAMESPACE] = refs.ISTIO_NAMESPACE.new()
+
+    needed = secrets_of_applications(saved.values())
+    live = await read_many(client, {*saved, *needed, AGENT_CERTIFICATES}, on_progress)
+    has_certificates = AGENT_CERTIFICATES in saved or AGENT_CERTIFICATES in live
+    lacking = []
+    for ref, obj in saved.items():
+        left_out = contents.left_out.get(str(ref), [])
+        if ref.kind == refs.CONNECTOR and resource:
+            # Under another name it would be a duplicate, and not be served.
+            obj, live[ref] = obj | {"metadata": obj["metadata"] | {"name": Ref.of(resource).name}}, resource
+        step = _step(obj, live.get(ref), overwrite)
+        if not has_secrets and step.live and step.action in (Action.DIFFERS, Action.OVERWRITE):
+            step = _sparing_credentials(step, step.live, left_out)
+        if ref == refs.AGENT_CONNECTION and step.writes and not has_certificates and not _has_failed(obj):
+            step = Step(
+                obj, step.live, Action.SKIP, f"the agent could not start with it and no {AGENT_CERTIFICATES}"
+            )
+        if step.writes and left_out:
+            lacking.append(f"{step.ref} lacks what the backup left out; set it again: {', '.join(left_out)}.")
+        steps.append(step)
+
+    notes = []
+    if kept := contents.left_out.get(str(refs.INVENTORY)):
+        notes.append(f"The backup left out {', '.join(kept)}; set them in the {names.KIND}.")
+    if absent := sorted(ref.name for ref in needed - saved.keys() - live.keys()):
+        notes.append(f"Applications need Secrets that neither backup nor cluster has: {listing(absent)}.")
+    return Plan(sorted(steps, key=lambda step: (step.stage, step.ref)), resource, notes + lacking)
+
+
+def _step(saved: Object, live: Object | None, overwrite: bool) -> Step:
+    ref = Ref.of(saved)
+    if live is None:
+        return Step(saved, None, Action.CREATE)
+    is_foundation = _STAGES.get(ref.kind) == Stage.FOUNDATIONS
+    if is_terminating(live):
+        if is_foundation:
+            raise ExplainedError(f"{ref} is being deleted; restore once it is gone")
+        return Step(saved, live, Action.SKIP, "it is being deleted; restore again once it is gone")
+    if is_foundation:
+        return Step(saved, live, Action.UNCHANGED)
+    if ref == refs.istio_secret(names.KYMA_SECRET):
+        return Step(
+            saved, live, Action.UNCHANGED, "this cluster's own stays, since other modules serve it too"
+        )
+    return Step(saved, live, _action(_is_in_place(saved, live), overwrite))
+
+
+def _action(is_in_place: bool, overwrite: bool) -> Action:
+    return Action.UNCHANGED if is_in_place else Action.OVERWRITE if overwrite else Action.DIFFERS
+
+
+def _is_in_place(saved: Object, live: Object) -> bool:
+    """Further labels and annotations are no difference, nor is a status that has moved on."""
+    return body_of(saved) == body_of(live) and all(
+        saved["metadata"].get(key, {}).items() <= live["metadata"].get(key, {}).items()
+        for key in ("labels", "annotations")
+    )
+
+
+def _sparing_credentials(step: Step, live: Object, left_out: list[str]) -> Step:
+    """A backup without credentials cannot tell whether the live ones are right, and must not erase them."""
+    cleaned, held = without_credentials(live)
+    if _is_in_place(step.saved, cleaned):
+        return Step(step.saved, live, Action.UNCHANGED)
+    if any(not path.startswith("metadata.") for path in (*held, *left_out)) and not _is_blank(live):
+        reason = "it differs, and overwriting could erase values that the backup leaves out; edit it by hand"
+        return Step(step.saved, live, Action.SKIP, reason)
+    return step
+
+
+def _is_blank(obj: Object) -> bool:
+    """As the resource is that lifecycle-manager creates."""
+    try:
+        return Ref.of(obj).kind == refs.CONNECTOR and parse_spec(obj.get("spec")) == Spec()
+    except InvalidSpecError:
+        return False
+
+
+def _has_failed(connection: Object) -> bool:
+    return bool(dig(connection, "status", "connectionState") == "ConnectionFailed")
+
+
+def _client_ca_where_it_is_read(saved: dict[Ref, Object], then: Memory, now: Memory) -> dict[Ref, Object]:
+    """A running Gateway may serve another Secret, and Istio looks for the client CA beside that one."""
+    if not (then.serving and now.serving):
+        return {}
+    old, new = (
+        refs.istio_secret(names.client_ca_secret(each.secret_name)) for each in (then.serving, now.serving)
+    )
+    return {new: new.new(**body_of(saved[old]))} if old in saved else {}

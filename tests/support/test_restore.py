@@ -1,0 +1,177 @@
+"""Restores the kept version 1 backups, with no operator running."""
+
+import pytest
+
+from application_connector.api import names
+from application_connector.kube import kinds
+from application_connector.kube.client import PAGE_SIZE
+from application_connector.kube.objects import Kind, Ref
+from application_connector.lifecycle import refs
+from application_connector.lifecycle.record import Memory, Record
+from application_connector.sandbox.stand_ins import CONNECTOR
+from application_connector.support.backup.file import Contents, pack, unpack
+from tests.harness.program import program
+from tests.harness.relay import Relay
+from tests.support.backups.scene import (
+    CRM,
+    ENV,
+    ERP,
+    ERP_LOGIN,
+    MARKER,
+    PASSPHRASE,
+    VERSION_1,
+    VERSION_1_WITHOUT_SECRETS,
+    application_with,
+    backup,
+    owned_by,
+    restore,
+    users_data,
+    versions,
+)
+
+
+def through(relay, cluster):
+    return "--kubeconfig", cluster.plane.write_kubeconfig("relayed", cluster.plane.admin_token, relay.url)
+
+
+def written(path, *objects):
+    """A backup of these objects and the data CRDs."""
+    _, contents = unpack(VERSION_1_WITHOUT_SECRETS, str)
+    crds = [obj for obj in contents.objects if Kind.of(obj) == kinds.CRD]
+    path.write_bytes(pack(Contents(objects=[*crds, *objects]), PASSPHRASE))
+    return path
+
+
+def target_url(cluster):
+    return cluster[ERP]["spec"]["services"][0]["entries"][0]["targetUrl"]
+
+
+def test_a_bad_file_a_dry_run_and_a_refusal_change_nothing(cluster, tmp_path):
+    before, whole = versions(cluster), VERSION_1.read_bytes()
+    (tmp_path / "cut").write_bytes(whole[:-100])
+    (tmp_path / "newer").write_bytes(whole.replace(b'"version":1', b'"version":2'))
+    invalid = written(tmp_path / "invalid", CONNECTOR.new(spec={"fieldOfALaterRelease": 1}))
+    for path, env, words in [
+        (tmp_path / "cut", ENV, "truncated"),
+        (tmp_path / "newer", ENV, "format version 2"),
+        (VERSION_1, dict.fromkeys(ENV, "wrong"), "passphrase is wrong"),
+        (invalid, ENV, "Nothing was changed"),
+    ]:
+        result = program("restore", path, on=cluster, env=env)
+        [line] = result.stderr.splitlines()
+        assert (result.returncode, words in line) == (2, True), line
+
+    result = program("restore", VERSION_1, "--dry-run", on=cluster, env=ENV)
+    assert result.returncode == 0
+    assert "Would create: 3 Applications" in result.stdout
+    assert versions(cluster) == before
+
+
+def test_version_1_is_restored_in_order_and_a_difference_is_overwritten_only_when_told(cluster):
+    with Relay(cluster) as relay:
+        relay.answer(
+            500,
+            lambda request: (
+                request.is_write and "compassconnections" in request.path and request.method == "POST"
+            ),
+            times=1,
+        )
+        stopped = program("restore", VERSION_1, *through(relay, cluster), env=ENV)
+    assert (stopped.returncode, "can be repeated" in stopped.stderr) == (2, True)
+    assert refs.AGENT_CONFIGURATION not in cluster
+    restore(cluster, VERSION_1)
+
+    order = [
+        kinds.SECRET.named(names.AGENT_CERTIFICATES_SECRET, names.NAMESPACE),
+        refs.AGENT_CONNECTION,
+        CONNECTOR,
+        refs.AGENT_CONFIGURATION,
+    ]
+    now = versions(cluster)
+    assert sorted(order, key=lambda ref: int(now[ref])) == order
+    assert (
+        int(now[refs.istio_secret("kyma-gateway-certs-cacert")])
+        < int(now[refs.INVENTORY])
+        < int(now[CONNECTOR])
+    )
+    record = Record.from_config_map(cluster[refs.INVENTORY])
+    memory = record.memory
+    assert (memory.adopted, memory.owner, memory.mesh_id, record.objects) == (True, None, None, set())
+    assert target_url(cluster) == f"https://admin:{MARKER}@erp.example.com"
+
+    restored = users_data(cluster)
+    cluster.patch(ERP_LOGIN, {"data": {"password": "bmV3", "added": "bmV3"}})
+    cluster.delete(CRM)
+    actions, _ = restore(cluster, VERSION_1, status=1)
+    assert (actions["create"], actions["differs"]) == ({str(CRM)}, {str(ERP_LOGIN)})
+    assert cluster[ERP_LOGIN]["data"]["password"] == "bmV3"
+    assert restore(cluster, VERSION_1, "--overwrite")[0]["overwrite"] == {str(ERP_LOGIN)}
+    assert users_data(cluster) == restored
+
+
+def test_a_backup_without_secrets_says_what_is_missing_and_erases_nothing(cluster):
+    actions, notes = restore(cluster, VERSION_1_WITHOUT_SECRETS, status=1)
+    assert actions["skip"] == {str(refs.AGENT_CONNECTION)}
+    assert all(words in notes for words in ("entries[0].targetUrl", ERP_LOGIN.name, "fields kept on"))
+    assert target_url(cluster) == ""
+
+    url = f"https://admin:{MARKER}@erp.example.com"
+    cluster.patch(ERP, [{"op": "add", "path": "/spec/services/0/entries/0/targetUrl", "value": url}])
+    for ref in (ERP, CRM):
+        cluster.patch(ref, {"spec": {"description": "edited"}})
+    actions, _ = restore(cluster, VERSION_1_WITHOUT_SECRETS, "--overwrite", status=1)
+    assert (actions["overwrite"], str(ERP) in actions["skip"]) == ({str(CRM)}, True)
+    assert target_url(cluster) == url
+
+
+def test_owners_get_this_clusters_uids_and_a_later_kind_is_named(cluster, tmp_path):
+    outsider = cluster.apply(kinds.CONFIG_MAP.named("outsider", names.NAMESPACE).new())
+    owners = [
+        {"apiVersion": ref.kind.api_version, "kind": ref.kind.name, "name": ref.name}
+        for ref in (Ref.of(outsider), kinds.CONFIG_MAP.named("gone"), CONNECTOR)
+    ]
+    secret = ERP_LOGIN.new(type="Opaque")
+    secret["metadata"]["ownerReferences"] = owners
+    later = Kind("later.example.com", "Thing").named("one")
+    path = written(tmp_path / "saved", secret, CONNECTOR.new(), later.new())
+
+    actions, notes = restore(cluster, path, status=1)
+    assert actions["skip"] == {str(later)}
+    assert f"without an owner that this cluster lacks: {ERP_LOGIN}" in notes
+    expected = owned_by(outsider, cluster[CONNECTOR])["metadata"]
+    assert expected.items() <= cluster[ERP_LOGIN]["metadata"].items()
+
+
+@pytest.mark.slow
+@pytest.mark.private_cluster
+def test_both_commands_page_their_reads(cluster, tmp_path):
+    named = [f"app-{number}" for number in range(PAGE_SIZE + 1)]
+    objects = [application_with(name, requestParametersSecretName=name) for name in named]
+    objects += [kinds.SECRET.named(name, names.NAMESPACE).new(type="Opaque") for name in named]
+    restore(cluster, written(tmp_path / "seed", *objects))
+
+    with Relay(cluster) as relay:
+        assert "501 Applications, 1 CustomResourceDefinition, 501 Secrets" in backup(
+            cluster, tmp_path / "saved", *through(relay, cluster)
+        )
+        actions, _ = restore(cluster, tmp_path / "saved", *through(relay, cluster))
+    assert list(actions) == ["unchanged"]
+    listings = [each for each in relay.requests if each.path.endswith(("/applications", "/secrets"))]
+    assert [(each.query["limit"], "continue" in each.query) for each in listings] == [
+        ("500", False),
+        ("500", True),
+    ] * 4
+    assert len(relay.requests) < 50
+
+
+def test_the_memory_outlasts_a_pass_that_saves_its_own(cluster, tmp_path):
+    path = written(tmp_path / "saved", Record(Memory(adopted=True)).to_config_map(), CONNECTOR.new())
+    stale = Record(Memory(owner="a UID"), frozenset([refs.GATEWAY])).to_config_map()
+    with Relay(cluster) as relay:
+        relay.after_write(
+            lambda _: cluster.apply(stale, manager=names.FIELD_MANAGER),
+            lambda request: request.path == refs.INVENTORY.path,
+            times=2,
+        )
+        restore(cluster, path, *through(relay, cluster))
+    assert Record.from_config_map(cluster[refs.INVENTORY]) == Record(Memory(adopted=True), {refs.GATEWAY})
