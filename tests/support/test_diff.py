@@ -70,7 +70,7 @@ def test_applying_a_file_changes_exactly_what_was_shown(module, cluster):
 
     for spec in (
         {"appGateway": {"proxyTimeout": "2m"}, "networkPoliciesEnabled": True, "tls": {"secretName": "mine"}},
-        {},
+        {"appConnValidator": {"env": [{"name": "A", "value": "1"}], "resources": {"limits": {"cpu": "0.7"}}}},
     ):
         assert_it_comes_true(diff_of(module, spec), module, lambda: module.create(**spec))  # noqa: B023
 
@@ -116,6 +116,16 @@ def test_it_is_a_plain_unified_diff_that_writes_nothing_and_hides_secrets(module
     assert {"- - --logLevel=info", "+ - --logLevel=warn", '+ tls.key: "(hidden, changed)"'} <= set(lines)
     assert lines[-2:] == ["2 to update.", f"Would restart: {names.GATEWAY}."]
     assert not any(text in result.stdout for text in (key[:40], "b3RoZXI=", "\x1b"))
+
+    manager = {
+        "name": "manager",
+        "image": "m:1",
+        "env": [{"name": "IMAGE_COMPASS_RUNTIME_AGENT", "value": "near/a:1"}],
+    }
+    pod = {"metadata": {"labels": {"a": "b"}}, "spec": {"containers": [manager]}}
+    spec = {"replicas": 0, "selector": {"matchLabels": {"a": "b"}}, "template": pod}
+    cluster.apply(kinds.DEPLOYMENT.named(names.MANAGER, names.NAMESPACE).new(spec=spec))
+    assert "image: near/a:1" in program("diff", on=cluster).stdout
 
     other = program("diff", "-f", "-", on=cluster, stdin=json.dumps(module.named("other").ref.new()))
     assert (other.returncode, "would be a duplicate" in other.stderr) == (2, True)

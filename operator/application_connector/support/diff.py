@@ -26,6 +26,7 @@ from application_connector.lifecycle.record_store import RecordStore
 from application_connector.lifecycle.takeover import survey
 from application_connector.lifecycle.tls.client_ca import carry_over
 from application_connector.render.helm import Helm
+from application_connector.render.images import default_images_from
 from application_connector.render.renderer import Renderer
 from application_connector.support.resource import find_served
 
@@ -68,7 +69,7 @@ async def find_difference(client: Client, helm: Helm, proposed: Object | None) -
         record = await survey(record, facts, client.get, renderer)
     blueprint = await _final_blueprint(client, spec, facts, record.memory, renderer)
 
-    changes, unread = await keeper.plan(blueprint.objects, kept_paths(record.memory.kept))
+    changes, unread = await keeper.plan(blueprint.objects, kept_paths(blueprint.kept))
     if unread:
         raise KubeError(unread[0].detail)
     previews = [each for each in await asyncio.gather(*(preview(client, each) for each in changes)) if each]
@@ -101,7 +102,13 @@ def _subject(served: Object | None, proposed: Object | None) -> Object:
 
 
 async def _operators_renderer(client: Client, helm: Helm) -> Renderer:
-    return Renderer(helm)
+    """With the default images that the operator's own Deployment gives it."""
+    manager = await client.get(kinds.DEPLOYMENT.named(names.MANAGER, names.NAMESPACE))
+    containers = dig(manager, "spec", "template", "spec", "containers", default=[])
+    env = {
+        each["name"]: each.get("value", "") for container in containers for each in container.get("env", [])
+    }
+    return Renderer(helm, default_images=default_images_from(env))
 
 
 async def _known_facts(client: Client) -> Facts:
