@@ -16,7 +16,9 @@ from application_connector.lifecycle import events, refs
 from application_connector.lifecycle.election import elect, has_our_finalizer, why_not_served
 from application_connector.lifecycle.facts import gather_facts
 from application_connector.lifecycle.findings import Finding, failed, warning
+from application_connector.lifecycle.head_start import rendering_ahead, watch_ahead
 from application_connector.lifecycle.install import install, judge_workloads
+from application_connector.lifecycle.record import Record
 from application_connector.lifecycle.report import Report
 from application_connector.lifecycle.status import compose_status, stored_status
 from application_connector.lifecycle.tools import Tools
@@ -50,7 +52,7 @@ class Reconciler:
             result = await self._serve(served)
         else:
             await self._tools.records.delete_if_abandoned()
-            await gather_facts(self._tools.cache)  # Starts their watches, so an install need not.
+            await watch_ahead(self._tools)
             result = PassResult()
         for other in others:
             await self._turn_away(other, served)
@@ -87,6 +89,11 @@ class Reconciler:
                     report.resource = await remove_finalizers(tools.client, resource, [names.FINALIZER])
                 return
 
+        async with rendering_ahead(tools, resource, record):
+            await self._keep(report, record)
+
+    async def _keep(self, report: Report, record: Record) -> None:
+        tools, resource = self._tools, report.resource
         # Adopted or fresh can only be told before we have changed anything.
         report.note(await tools.records.save(record))
         if not has_our_finalizer(resource):

@@ -1,5 +1,6 @@
 """The module's objects, from the one chart that the operator and the commands share."""
 
+import asyncio
 import json
 
 from application_connector.api import names
@@ -22,15 +23,17 @@ class Renderer:
         self._helm = helm
         self._default_images = default_images
         self._recent: dict[str, list[Object]] = {}
+        self._one_at_a_time = asyncio.Lock()
 
     async def render(self, spec: Spec, surroundings: Surroundings) -> list[Object]:
         """Unpatched, and without the certificate's objects. Shared between calls: copy one to change it."""
         values = chart_values(spec, surroundings, self._default_images)
         key = json.dumps(values, sort_keys=True)
-        objects = self._recent.pop(key, None)
-        if objects is None:
-            objects = await self._helm.template(MODULE_CHART, values, namespace=names.NAMESPACE)
-        self._recent[key] = objects
+        async with self._one_at_a_time:
+            objects = self._recent.pop(key, None)
+            if objects is None:
+                objects = await self._helm.template(MODULE_CHART, values, namespace=names.NAMESPACE)
+            self._recent[key] = objects
         if len(self._recent) > REMEMBERED_RENDERS:
             del self._recent[next(iter(self._recent))]
         return list(objects)
