@@ -7,7 +7,19 @@ from typing import NoReturn
 import typer
 
 from application_connector import __version__
-from application_connector.cli import backup, diff, manifests, module, render, restore, run, sandbox, status
+from application_connector.cli import (
+    backup,
+    diagnose,
+    diff,
+    gather,
+    manifests,
+    module,
+    render,
+    restore,
+    run,
+    sandbox,
+    status,
+)
 from application_connector.cli.options import COULD_NOT_RUN
 from application_connector.errors import ExplainedError, sentence
 
@@ -21,6 +33,8 @@ app.command()(manifests.manifests)
 app.add_typer(module.app, name="module")
 app.command()(status.status)
 app.command()(diff.diff)
+app.command()(diagnose.diagnose)
+app.command()(gather.gather)
 app.command()(backup.backup)
 app.command()(restore.restore)
 

@@ -1,0 +1,55 @@
+"""The operator: its Deployment and its Lease."""
+
+from datetime import datetime, timedelta
+
+from application_connector.api import names
+from application_connector.engine.health import RolloutJudge
+from application_connector.kube import kinds
+from application_connector.kube.objects import Object, dig
+from application_connector.lifecycle import refs
+from application_connector.lifecycle.tls.secrets import when
+from application_connector.support.diagnose.remarks import Remarks, note, ok, problem
+from application_connector.support.diagnose.scene import Scene
+
+MANAGER = kinds.DEPLOYMENT.named(names.MANAGER, names.NAMESPACE)
+_KUBECTL = f"kubectl -n {names.NAMESPACE}"
+
+
+async def check_operator(scene: Scene) -> Remarks:
+    deployment = await scene.reader.get(MANAGER)
+    lease = dig(await scene.reader.get(refs.LEASE), "spec", default={})
+    lapse = _lapse(lease, scene.now)
+    remedy = f"see `{_KUBECTL} logs deployment/{names.MANAGER}`"
+
+    if deployment is None:
+        remedy = (
+            f"there is no {MANAGER}, so apply what `application-connector manifests` prints, "
+            "or start `application-connector run --leader-elect`"
+        )
+        if not lapse:
+            yield note(f"There is no {MANAGER}, so the operator runs somewhere else")
+    elif deployment["spec"]["replicas"] == 0:
+        remedy = f"run `{_KUBECTL} scale deployment/{names.MANAGER} --replicas=1`"
+        if not lapse:
+            yield note(f"{MANAGER} is scaled to 0, so the operator is stopping or runs somewhere else")
+    else:
+        rollout = await RolloutJudge(scene.reader).judge(deployment)
+        if rollout.has_failed or not dig(deployment, "status", "availableReplicas"):
+            yield problem(
+                f"{MANAGER} is failing: {rollout.detail or 'no pod is available'}",
+                f"see `{_KUBECTL} describe pods -l app={names.FIELD_MANAGER}`",
+            )
+
+    if lapse:
+        yield problem(f"No operator is leading, so nothing is applied or healed: {lapse}", remedy)
+    else:
+        yield ok(f"{lease['holderIdentity']} holds the Lease")
+
+
+def _lapse(lease: Object, now: datetime) -> str | None:
+    if not (lease.get("holderIdentity") and lease.get("renewTime")):
+        return "nobody holds the Lease"
+    renewed = datetime.fromisoformat(lease["renewTime"])
+    if now > renewed + timedelta(seconds=lease.get("leaseDurationSeconds", 0)):
+        return f"{lease['holderIdentity']} last renewed the Lease on {when(renewed)}"
+    return None

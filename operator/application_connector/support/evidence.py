@@ -1,0 +1,116 @@
+"""Which objects, Secrets and Events belong in a support archive. The reader notes what it cannot read."""
+
+from collections.abc import Awaitable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import TypeVar
+
+from application_connector.api import names
+from application_connector.kube import kinds
+from application_connector.kube.errors import KubeError
+from application_connector.kube.objects import Kind, Object, Ref, dig
+from application_connector.lifecycle import refs
+from application_connector.lifecycle.record import NewerRecordError, Record
+from application_connector.lifecycle.workloads import WORKLOADS
+from application_connector.support.diagnose.applications import secrets_named
+from application_connector.support.diagnose.certificates import served_secret
+from application_connector.support.diagnose.compass import AGENT_CERTIFICATES
+from application_connector.support.diagnose.istio import ingress_pods
+from application_connector.support.diagnose.manager import MANAGER
+from application_connector.support.diagnose.publisher import publisher_objects
+from application_connector.support.diagnose.scene import Scene, istio_objects
+
+T = TypeVar("T")
+
+_APPS = f"app in ({','.join([names.FIELD_MANAGER, *(ref.name for ref in WORKLOADS)])})"
+_CRDS = (refs.CONNECTOR, *refs.DATA_KINDS, *refs.ISTIO_KINDS, *refs.CERTIFICATE_KINDS)
+_INSTALLED_KINDS = (
+    *(kinds.SERVICE, kinds.SERVICE_ACCOUNT, kinds.CONFIG_MAP, kinds.NETWORK_POLICY),
+    *(kinds.AUTOSCALER, kinds.DISRUPTION_BUDGET, kinds.PRIORITY_CLASS),
+    *(kinds.ROLE, kinds.ROLE_BINDING, kinds.CLUSTER_ROLE, kinds.CLUSTER_ROLE_BINDING),
+    *refs.CERTIFICATE_KINDS,
+)
+
+
+@dataclass(frozen=True)
+class Secrets:
+    named: list[Object]
+    """Those that the module uses."""
+    others: list[Object]
+    """Not for the archive, but a log may still quote one that was used before."""
+    are_complete: bool
+
+
+async def find_objects(scene: Scene) -> list[Object]:
+    reader = scene.reader
+    wanted = {MANAGER, refs.LEASE, refs.INVENTORY, refs.SHOOT_INFO, refs.ISTIO_NAMESPACE, *WORKLOADS}
+    wanted |= {kinds.NAMESPACE.named(names.NAMESPACE), *map(refs.crd_of, _CRDS)}
+    wanted |= set(istio_objects(version)) if (version := scene.facts.istio_version) else set()
+    with suppress(KubeError, NewerRecordError):
+        stored = await reader.get(refs.INVENTORY)
+        if record := stored and Record.from_config_map(stored):
+            # The list can be edited, and only known kinds are known to be redacted well.
+            wanted |= {ref for ref in record.objects if ref.kind in _INSTALLED_KINDS}
+
+    found = [await _or(reader.get(ref), None) for ref in sorted(wanted)]
+    for kind in (refs.CONNECTOR, *refs.DATA_KINDS):
+        found += await _or(reader.list(kind), [])
+    for kind in (kinds.POD, kinds.REPLICA_SET):
+        found += await _or(reader.list(kind, names.NAMESPACE, labels=_APPS), [])
+    found += await _or(ingress_pods(scene), []) + await _or(publisher_objects(scene), [])
+    return [_without_schema(obj) for obj in found if obj]
+
+
+async def find_secrets(scene: Scene, objects: list[Object]) -> Secrets:
+    credentials = {names.SERVED_SECRET, names.KYMA_SECRET, await _or(served_secret(scene), None)}
+    credentials.add(dig(scene.resource, "spec", "tls", "secretName"))
+    wanted = {refs.AGENT_CONFIGURATION, AGENT_CERTIFICATES, *refs.OWN_SECRETS}
+    for name in filter(None, credentials):
+        wanted |= {refs.istio_secret(name), refs.istio_secret(names.client_ca_secret(name))}
+    for obj in objects:
+        if Kind.of(obj) == refs.APPLICATION:
+            wanted |= {kinds.SECRET.named(name, names.NAMESPACE) for name in secrets_named(obj)}
+
+    named: list[Object] = []
+    are_complete = True
+    for ref in sorted(wanted):
+        try:
+            named += filter(None, [await scene.reader.get(ref)])
+        except KubeError:
+            are_complete = False
+    everything: dict[str, Object] = await _or(scene.reader.secrets(), {})
+    return Secrets(named, [each for each in everything.values() if Ref.of(each) not in wanted], are_complete)
+
+
+async def find_events(scene: Scene, objects: list[Object]) -> list[Object]:
+    """Those about the objects, and about earlier pods of the module; oldest first."""
+    subjects = {(obj["kind"], Ref.of(obj).name) for obj in objects}
+    prefixes = tuple(f"{ref.name}-" for ref in (MANAGER, *WORKLOADS))
+
+    def is_ours(subject: Object) -> bool:
+        name: str = subject.get("name", "")
+        return (subject.get("kind"), name) in subjects or name.startswith(prefixes)
+
+    events = [
+        event
+        for namespace in (names.NAMESPACE, names.ISTIO_NAMESPACE)
+        for event in await _or(scene.reader.list(kinds.EVENT, namespace), [])
+        if is_ours(event["involvedObject"])
+    ]
+    return sorted(
+        events, key=lambda event: event.get("lastTimestamp") or event["metadata"]["creationTimestamp"]
+    )
+
+
+def _without_schema(obj: Object) -> Object:
+    if Kind.of(obj) != kinds.CRD:
+        return obj
+    versions = [{key: each[key] for key in ("name", "served", "storage")} for each in obj["spec"]["versions"]]
+    return obj | {"spec": obj["spec"] | {"versions": versions}}
+
+
+async def _or(read: Awaitable[T], otherwise: T) -> T:
+    try:
+        return await read
+    except KubeError:
+        return otherwise
