@@ -1,4 +1,4 @@
-"""Writes the CRD and the field reference from the models, and the manager's Chart.yaml."""
+"""Writes the CRDs and the field reference from the models, and the manager's Chart.yaml."""
 
 import json
 from pathlib import Path
@@ -9,6 +9,7 @@ from application_connector import __version__
 from application_connector.api import crd
 from application_connector.api.openapi import Schema, fields, full_schema, structural_schema
 from application_connector.api.rules import VALIDATIONS
+from application_connector.fleet.crds import fleet_crds
 
 ROOT = Path(__file__).resolve().parents[1]
 NOTICE = "Generated from operator/application_connector/api by `make generate`. Do not edit."
@@ -28,7 +29,19 @@ reason `InvalidSpec`, and the workloads stay as they are until it is corrected.
 
 
 def generated_files() -> dict[Path, str]:
-    return {ROOT / "crds" / crd.FILE_NAME: crd_file(), ROOT / "docs" / "reference.md": field_reference()}
+    return {
+        ROOT / "crds" / crd.FILE_NAME: crd_file(crd.custom_resource_definition(), NOTICE),
+        ROOT / "docs" / "reference.md": field_reference(),
+        **fleet_files(),
+    }
+
+
+def fleet_files() -> dict[Path, str]:
+    folder, notice = ROOT / "crds" / "fleet", NOTICE.replace("/api ", "/fleet ")
+    return {
+        folder / f"{each['spec']['group']}_{each['spec']['names']['plural']}.yaml": crd_file(each, notice)
+        for each in fleet_crds()
+    }
 
 
 def versioned_files() -> dict[Path, str]:
@@ -47,8 +60,8 @@ def manager_chart() -> str:
     return f"# {notice}\n" + yaml.safe_dump(chart, sort_keys=False)
 
 
-def crd_file() -> str:
-    return f"# {NOTICE}\n" + yaml.safe_dump(crd.custom_resource_definition(), sort_keys=False, width=110)
+def crd_file(definition: Schema, notice: str) -> str:
+    return f"# {notice}\n" + yaml.safe_dump(definition, sort_keys=False, width=110)
 
 
 def field_reference() -> str:

@@ -18,8 +18,7 @@ def test_the_generated_file_is_current(path):
 
 
 def test_the_crd_survives_tools_that_split_manifests_at_any_three_dashes():
-    (crd,) = (text for path, text in GENERATED.items() if path.suffix == ".yaml")
-    assert "---" not in crd
+    assert {"---" in text for path, text in GENERATED.items() if path.suffix == ".yaml"} == {False}
 
 
 def test_models_become_structural_schemas():

@@ -11,6 +11,7 @@ from application_connector.cli import (
     backup,
     diagnose,
     diff,
+    fleet,
     gather,
     manifests,
     module,
@@ -37,6 +38,7 @@ app.command()(diagnose.diagnose)
 app.command()(gather.gather)
 app.command()(backup.backup)
 app.command()(restore.restore)
+app.add_typer(fleet.app, name="fleet")
 
 
 def _print_version(wanted: bool) -> None:

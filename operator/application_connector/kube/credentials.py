@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import os
+import re
 import ssl
 import time
 from pathlib import Path
@@ -14,6 +15,7 @@ logger = logging.getLogger(__name__)
 
 _ACCOUNT = Path("/var/run/secrets/kubernetes.io/serviceaccount")
 _REREAD_SECONDS = 60
+_CERTIFICATE = re.compile("-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----")
 
 
 class Credentials:
@@ -31,6 +33,7 @@ class Credentials:
         self.server: str = found.host.rstrip("/")
         self.server_name: str | None = found.tls_server_name
         self.proxy: str | None = found.proxy
+        self._ca_file: str | None = found.ssl_ca_cert
         try:
             self.tls = ssl.create_default_context(cafile=found.ssl_ca_cert)
         except OSError as error:
@@ -41,6 +44,13 @@ class Credentials:
             self.tls.check_hostname = False
             self.tls.verify_mode = ssl.CERT_NONE
         self._adopt(found)
+
+    def certificate_authority(self) -> str | None:
+        """As PEM, without whatever else its file holds. None where the system's are trusted."""
+        if self._ca_file is None:
+            return None
+        text = Path(self._ca_file).read_text(errors="replace")
+        return "".join(f"{block}\n" for block in _CERTIFICATE.findall(text))
 
     async def authorization(self, *, refused: str | None = None) -> str | None:
         """The Authorization header; read anew if it is old, or is the one that the server just `refused`."""

@@ -1,4 +1,4 @@
-"""The operator as a child process, under its own ServiceAccount."""
+"""The operator, or a process of the fleet, as a child under its own ServiceAccount."""
 
 import os
 import sys
@@ -6,14 +6,24 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from application_connector.api import names
+from application_connector.kube import kinds
+from application_connector.kube.objects import Ref
 from application_connector.render.helm import HELM_VARIABLE
 from application_connector.sandbox.control_plane import ControlPlane
 from application_connector.sandbox.workspace import LOOPBACK, Child, free_port
 
+_MANAGER = kinds.SERVICE_ACCOUNT.named(names.MANAGER, names.NAMESPACE)
+
 
 class OperatorProcess:
-    def __init__(self, plane: ControlPlane, name: str = "operator") -> None:
-        self.name = name
+    def __init__(
+        self,
+        plane: ControlPlane,
+        name: str = "operator",
+        command: Sequence[str] = ("run",),
+        account: Ref = _MANAGER,
+    ) -> None:
+        self.name, self.command, self.account = name, command, account
         self._plane = plane
         self._probe_address = f"{LOOPBACK}:{free_port()}"
         self._metrics_address = f"{LOOPBACK}:{free_port()}"
@@ -21,12 +31,12 @@ class OperatorProcess:
         self.metrics_url = f"http://{self._metrics_address}/metrics"
 
     def write_kubeconfig(self, server: str | None = None) -> Path:
-        token = self._plane.service_account_token(names.MANAGER, names.NAMESPACE)
+        token = self._plane.service_account_token(self.account.name, self.account.namespace)
         return self._plane.write_kubeconfig(self.name, token, server)
 
     def spawn(self, kubeconfig: Path, arguments: Sequence[str] = (), env: Mapping[str, str] = {}) -> Child:
         command = [
-            *(sys.executable, "-m", "application_connector", "run"),
+            *(sys.executable, "-m", "application_connector", *self.command),
             f"--kubeconfig={kubeconfig}",
             f"--health-probe-bind-address={self._probe_address}",
             f"--metrics-bind-address={self._metrics_address}",

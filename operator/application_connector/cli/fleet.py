@@ -1,0 +1,93 @@
+"""`application-connector fleet`: settings and Applications defined once, on a hub."""
+
+import asyncio
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from application_connector.cli import fleet_run
+from application_connector.cli.options import Context, Kubeconfig
+from application_connector.cli.terminal import with_cluster
+
+app = typer.Typer(no_args_is_help=True, help="Define settings and Applications once, for many clusters.")
+
+Name = Annotated[str, typer.Argument(help="The cluster's name in the fleet.")]
+HubKubeconfig = Annotated[Path, typer.Option(help="An admin's kubeconfig of the hub. It is not stored.")]
+HubContext = Annotated[str | None, typer.Option(help="Its context. Default: the current one.")]
+Image = Annotated[
+    str | None,
+    typer.Option(help="The operator's image; without a tag, this version. Default: the one that runs."),
+]
+
+
+@app.command()
+def init(image: Image = None, kubeconfig: Kubeconfig = None, context: Context = None) -> None:
+    """Make the current cluster a hub: install the CRDs, RBAC and the controller."""
+    from application_connector.fleet.setup import installing
+
+    chosen = with_cluster(kubeconfig, context, lambda hub: installing.init(hub, image))
+    print(f"The hub is installed, with the image {chosen}.")
+    print("In each cluster, run: application-connector fleet join NAME --hub-kubeconfig FILE")
+
+
+@app.command()
+def join(
+    name: Name,
+    hub_kubeconfig: HubKubeconfig,
+    hub_context: HubContext = None,
+    label: Annotated[
+        list[str] | None, typer.Option(metavar="KEY=VALUE", help="For policies to select. May be repeated.")
+    ] = None,
+    allow: Annotated[
+        list[str] | None,
+        typer.Option(metavar="PATH", help="A further setting that the hub may set. May be repeated."),
+    ] = None,
+    hub_url: Annotated[
+        str | None, typer.Option(help="Where pods reach the hub. Default: as in its kubeconfig.")
+    ] = None,
+    image: Image = None,
+    kubeconfig: Kubeconfig = None,
+    context: Context = None,
+) -> None:
+    """Enrol the current cluster and install its syncer. A repeat replaces its labels and --allow."""
+    from application_connector.fleet.setup import membership
+    from application_connector.kube.credentials import Credentials
+
+    wish = membership.Joining(name, label or (), allow or (), hub_url, image)
+    hub = Credentials(hub_kubeconfig, hub_context)
+    enrolment = with_cluster(kubeconfig, context, lambda cluster: membership.join(cluster, hub, wish))
+    print(f"{name} has joined the hub at {enrolment.server}.")
+    print(f"Labels: {', '.join(wish.labels) or 'none'}")
+    print(f"Further settings that the hub may set: {', '.join(enrolment.allowed) or 'none'}")
+
+
+@app.command()
+def leave(
+    name: Name,
+    hub_kubeconfig: HubKubeconfig,
+    hub_context: HubContext = None,
+    hub_only: Annotated[
+        bool, typer.Option("--hub-only", help="Touch only the hub, as for a cluster that is gone.")
+    ] = False,
+    kubeconfig: Kubeconfig = None,
+    context: Context = None,
+) -> None:
+    """Revoke the current cluster's access and remove its syncer. What was synced stays."""
+    from application_connector.fleet import names
+    from application_connector.fleet.setup import membership
+    from application_connector.kube.client import Client
+    from application_connector.kube.credentials import Credentials
+
+    async def leaving(cluster: Client | None) -> bool:
+        async with Client(Credentials(hub_kubeconfig, hub_context), names.FIELD_MANAGER) as hub:
+            return await membership.leave(cluster, hub, name)
+
+    was_known = asyncio.run(leaving(None)) if hub_only else with_cluster(kubeconfig, context, leaving)
+    print(f"The hub has revoked the access of {name}." if was_known else f"This hub has no cluster {name}.")
+    if not hub_only:
+        print("The cluster has no syncer now, and keeps what was synced as its own.")
+
+
+app.command()(fleet_run.hub)
+app.command()(fleet_run.sync)

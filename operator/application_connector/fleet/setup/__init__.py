@@ -1,0 +1,1 @@
+"""What `fleet init`, `fleet join` and `fleet leave` install and remove."""

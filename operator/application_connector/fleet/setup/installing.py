@@ -1,0 +1,58 @@
+"""`fleet init`, and applying objects in order."""
+
+import asyncio
+from collections.abc import Callable, Iterable
+
+from application_connector.errors import ExplainedError
+from application_connector.fleet import names
+from application_connector.fleet.crds import fleet_crds
+from application_connector.fleet.setup import access, workloads
+from application_connector.fleet.setup.arguments import check_image
+from application_connector.kube import kinds
+from application_connector.kube.client import Client
+from application_connector.kube.objects import Object, Ref, condition, is_terminating
+
+_PATIENCE_SECONDS = 60
+_POLL_SECONDS = 0.1
+
+
+async def init(hub: Client, image: str | None = None) -> str:
+    """Gives the image that the controller runs."""
+    check_image(image)
+    image = workloads.choose_image(image, await hub.get(workloads.CONTROLLER))
+    home = workloads.namespace(names.HUB_NAMESPACE)
+    controller = workloads.deployment(workloads.CONTROLLER, image)
+    await install(hub, [*fleet_crds(), home, *access.controller_access(), controller])
+    return image
+
+
+async def require_hub(hub: Client) -> None:
+    if await hub.get(kinds.CRD.named(names.CLUSTER.crd_name)) is None:
+        raise ExplainedError(
+            f"{hub.credentials.server} is no hub; run `fleet init` there, or name the hub's kubeconfig."
+        )
+
+
+async def install(client: Client, objects: Iterable[Object]) -> None:
+    for obj in objects:
+        ref = Ref.of(obj)
+        if ref.kind == kinds.NAMESPACE:  # As right after `fleet leave`.
+            await _wait(client, ref, lambda live: not (live and is_terminating(live)), "being deleted")
+        await client.apply(obj)
+        if ref.kind == kinds.CRD:
+            await _wait(client, ref, _is_established, "not served")
+
+
+def _is_established(crd: Object | None) -> bool:
+    return condition(crd, "Established").get("status") == "True"
+
+
+async def _wait(client: Client, ref: Ref, is_done: Callable[[Object | None], bool], trouble: str) -> None:
+    for _ in range(int(_PATIENCE_SECONDS / _POLL_SECONDS)):
+        if is_done(await client.get(ref)):
+            return
+        await asyncio.sleep(_POLL_SECONDS)
+    raise ExplainedError(
+        f"{ref} is still {trouble} after {_PATIENCE_SECONDS} s; its conditions say why, and the command "
+        "can be run again."
+    )

@@ -1,0 +1,145 @@
+"""`fleet join` and `fleet leave`. Each checks before it changes anything, and can be repeated."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from application_connector.api import names as module
+from application_connector.errors import ExplainedError
+from application_connector.fleet import names
+from application_connector.fleet.enrolment import Enrolment, request_token
+from application_connector.fleet.setup import access, arguments, workloads
+from application_connector.fleet.setup.installing import install, require_hub
+from application_connector.kube import kinds
+from application_connector.kube.client import Client
+from application_connector.kube.credentials import Credentials
+from application_connector.kube.errors import ConflictError, NotFoundError
+from application_connector.kube.objects import Object, Ref, dig, selector
+from application_connector.lifecycle import refs
+
+
+@dataclass(frozen=True)
+class Joining:
+    """As typed."""
+
+    name: str
+    labels: Sequence[str] = ()
+    allowed: Sequence[str] = ()
+    hub_url: str | None = None
+    image: str | None = None
+
+
+async def join(cluster: Client, hub_credentials: Credentials, wish: Joining) -> Enrolment:
+    arguments.check_name(wish.name)
+    arguments.check_image(wish.image)
+    arguments.check_hub(hub_credentials, wish.hub_url)
+    labels, allowed = arguments.parse_labels(wish.labels), arguments.parse_allowed(wish.allowed)
+    if await cluster.get(kinds.NAMESPACE.named(module.NAMESPACE)) is None:
+        raise ExplainedError(f"The cluster has no namespace {module.NAMESPACE}; install the module first.")
+    await _refuse_another_name(cluster, wish.name)
+    uid = await _uid(cluster)
+
+    async with Client(hub_credentials, names.FIELD_MANAGER) as hub:
+        await require_hub(hub)
+        await _admit(hub, wish.name, uid, labels)
+        enrolment = Enrolment(
+            cluster=wish.name,
+            server=(wish.hub_url or hub_credentials.server).rstrip("/"),
+            server_name=None if wish.hub_url else hub_credentials.server_name,
+            certificate_authority=hub_credentials.certificate_authority(),
+            token=await request_token(hub, wish.name),
+            allowed=allowed,
+        )
+
+    image = workloads.choose_image(wish.image, await cluster.get(workloads.SYNCER))
+    home, syncer = workloads.namespace(names.SYNC_NAMESPACE), workloads.deployment(workloads.SYNCER, image)
+    await install(cluster, [home, enrolment.to_secret(), *access.syncer_access(), syncer])
+    return enrolment
+
+
+async def leave(cluster: Client | None, hub: Client, name: str) -> bool:
+    """On the hub alone without a `cluster`. Tells whether the hub knew the name."""
+    arguments.check_name(name)
+    record = await hub.get(names.CLUSTER.named(name))
+    if cluster:
+        if record and dig(record, "spec", "clusterUID") != await _uid(cluster):
+            raise ExplainedError(
+                f"On the hub, {name} is another cluster than the current one; switch to that one, or pass "
+                "--hub-only if it is gone."
+            )
+        await _refuse_another_name(cluster, name)
+
+    account = names.syncer_account(name)
+    grants = [Ref.of(each) for each in reversed(access.member_access(name))]
+    for ref in (account, *grants, names.CLUSTER.named(name), kinds.NAMESPACE.named(account.namespace)):
+        await _delete(hub, ref)
+    if cluster:
+        await _remove_syncer(cluster)
+    return record is not None
+
+
+async def _admit(hub: Client, name: str, uid: str, labels: dict[str, str]) -> None:
+    records = {Ref.of(each).name: each for each in await hub.list(names.CLUSTER)}
+    record, account = records.pop(name, None), names.syncer_account(name)
+    taken = ExplainedError(
+        f"Another cluster has joined as {name}; choose another name, or, if that one is gone, run "
+        f"`fleet leave {name} --hub-only`."
+    )
+    if record and dig(record, "spec", "clusterUID") != uid:
+        raise taken
+    if other := next((key for key, each in records.items() if dig(each, "spec", "clusterUID") == uid), None):
+        raise _known_as(other)
+
+    # The server stamps the times of later writes only on an object that has a managed field already.
+    heartbeat = names.heartbeat(name).new(spec={"holderIdentity": uid})
+    # Before the record, since the controller writes there as soon as it sees one.
+    home = workloads.namespace(account.namespace)
+    await install(hub, [home, heartbeat, *access.member_access(name)])
+    if record:
+        dropped = dict.fromkeys(record["metadata"].get("labels", {}))
+        await hub.patch(Ref.of(record), {"metadata": {"labels": dropped | labels}})
+    else:
+        try:
+            await hub.create(names.CLUSTER.named(name).new(labels, spec={"clusterUID": uid}))
+        except ConflictError:
+            raise taken from None
+        # If a record was deleted by hand, the cluster that had the name still holds a token.
+        await hub.delete(account)
+    await hub.apply(account.new())
+
+
+async def _remove_syncer(cluster: Client) -> None:
+    # Without its rights it cannot put a label back, however long its pod takes to end.
+    for ref in (workloads.SYNCER, *map(Ref.of, reversed(access.syncer_access()))):
+        await cluster.delete(ref)
+    for kind, namespace in ((refs.APPLICATION, ""), (kinds.SECRET, module.NAMESPACE)):
+        copies: list[Object] = []
+        with suppress(NotFoundError):
+            copies = await cluster.list(kind, namespace, labels=selector(names.SYNCED), metadata_only=True)
+        for copy in copies:
+            with suppress(NotFoundError):
+                await cluster.patch(Ref.of(copy), {"metadata": {"labels": {names.SYNCED_LABEL: None}}})
+    for ref in (names.ENROLMENT, kinds.NAMESPACE.named(names.SYNC_NAMESPACE)):
+        await _delete(cluster, ref)
+
+
+async def _delete(client: Client, ref: Ref) -> None:
+    with suppress(ConflictError):  # A namespace that is being emptied already.
+        await client.delete(ref)
+
+
+async def _refuse_another_name(cluster: Client, name: str) -> None:
+    secret, enrolled_as = await cluster.get(names.ENROLMENT), name
+    if secret:
+        with suppress(ExplainedError):  # Joining again is how a damaged one is mended.
+            enrolled_as = Enrolment.from_secret(secret).cluster
+    if enrolled_as != name:
+        raise _known_as(enrolled_as)
+
+
+def _known_as(name: str) -> ExplainedError:
+    return ExplainedError(f"This cluster has joined as {name}; use that name, or run `fleet leave {name}`.")
+
+
+async def _uid(cluster: Client) -> str:
+    return str((await cluster.request("GET", names.IDENTITY.path))["metadata"]["uid"])
