@@ -95,9 +95,9 @@ def test_the_agent_follows_its_secret_and_reports_on_compass(module, cluster):
         management = {"connectorUrl": "https://compass.invalid", "directorUrl": "https://compass.invalid"}
         cluster.apply(refs.AGENT_CONNECTION.new(spec={"managementInfo": management}, status=status))
 
-    report("ConnectionFailed", "no answer from https://me:hidden@compass.invalid/graphql?token=hidden")
+    report("ConnectionFailed", "https://me:hidden@compass.invalid refused the token hidden")
     description = module.wait_for("Warning", "ConnectionFailed")["description"]
-    assert "no answer from https://compass.invalid/graphql" in description
+    assert "reports ConnectionFailed; see `application-connector diagnose`" in description
     assert "hidden" not in description
     assert module.condition("Installed")["status"] == "True"
     report("Synchronized")

@@ -1,7 +1,5 @@
 """The conditions of the three Deployments, and of the agent's connection to Compass."""
 
-import re
-
 from application_connector.api import names
 from application_connector.api.reasons import ConditionType, Reason
 from application_connector.api.status import Component
@@ -24,7 +22,6 @@ _DISCONNECTED = (
     Reason.APPLICATION_FAILED,
     Reason.METADATA_UPDATE_FAILED,
 )
-_URL_CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@|\?[^\s\"']+")
 
 
 async def judge_workload(ref: Ref, live: Object | None, judge: RolloutJudge) -> Finding:
@@ -66,7 +63,8 @@ def component(deployment: Object) -> Component:
     )
 
 
-def judge_compass(connection: Object | Unknown | None) -> Finding:
+def judge_compass(connection: Object | Unknown | None, *, is_redacted: bool = False) -> Finding:
+    """The agent's error may hold its token, so only a redacted one is quoted."""
     type_ = ConditionType.COMPASS
     if isinstance(connection, Unknown):
         return unreadable(type_, connection)
@@ -78,10 +76,11 @@ def judge_compass(connection: Object | Unknown | None) -> Finding:
     error = dig(connection, "status", "connectionStatus", "error") or dig(
         connection, "status", "synchronizationStatus", "error"
     )
-    said = f" ({' '.join(_URL_CREDENTIALS.sub('', error).split())[:300]})" if error else ""
+    said = f" ({' '.join(error.split())[:300]})" if error and is_redacted else ""
+    details = "its log" if is_redacted else "`application-connector diagnose` for its error"
     return warning(
         type_,
         Reason(state) if state in _DISCONNECTED else Reason.CONNECTION_FAILED,
-        f"The runtime agent reports {state}{said}; see its log, and check the Secret "
+        f"The runtime agent reports {state}{said}; see {details}, and check the Secret "
         f"{names.AGENT_CONFIGURATION_SECRET}.",
     )

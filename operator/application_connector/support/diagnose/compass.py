@@ -37,7 +37,7 @@ async def check_compass(scene: Scene) -> Remarks:
         yield problem(f"{refs.AGENT_CONFIGURATION} lacks {listing(missing)}", "add what Compass has issued")
 
     # The agent's error may quote its token.
-    finding = judge_compass(connection and Redactor([configuration]).clean(connection))
+    finding = judge_compass(connection and Redactor([configuration]).clean(connection), is_redacted=True)
     if finding.reason == Reason.CONNECTING:
         logs = f"kubectl -n {names.NAMESPACE} logs deployment/{names.RUNTIME_AGENT}"
         yield problem(finding.message.rstrip("."), f"if that lasts, see `{logs}`")
