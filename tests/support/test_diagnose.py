@@ -116,7 +116,7 @@ def test_a_healthy_module_has_no_problem_and_each_broken_link_has_its_own(connec
     report = json.loads(down.stdout)
     assert (down.returncode, report["problems"]) == (1, 1)
     levels = {check["name"]: check["level"] for check in report["checks"]}
-    assert levels == dict.fromkeys(CHECKS.keys() - {"takeover"}, "ok") | {"operator": "problem"}
+    assert levels == dict.fromkeys(CHECKS.keys() - {"takeover", "fleet"}, "ok") | {"operator": "problem"}
 
     # From here on nothing heals, and the Lease only looks held.
     cluster.patch(refs.LEASE, {"spec": {"holderIdentity": "one", "renewTime": "2020-01-01T00:00:00.000000Z"}})

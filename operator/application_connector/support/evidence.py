@@ -15,6 +15,7 @@ from application_connector.lifecycle.workloads import WORKLOADS
 from application_connector.support.diagnose.applications import secrets_named
 from application_connector.support.diagnose.certificates import served_secret
 from application_connector.support.diagnose.compass import AGENT_CERTIFICATES
+from application_connector.support.diagnose.fleet import SYNCER, has_joined, syncer_objects, syncer_secrets
 from application_connector.support.diagnose.istio import ingress_pods
 from application_connector.support.diagnose.manager import MANAGER
 from application_connector.support.diagnose.publisher import publisher_objects
@@ -58,6 +59,7 @@ async def find_objects(scene: Scene) -> list[Object]:
     for kind in (kinds.POD, kinds.REPLICA_SET):
         found += await _or(reader.list(kind, names.NAMESPACE, labels=_APPS), [])
     found += await _or(ingress_pods(scene), []) + await _or(publisher_objects(scene), [])
+    found += await _or(syncer_objects(scene), [])
     return [_without_schema(obj) for obj in found if obj]
 
 
@@ -78,6 +80,10 @@ async def find_secrets(scene: Scene, objects: list[Object]) -> Secrets:
             named += filter(None, [await scene.reader.get(ref)])
         except KubeError:
             are_complete = False
+    try:
+        named += await syncer_secrets(scene)
+    except KubeError:
+        are_complete = False
     everything: dict[str, Object] = await _or(scene.reader.secrets(), {})
     return Secrets(named, [each for each in everything.values() if Ref.of(each) not in wanted], are_complete)
 
@@ -85,7 +91,8 @@ async def find_secrets(scene: Scene, objects: list[Object]) -> Secrets:
 async def find_events(scene: Scene, objects: list[Object]) -> list[Object]:
     """Those about the objects, and about earlier pods of the module; oldest first."""
     subjects = {(obj["kind"], Ref.of(obj).name) for obj in objects}
-    prefixes = tuple(f"{ref.name}-" for ref in (MANAGER, *WORKLOADS))
+    prefixes = tuple(f"{ref.name}-" for ref in (MANAGER, SYNCER, *WORKLOADS))
+    syncers = [SYNCER.namespace] if await _or(has_joined(scene), False) else []
 
     def is_ours(subject: Object) -> bool:
         name: str = subject.get("name", "")
@@ -93,7 +100,7 @@ async def find_events(scene: Scene, objects: list[Object]) -> list[Object]:
 
     events = [
         event
-        for namespace in (names.NAMESPACE, names.ISTIO_NAMESPACE)
+        for namespace in (names.NAMESPACE, names.ISTIO_NAMESPACE, *syncers)
         for event in await _or(scene.reader.list(kinds.EVENT, namespace), [])
         if is_ours(event["involvedObject"])
     ]

@@ -107,7 +107,7 @@ async def gather(client: Client, file: BinaryIO, progress: Progress) -> Gathered
 def _logs_of(objects: list[Object]) -> Iterator[_Log]:
     """Not those of the ingress pods, which tell of everyone's traffic."""
     for pod in (obj for obj in objects if Kind.of(obj) == kinds.POD):
-        if (ref := Ref.of(pod)).namespace != names.NAMESPACE:
+        if (ref := Ref.of(pod)).namespace == names.ISTIO_NAMESPACE:
             continue
         for group in ("initContainerStatuses", "containerStatuses"):
             for status in dig(pod, "status", group, default=[]):

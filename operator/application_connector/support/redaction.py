@@ -36,7 +36,7 @@ _HARMLESS_ANNOTATION = re.compile(
     r"(deployment\.kubernetes\.io|application-connector\.kyma-project\.io|cert-manager\.io)/.*"
     r"|kubectl\.kubernetes\.io/(restartedAt|default-container|default-logs-container)|sidecar\.istio\.io/inject"
 )
-_HARMLESS_DATA = ("domain", "formatVersion", "objects", "is-managed-kyma-runtime")
+_HARMLESS_DATA = ("domain", "formatVersion", "objects", "is-managed-kyma-runtime", "problem", "since")
 _COMMON_WORDS = {"true", "false", "null", "info", "debug", "warn", "error", "json", "http", "https"}
 _LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 

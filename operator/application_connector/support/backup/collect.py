@@ -6,6 +6,7 @@ from typing import Any
 from application_connector.api import names
 from application_connector.api.reasons import CertificateSource
 from application_connector.errors import ExplainedError
+from application_connector.fleet import names as fleet
 from application_connector.kube import kinds
 from application_connector.kube.client import Client
 from application_connector.kube.objects import Object, Ref, dig
@@ -24,6 +25,7 @@ from application_connector.support.backup.objects import (
     portable,
     read_many,
     secrets_of_applications,
+    secrets_of_policies,
 )
 from application_connector.support.backup.omissions import without_credentials
 from application_connector.support.resource import find_served
@@ -33,29 +35,29 @@ async def collect(
     client: Client, on_progress: OnProgress, *, with_secrets: bool
 ) -> tuple[Contents, list[str]]:
     """The contents, and what their owner should know. Without Secrets, none is read."""
-    resource = await find_served(client)
+    crds = {kind: crd for kind in LISTED_KINDS if (crd := await client.get(refs.crd_of(kind)))}
+    is_only_a_hub = fleet.POLICY in crds and await client.get(refs.crd_of(refs.CONNECTOR)) is None
+    resource = None if is_only_a_hub else await find_served(client)
     objects = [resource] if resource else []
-    for kind in LISTED_KINDS:
-        listed = [obj async for obj in each_of(client, kind, "", on_progress) if is_worth_saving(obj)]
-        if listed and (crd := await client.get(refs.crd_of(kind))):
-            objects.append(crd)
-        objects += listed
+    for kind, crd in crds.items():
+        if listed := [obj async for obj in each_of(client, kind, "", on_progress) if is_worth_saving(obj)]:
+            objects += [crd, *listed]
     if not objects:
         raise ExplainedError(
-            f"The cluster at {client.credentials.server} has no {names.KIND} and no Application to back up; "
-            "check the context"
+            f"The cluster at {client.credentials.server} has no {names.KIND}, Application or policy to "
+            "back up; check the context"
         )
-    notes = [] if resource else [f"The cluster has no {names.KIND}, so the backup has none."]
+    notes = [] if resource or is_only_a_hub else [f"The cluster has no {names.KIND}, so the backup has none."]
     record = await read_record(client, resource)
     memory = portable_memory(record.memory) if record else None
 
     if not with_secrets:
         return _without_secrets(objects, memory), notes
-    named = secrets_of_applications(objects)
+    named = secrets_of_applications(objects) | secrets_of_policies(objects)
     secrets = await read_many(client, named | _module_secrets(resource, memory), on_progress)
     if absent := sorted(ref.name for ref in named - secrets.keys()):
-        notes.append(f"Applications name Secrets that do not exist: {listing(absent)}.")
-    objects += [secrets[ref] for ref in sorted(secrets)]
+        notes.append(f"These Secrets are named, and do not exist: {listing(absent)}.")
+    objects += [secrets[ref] for ref in sorted(secrets) if is_worth_saving(secrets[ref])]
     return Contents(objects=[*map(portable, objects), *_as_objects(memory)]), notes
 
 

@@ -4,14 +4,17 @@ from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Iterable
 
 from application_connector.api import names
+from application_connector.fleet import names as fleet
 from application_connector.kube import kinds
 from application_connector.kube.client import Client
 from application_connector.kube.errors import NotFoundError
 from application_connector.kube.objects import Kind, Object, Ref, dig, is_terminating
 from application_connector.lifecycle import refs
 
-# Every object of these kinds is saved, with the kind's CRD. A further kind needs only to be added here.
-LISTED_KINDS = (refs.APPLICATION, refs.COMPASS_CONNECTION)
+# Assignments are left out, since the hub controller makes them again.
+HUB_KINDS = (fleet.CLUSTER, fleet.POLICY)
+# Every object of these kinds is saved, with the kind's CRD.
+LISTED_KINDS = (refs.APPLICATION, refs.COMPASS_CONNECTION, *HUB_KINDS)
 
 AGENT_CERTIFICATES = kinds.SECRET.named(names.AGENT_CERTIFICATES_SECRET, names.NAMESPACE)
 OWN_CA = refs.istio_secret(names.OWN_CA)
@@ -23,13 +26,15 @@ _WORTH_A_LISTING = 10
 
 
 def is_worth_saving(obj: Object) -> bool:
-    """The one place that keeps a listed object out of a backup, and with it the Secrets that it names."""
-    return not is_terminating(obj)
+    """The one place that keeps an object out of a backup, and with it the Secrets that it names."""
+    # Restored, a hub's copy would count as the cluster's own, and win over the hub for ever.
+    is_the_hubs = fleet.has_label(obj, fleet.SYNCED_LABEL) and not fleet.is_kept_local(obj)
+    return not (is_terminating(obj) or is_the_hubs)
 
 
 def is_known(ref: Ref) -> bool:
     if ref.kind == kinds.SECRET:
-        return ref.namespace in (names.NAMESPACE, names.ISTIO_NAMESPACE)
+        return ref.namespace in (names.NAMESPACE, names.ISTIO_NAMESPACE, fleet.HUB_NAMESPACE)
     return ref.kind in (*LISTED_KINDS, refs.CONNECTOR) or ref in (
         refs.INVENTORY,
         *map(refs.crd_of, LISTED_KINDS),
@@ -66,6 +71,12 @@ def secrets_of_applications(objects: Iterable[Object]) -> set[Ref]:
         for name in (dig(entry, "credentials", "secretName"), dig(entry, "requestParametersSecretName"))
     }
     return {kinds.SECRET.named(name, names.NAMESPACE) for name in named if name}
+
+
+def secrets_of_policies(objects: Iterable[Object]) -> set[Ref]:
+    policies = (obj for obj in objects if Kind.of(obj) == fleet.POLICY)
+    named = {name for policy in policies for name in dig(policy, "spec", "secrets", default=[])}
+    return {kinds.SECRET.named(name, fleet.HUB_NAMESPACE) for name in named}
 
 
 async def each_of(

@@ -3,13 +3,14 @@
 import re
 from typing import Any
 
+from application_connector.fleet.names import POLICY
 from application_connector.kube import kinds
 from application_connector.kube.objects import Kind, Object
 from application_connector.lifecycle import refs
 
 _FREE_FORM = re.compile(r"metadata\.annotations")
 _FREE_FORM_IN_THE_RESOURCE = re.compile(
-    r"metadata\.annotations|spec\.patches|spec\.\w+\.(env|podAnnotations)"
+    r"metadata\.annotations|spec\.(settings\.)?(patches|\w+\.(env|podAnnotations))"
 )
 _MORE_THAN_AN_ADDRESS = re.compile(r'@|[?#;][^\s"]')
 _URL = re.compile(r'://[^\s"]*')
@@ -19,7 +20,7 @@ def without_credentials(obj: Object) -> tuple[Object, list[str]]:
     """A copy without the values that may hold a credential, and the fields that they were in."""
     if Kind.of(obj) == kinds.CRD:
         return obj, []
-    free_form = _FREE_FORM_IN_THE_RESOURCE if Kind.of(obj) == refs.CONNECTOR else _FREE_FORM
+    free_form = _FREE_FORM_IN_THE_RESOURCE if Kind.of(obj) in (refs.CONNECTOR, POLICY) else _FREE_FORM
     fields: list[str] = []
 
     def clean(value: Any, path: str) -> Any:

@@ -6,6 +6,7 @@ from enum import IntEnum, StrEnum, auto
 from application_connector.api import names
 from application_connector.api.spec import InvalidSpecError, Spec, parse_spec
 from application_connector.errors import ExplainedError
+from application_connector.fleet import names as fleet
 from application_connector.kube import kinds
 from application_connector.kube.client import Client
 from application_connector.kube.objects import Object, Ref, dig, is_terminating
@@ -97,7 +98,8 @@ _STAGES = {
 async def plan_restore(
     client: Client, contents: Contents, on_progress: OnProgress, *, has_secrets: bool, overwrite: bool
 ) -> Plan:
-    resource = await find_served(client)
+    is_of_a_module = any(Ref.of(obj).kind in (refs.CONNECTOR, *refs.DATA_KINDS) for obj in contents.objects)
+    resource = await find_served(client) if is_of_a_module else None
     if resource and is_terminating(resource):
         raise ExplainedError(f"{Ref.of(resource)} is being deleted; restore once it is gone")
     saved = {Ref.of(obj): obj for obj in contents.objects if is_known(Ref.of(obj))}
@@ -112,8 +114,8 @@ async def plan_restore(
             action = _action(is_remembered(memory, record.memory), overwrite)
             steps.append(Step(config_map, None, action))
             saved = _client_ca_where_it_is_read(saved, memory, record.memory) | saved
-    if any(ref.namespace == names.ISTIO_NAMESPACE for ref in saved):
-        saved[refs.ISTIO_NAMESPACE] = refs.ISTIO_NAMESPACE.new()
+    for name in {ref.namespace for ref in saved} & {names.ISTIO_NAMESPACE, fleet.HUB_NAMESPACE}:
+        saved[kinds.NAMESPACE.named(name)] = kinds.NAMESPACE.named(name).new()
 
     needed = secrets_of_applications(saved.values())
     live = await read_many(client, {*saved, *needed, AGENT_CERTIFICATES}, on_progress)
@@ -136,6 +138,8 @@ async def plan_restore(
         steps.append(step)
 
     notes = []
+    if any(step.ref.kind == fleet.CLUSTER and step.action == Action.CREATE for step in steps):
+        notes.append("Run `fleet init` here and `fleet join` for each cluster, since access is not saved.")
     if kept := contents.left_out.get(str(refs.INVENTORY)):
         notes.append(f"The backup left out {', '.join(kept)}; set them in the {names.KIND}.")
     if absent := sorted(ref.name for ref in needed - saved.keys() - live.keys()):

@@ -10,6 +10,7 @@ from application_connector.support.diagnose.applications import check_applicatio
 from application_connector.support.diagnose.certificates import check_certificate, check_client_ca
 from application_connector.support.diagnose.compass import check_compass
 from application_connector.support.diagnose.domain import check_domain
+from application_connector.support.diagnose.fleet import check_fleet
 from application_connector.support.diagnose.istio import check_istio
 from application_connector.support.diagnose.manager import check_operator
 from application_connector.support.diagnose.publisher import check_publisher
@@ -36,6 +37,7 @@ CHECKS: dict[str, Check] = {
     "compass": check_compass,
     "applications": check_applications,
     "takeover": check_takeover,
+    "fleet": check_fleet,
 }
 
 

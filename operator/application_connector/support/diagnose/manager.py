@@ -18,7 +18,7 @@ _KUBECTL = f"kubectl -n {names.NAMESPACE}"
 async def check_operator(scene: Scene) -> Remarks:
     deployment = await scene.reader.get(MANAGER)
     lease = dig(await scene.reader.get(refs.LEASE), "spec", default={})
-    lapse = _lapse(lease, scene.now)
+    lapse = lease_lapse(lease, scene.now)
     remedy = f"see `{_KUBECTL} logs deployment/{names.MANAGER}`"
 
     if deployment is None:
@@ -46,7 +46,7 @@ async def check_operator(scene: Scene) -> Remarks:
         yield ok(f"{lease['holderIdentity']} holds the Lease")
 
 
-def _lapse(lease: Object, now: datetime) -> str | None:
+def lease_lapse(lease: Object, now: datetime) -> str | None:
     if not (lease.get("holderIdentity") and lease.get("renewTime")):
         return "nobody holds the Lease"
     renewed = datetime.fromisoformat(lease["renewTime"])
