@@ -1,5 +1,6 @@
-"""The clusters as the hub sees them. No I/O."""
+"""The clusters as the hub sees them. A cluster may write anything into its status and Lease. No I/O."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -9,7 +10,11 @@ from application_connector.fleet.models import ItemState
 from application_connector.kube.objects import Object, dig
 
 SILENT = "Silent"
-_GRAVE = (ItemState.BLOCKED, ItemState.FAILED)
+_MODULE_STATES = (*State, "NotInstalled")
+# So a state that only a later release knows counts as a failure.
+HARMLESS_STATES = (ItemState.APPLIED, ItemState.OVERRIDDEN, ItemState.SHADOWED)
+_LONGEST_PROBLEM = 800
+_CLOCK_SKEW = timedelta(minutes=1)
 
 
 @dataclass(frozen=True)
@@ -27,7 +32,9 @@ class Member:
 
     @property
     def state(self) -> str:
-        return SILENT if self.is_silent else self.module_state or "Unknown"
+        if self.is_silent:
+            return SILENT
+        return str(self.module_state) if self.module_state in _MODULE_STATES else "Unknown"
 
 
 def members(clusters: list[Object], heartbeats: list[Object], now: datetime) -> list[Member]:
@@ -36,9 +43,9 @@ def members(clusters: list[Object], heartbeats: list[Object], now: datetime) -> 
     for cluster in clusters:
         name = cluster["metadata"]["name"]
         lease = leases.get(names.cluster_namespace(name))
-        heard_at = _last_write(lease) if lease and dig(lease, "spec", "renewTime") else None
+        heard_at = _last_write(lease, now) if lease and dig(lease, "spec", "renewTime") else None
         patience = timedelta(seconds=dig(lease, "spec", "leaseDurationSeconds", default=0))
-        is_silent = heard_at is None or now > heard_at + patience
+        is_silent = heard_at is None or now - heard_at > patience
         labels, state = cluster["metadata"].get("labels", {}), dig(cluster, "status", "moduleState")
         found.append(Member(name, labels, state, heard_at, is_silent))
     return sorted(found, key=lambda member: member.name)
@@ -51,18 +58,23 @@ def is_answered(assignment: Object) -> bool:
 
 def failure_of(assignment: Object) -> str | None:
     for item in dig(assignment, "status", "items", default=[]):
-        if item["state"] in _GRAVE:
-            return f"{item['item']} is {item['state']}: {item.get('reason', '').rstrip('.')}"
+        if item["state"] not in HARMLESS_STATES:
+            return shorten(f"{item['item']} is {item['state']}: {item.get('reason', '').rstrip('.')}")
     is_broken = dig(assignment, "status", "moduleState") == State.ERROR
     return "the module is in Error" if is_broken else None
 
 
-def _last_write(lease: Object) -> datetime | None:
+def shorten(text: str) -> str:
+    """A policy's status must stay small enough to store, or its rollout could not go on."""
+    return text if len(text) <= _LONGEST_PROBLEM else f"{text[: _LONGEST_PROBLEM - 3]}..."
+
+
+def _last_write(lease: Object, now: datetime) -> datetime | None:
     # The API server stamps these, so a cluster's own clock counts for nothing.
-    entries = lease["metadata"].get("managedFields", [])
-    times = [
-        each["time"]
-        for each in entries
-        if "time" in each and dig(each, "fieldsV1", "f:spec", "f:renewTime") is not None
-    ]
-    return datetime.fromisoformat(max(times)) if times else None
+    times = []
+    for each in lease["metadata"].get("managedFields", []):
+        if dig(each, "fieldsV1", "f:spec", "f:renewTime") is not None:
+            with suppress(ValueError):
+                times.append(datetime.fromisoformat(each.get("time") or ""))
+    # A client can set them too, and one in the future would outlast any soak.
+    return max((time for time in times if time <= now + _CLOCK_SKEW), default=None)

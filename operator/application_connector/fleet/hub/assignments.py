@@ -15,6 +15,8 @@ from application_connector.kube.objects import Object, Ref, dig
 
 RELEASED = "released"
 _TICK = timedelta(microseconds=1)
+# For a cluster that stays away. The oldest are kept, since those are what it has.
+MOST_REMOVALS = 2000
 
 
 @dataclass(frozen=True)
@@ -73,4 +75,4 @@ def _succession(previous: Object | None, dropped: dict[str, str], now: datetime)
     if previous:
         now = max(now, datetime.fromisoformat(previous["spec"]["issuedAt"]) + _TICK)
     removed = [*unheard, *({"item": item, "id": id_} for item, id_ in dropped.items())]
-    return {"issuedAt": f"{now:%Y-%m-%dT%H:%M:%S.%fZ}", "removed": removed}
+    return {"issuedAt": f"{now:%Y-%m-%dT%H:%M:%S.%fZ}", "removed": removed[:MOST_REMOVALS]}

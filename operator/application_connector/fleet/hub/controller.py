@@ -2,6 +2,8 @@
 
 import asyncio
 import logging
+import math
+import time
 from collections import Counter, defaultdict
 from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
@@ -13,9 +15,10 @@ from application_connector.fleet import names
 from application_connector.fleet.hub.assignments import is_released
 from application_connector.fleet.hub.planning import MOST_PROBLEMS, plan_deletion, plan_policy
 from application_connector.fleet.hub.secret_copies import SecretCopies
-from application_connector.fleet.members import Member, is_answered, members
+from application_connector.fleet.hub.trimming import trim_assignment, trim_cluster
+from application_connector.fleet.members import Member, is_answered, members, shorten
 from application_connector.fleet.metrics import DOWN, UP, FleetMetrics
-from application_connector.fleet.models import ItemState, PolicyStatus, RolloutState
+from application_connector.fleet.models import PolicyStatus, RolloutState
 from application_connector.kube import kinds
 from application_connector.kube.cache import Cache
 from application_connector.kube.client import Client
@@ -27,8 +30,11 @@ from application_connector.runtime.loop import Pace
 logger = logging.getLogger(__name__)
 
 CONCURRENT_WRITES = 16
+_PAGE_SIZE = 50
 # Heartbeats wake nobody, or a large fleet would never let the controller rest. It looks this often.
 _TICK_SECONDS, _TICK_SECONDS_IN_A_SOAK = 5, 1
+# Reports do wake it, and merge in this pause: else each would cost a pass and a write of a policy's status.
+_REST_SECONDS = 0.2
 
 
 class Controller:
@@ -37,8 +43,16 @@ class Controller:
     ) -> None:
         self._client, self._cache, self._beats, self._metrics = client, cache, beats, metrics
         self._copies = SecretCopies(client, metrics, resync)
+        self._rested_at = -math.inf
 
     async def run_pass(self) -> Pace:
+        await asyncio.sleep(max(0, self._rested_at - time.monotonic()))
+        try:
+            return await self._converge()
+        finally:
+            self._rested_at = time.monotonic() + _REST_SECONDS
+
+    async def _converge(self) -> Pace:
         policies = await self._cache.list(names.POLICY, names.HUB_NAMESPACE)
         clusters = await self._cache.list(names.CLUSTER)
         heartbeats = [*(await self._beats.by_ref(Scope(kinds.LEASE, name=names.HEARTBEAT))).values()]
@@ -64,6 +78,8 @@ class Controller:
                     is_soaking |= status.state == RolloutState.SOAKING
             except KubeError as error:
                 failures.append(f"{Ref.of(policy)}: {error}")
+            except Exception:  # One policy must not hold up the others.
+                logger.exception("Cannot serve %s", Ref.of(policy))
         failures += await self._tidy(fleet, secrets)
 
         for failure in failures[:MOST_PROBLEMS]:
@@ -74,13 +90,19 @@ class Controller:
         self, policy: Object, fleet: list[Member], assignments: dict[str, Object], secrets: dict[str, Object]
     ) -> tuple[PolicyStatus, list[str]]:
         metadata = policy["metadata"]
-        if names.POLICY_FINALIZER not in metadata.get("finalizers", []):
+        plan = plan_policy(policy, fleet, assignments, datetime.now(UTC))
+        if plan.opens_wave:
+            # A watch can be behind, and the report that it has missed may be a failure.
+            assignments = await self._live_assignments(metadata["name"])
+            plan = plan_policy(policy, fleet, assignments, datetime.now(UTC))
+
+        is_refused = plan.status.state == RolloutState.REFUSED  # Perhaps too large to take a finalizer.
+        if not is_refused and names.POLICY_FINALIZER not in metadata.get("finalizers", []):
             finalizers = [*metadata.get("finalizers", []), names.POLICY_FINALIZER]
             change = {"resourceVersion": metadata["resourceVersion"], "finalizers": finalizers}
             policy = await self._client.patch(Ref.of(policy), {"metadata": change})
 
-        plan = plan_policy(policy, fleet, assignments, datetime.now(UTC))
-        failures = await self._write(plan.writes, secrets)
+        failures = await self._write(plan.writes, assignments, secrets)
         absent = [name for name in dig(policy, "spec", "secrets", default=[]) if name not in secrets]
         problems = [*(f"the hub lacks the Secret {names.HUB_NAMESPACE}/{name}" for name in absent), *failures]
         status = plan.status.model_copy(
@@ -92,12 +114,19 @@ class Controller:
                 self._metrics.count(UP, "status")
         return status, failures
 
+    async def _live_assignments(self, policy: str) -> dict[str, Object]:
+        pages = self._client.pages(names.ASSIGNMENT, fields=f"metadata.name={policy}", size=_PAGE_SIZE)
+        return {
+            Ref.of(each).namespace: trim_assignment(each) async for page in pages for each in page["items"]
+        }
+
     async def _let_go(self, policy: Object, assignments: dict[str, Object]) -> list[str]:
         if names.POLICY_FINALIZER not in policy["metadata"].get("finalizers", []):
             return []
         failures = []
         if not await self._is_being_dismantled():
-            failures = await self._write(plan_deletion(policy, assignments, datetime.now(UTC)), {})
+            releases = plan_deletion(policy, assignments, datetime.now(UTC))
+            failures = await self._write(releases, assignments, {})
         if not failures:
             await remove_finalizers(self._client, policy, [names.POLICY_FINALIZER])
         return failures
@@ -110,12 +139,21 @@ class Controller:
                 return True
         return False
 
-    async def _write(self, assignments: list[Object], secrets: dict[str, Object]) -> list[str]:
+    async def _write(
+        self, assignments: list[Object], existing: dict[str, Object], secrets: dict[str, Object]
+    ) -> list[str]:
         async def write(assignment: Object) -> None:
+            ref = Ref.of(assignment)
             # Its Secrets first, or the cluster would report them missing for a moment.
             if sources := {name: secrets.get(name) for name in assignment["spec"].get("secrets", [])}:
-                await self._copies.add(Ref.of(assignment).namespace, sources)
-            await self._client.apply(assignment)
+                await self._copies.add(ref.namespace, sources)
+            if ref.namespace in existing:
+                # An apply would leave behind what another manager owns, as after a restore.
+                await self._client.patch(
+                    ref, [{"op": "replace", "path": "/spec", "value": assignment["spec"]}]
+                )
+            else:
+                await self._client.apply(assignment)
             self._metrics.count(DOWN, "assignment")
 
         return await _each((Ref.of(each), partial(write, each)) for each in assignments)
@@ -150,23 +188,13 @@ async def _each(work: Iterable[tuple[object, Callable[[], Awaitable[None]]]]) ->
             try:
                 await do()
             except KubeError as error:
-                failures.append(f"cannot write {what}: {error}")
+                failures.append(shorten(f"cannot write {what}: {error}"))
 
     await asyncio.gather(*(take_turns() for _ in range(CONCURRENT_WRITES)))
     return sorted(failures)
 
 
 def trim(scope: Scope, obj: Object) -> Object:
-    """Without an assignment's content, memory does not grow with policies' size times clusters."""
-    if scope.kind == names.POLICY:
-        return obj
-    kept = ("name", "namespace", "uid", "resourceVersion", "generation", "labels")
-    obj = obj | {"metadata": {key: value for key, value in obj["metadata"].items() if key in kept}}
     if scope.kind == names.ASSIGNMENT:
-        obj["spec"] = {
-            key: value for key, value in obj["spec"].items() if key not in ("settings", "applications")
-        }
-        if status := obj.get("status"):
-            notable = [item for item in status.get("items", []) if item["state"] != ItemState.APPLIED]
-            obj["status"] = status | {"items": notable}
-    return obj
+        return trim_assignment(obj)
+    return trim_cluster(obj) if scope.kind == names.CLUSTER else obj

@@ -8,8 +8,8 @@ from pydantic import ValidationError
 from application_connector.api.mistakes import explain
 from application_connector.errors import ExplainedError
 from application_connector.fleet.hub.assignments import Revision, assign, is_released, release
-from application_connector.fleet.hub.waves import Target, advance
-from application_connector.fleet.members import Member
+from application_connector.fleet.hub.waves import Target, advance, last_open_wave
+from application_connector.fleet.members import Member, shorten
 from application_connector.fleet.models import Counts, Gate, ItemState, PolicySpec, PolicyStatus, RolloutState
 from application_connector.kube.objects import Object, dig
 
@@ -20,6 +20,8 @@ MOST_PROBLEMS = 10
 class PolicyPlan:
     status: PolicyStatus
     writes: list[Object] = field(default_factory=list)
+    opens_wave: bool = False
+    """Whether a soak has just ended."""
 
 
 def plan_policy(
@@ -31,8 +33,9 @@ def plan_policy(
         spec = _parse(policy["spec"])
         revision = Revision.of(policy["metadata"]["name"], spec)
     except ExplainedError as error:
+        why = shorten(str(error))
         return PolicyPlan(
-            PolicyStatus(observed_generation=generation, state=RolloutState.REFUSED, description=str(error))
+            PolicyStatus(observed_generation=generation, state=RolloutState.REFUSED, description=why)
         )
 
     targets, writes = [], []
@@ -44,16 +47,15 @@ def plan_policy(
             writes.append(release(assignment, spec.on_removal, now))
 
     stored = dig(policy, "status", "gate")
-    progress = advance(
-        Gate.model_validate(stored) if stored else None, revision.name, spec.rollout, targets, now
-    )
-    writes += [
-        assign(revision, target.member.namespace, target.assignment, now)
+    gate = Gate.model_validate(stored) if stored else None
+    progress = advance(gate, revision.name, spec.rollout, targets, now)
+    open_wave = 0 if spec.rollout.paused else last_open_wave(progress.gate, targets)
+    due = [
+        target
         for target in targets
-        if target.wave <= progress.gate.wave
-        and not spec.rollout.paused
-        and dig(target.assignment, "spec", "revision") != revision.name
+        if target.wave <= open_wave and dig(target.assignment, "spec", "revision") != revision.name
     ]
+    writes += [assign(revision, target.member.namespace, target.assignment, now) for target in due]
     status = PolicyStatus(
         observed_generation=generation,
         state=progress.state,
@@ -63,7 +65,7 @@ def plan_policy(
         clusters=_count(targets),
         problems=[target.problem for target in targets if target.problem][:MOST_PROBLEMS],
     )
-    return PolicyPlan(status, writes)
+    return PolicyPlan(status, writes, progress.gate.wave > (gate.wave if gate else 1))
 
 
 def plan_deletion(policy: Object, assignments: dict[str, Object], now: datetime) -> list[Object]:

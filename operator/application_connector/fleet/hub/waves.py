@@ -19,18 +19,18 @@ class Target:
     assignment: Object | None
     is_updated: bool
     failure: str | None
-    ready_since: str | None
+    reports_ready: bool
 
     @classmethod
     def of(cls, member: Member, rollout: Rollout, assignment: Object | None, revision: str) -> "Target":
         waves = (number for number, wave in enumerate(rollout.waves, 1) if wave.matches(member.labels))
         wave = next(waves, len(rollout.waves) + 1)
         if assignment is None or assignment["spec"]["revision"] != revision or not is_answered(assignment):
-            return cls(member, wave, assignment, is_updated=False, failure=None, ready_since=None)
+            return cls(member, wave, assignment, is_updated=False, failure=None, reports_ready=False)
         is_updated = dig(assignment, "status", "appliedRevision") == revision
         failure = failure_of(assignment)
-        ready_since = dig(assignment, "status", "readySince") if is_updated and not failure else None
-        return cls(member, wave, assignment, is_updated, failure, ready_since)
+        reports_ready = is_updated and not failure and bool(dig(assignment, "status", "readySince"))
+        return cls(member, wave, assignment, is_updated, failure, reports_ready)
 
     @property
     def problem(self) -> str | None:
@@ -40,7 +40,7 @@ class Target:
 
     @property
     def is_ready(self) -> bool:
-        return self.ready_since is not None and not self.member.is_silent
+        return self.reports_ready and not self.member.is_silent
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,8 @@ def advance(
         gate = Gate(key=key, wave=gate.wave)
         return Progress(gate, *_describe_wait(gate.wave, rollout, reached, targets, is_empty))
 
-    soaking = digest([(target.member.name, target.ready_since) for target in reached])
+    # Any new report starts it again, so also a failure that came and went while the controller was away.
+    soaking = digest([dig(target.assignment, "metadata", "resourceVersion") for target in reached])
     started_at = gate.soak_started_at if gate.soaking == soaking and gate.soak_started_at else now
     ends_at = started_at + timedelta(seconds=whole_seconds(rollout.soak))
     # A cluster that died during the soak is not silent yet, so each has to show a sign of life after it.
@@ -80,6 +81,11 @@ def advance(
     )
 
 
+def last_open_wave(gate: Gate, targets: list[Target]) -> int:
+    """A wave that has passed and fails later closes those behind it again."""
+    return min([gate.wave, *(target.wave for target in targets if target.problem)])
+
+
 def _describe_wait(
     wave: int, rollout: Rollout, reached: list[Target], targets: list[Target], is_empty: bool
 ) -> tuple[RolloutState, str]:
@@ -89,8 +95,9 @@ def _describe_wait(
         return RolloutState.COMPLETE, "Every selected cluster has this revision, and is Ready."
     if rollout.paused:
         return RolloutState.PAUSED, "No further cluster gets this revision while rollout.paused is true."
-    if problem := next(filter(None, (target.problem for target in reached)), None):
-        return RolloutState.HALTED, f"Halted at wave {wave}, because {problem}."
+    if troubled := [target for target in reached if target.problem]:
+        first = min(troubled, key=lambda target: target.wave)
+        return RolloutState.HALTED, f"Halted at wave {first.wave}, because {first.problem}."
     if is_empty and len(reached) < len(targets):
         return RolloutState.HALTED, f"Wave {wave} matches no selected cluster; label one, or remove the wave."
     waiting = [target.member.name for target in reached if not target.is_ready]
