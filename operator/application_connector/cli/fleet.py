@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from application_connector.cli import fleet_run
-from application_connector.cli.options import Context, Kubeconfig
-from application_connector.cli.terminal import with_cluster
+from application_connector.cli.options import FINDING, Context, Kubeconfig, Output, ReportFormat
+from application_connector.cli.terminal import print_json, show, with_cluster
 
 app = typer.Typer(no_args_is_help=True, help="Define settings and Applications once, for many clusters.")
 
@@ -87,6 +87,23 @@ def leave(
     print(f"The hub has revoked the access of {name}." if was_known else f"This hub has no cluster {name}.")
     if not hub_only:
         print("The cluster has no syncer now, and keeps what was synced as its own.")
+
+
+@app.command()
+def status(
+    output: Output = ReportFormat.TEXT, kubeconfig: Kubeconfig = None, context: Context = None
+) -> None:
+    """Show a hub's clusters, policies, waves and overrides. Exits 1 if one is halted, refused or silent."""
+    from application_connector.fleet.overview import read_overview
+    from application_connector.fleet.overview_view import fleet_screen
+
+    fleet = with_cluster(kubeconfig, context, read_overview)
+    if output is ReportFormat.JSON:
+        print_json(fleet.model_dump(mode="json", by_alias=True))
+    else:
+        show(fleet_screen(fleet))
+    if fleet.needs_attention:
+        raise typer.Exit(FINDING)
 
 
 app.command()(fleet_run.hub)

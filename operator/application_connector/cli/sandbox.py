@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from application_connector.cli.options import FINDING
+from application_connector.errors import ExplainedError
 
 
 class Dependency(StrEnum):
@@ -22,15 +23,22 @@ def sandbox(
     once: Annotated[
         bool, typer.Option("--once", help="Exit when the module has settled: 0 if it is Ready, else 1.")
     ] = False,
+    fleet: Annotated[
+        bool, typer.Option("--fleet", help="Run a hub and two clusters, and roll out a sample policy.")
+    ] = False,
 ) -> None:
     """Run the operator on a real control plane on this machine, with a simulated node."""
+    from application_connector.sandbox.fleet_session import run_fleet_sandbox
     from application_connector.sandbox.session import run_sandbox
+
+    if fleet and without:
+        raise ExplainedError("The clusters of --fleet have every dependency; leave out --without.")
 
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, signal.default_int_handler)
     try:
-        is_ready = run_sandbox(set(without or []), once)
+        is_ready = run_fleet_sandbox(once) if fleet else run_sandbox(set(without or []), once)
     except KeyboardInterrupt:
         if once:
             raise

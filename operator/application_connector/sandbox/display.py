@@ -17,7 +17,7 @@ from application_connector.sandbox import programs
 from application_connector.sandbox.control_plane import ControlPlane
 from application_connector.sandbox.node import FAIL_ANNOTATION
 
-_COLOURS = {"True": "green", "Ready": "green", "Error": "red"}
+_COLOURS = {"True": "green", "Ready": "green", "Complete": "green", "Halted": "red", "Error": "red"}
 _SUMMARIES = (ConditionType.READY, ConditionType.INSTALLED)
 _CONNECTOR = f"applicationconnector/{names.DEFAULT_RESOURCE}"
 _DEBUG_LOGS = '{"spec":{"appGateway":{"logLevel":"debug"}}}'
@@ -33,6 +33,8 @@ _THINGS_TO_TRY = {
 
 
 class Display:
+    starting = "Starting the control plane..."
+
     def __init__(self) -> None:
         is_plain = bool(os.environ.get("NO_COLOR")) or not sys.stdout.isatty()
         self._console = Console(color_system=None if is_plain else "auto", soft_wrap=True)
@@ -52,7 +54,7 @@ class Display:
         )
         if without:
             self._say(("Left out   ", "bold"), ", ".join(sorted(without)))
-        self._say("\nStarting the control plane...")
+        self._say(f"\n{self.starting}")
 
     def control_plane_is_up(self, plane: ControlPlane) -> None:
         self._say(f"It serves {plane.url}; its kubeconfig is {plane.kubeconfig}\n")

@@ -3,17 +3,17 @@
 import asyncio
 import tempfile
 import time
-from collections.abc import AsyncGenerator, Callable, Collection
+from collections.abc import AsyncGenerator, Callable, Collection, Iterable
 from contextlib import aclosing
 from pathlib import Path
 
 from application_connector.api.reasons import State
 from application_connector.errors import ExplainedError
-from application_connector.kube import kinds
+from application_connector.fleet.setup.installing import install
 from application_connector.kube.cache import Cache
 from application_connector.kube.client import Client
 from application_connector.kube.credentials import Credentials
-from application_connector.kube.objects import Kind, Object, Ref, condition, dig
+from application_connector.kube.objects import Object, dig
 from application_connector.release.manifest import access_manifest
 from application_connector.render.documents import dump_documents
 from application_connector.render.helm import Helm
@@ -24,7 +24,7 @@ from application_connector.sandbox.issuer import Issuer
 from application_connector.sandbox.node import Node
 from application_connector.sandbox.operator_process import OperatorProcess
 from application_connector.sandbox.programs import ensure_programs
-from application_connector.sandbox.workspace import Workspace
+from application_connector.sandbox.workspace import Child, Workspace
 
 SURROUNDINGS: dict[str, Callable[[], list[Object]]] = {
     "istio": stand_ins.istio,
@@ -33,7 +33,7 @@ SURROUNDINGS: dict[str, Callable[[], list[Object]]] = {
 }
 # Longer than an autoscaler takes to notice a new Deployment.
 _QUIET_SECONDS = 2
-_PATIENCE_SECONDS = 120
+PATIENCE_SECONDS = 120
 
 
 def run_sandbox(without: Collection[str], once: bool) -> bool:
@@ -53,13 +53,11 @@ def run_sandbox(without: Collection[str], once: bool) -> bool:
 async def _serve(plane: ControlPlane, display: Display, without: Collection[str], once: bool) -> bool:
     credentials = Credentials(plane.kubeconfig)
     async with Client(credentials, field_manager="sandbox") as client:
-        await _install(client, await _scenery(plane, without))
-        operator = OperatorProcess(plane)
-        child = plane.children[operator.name] = operator.spawn(operator.write_kubeconfig())
+        child = await start_module(client, plane, without)
         simulators = [asyncio.create_task(each.run(credentials)) for each in (Node(), Issuer())]
 
         async with aclosing(_follow(client, display, plane, simulators)) as lulls:
-            deadline = time.monotonic() + _PATIENCE_SECONDS
+            deadline = time.monotonic() + PATIENCE_SECONDS
             async for status in lulls:
                 if status.get("state", State.PROCESSING) != State.PROCESSING or time.monotonic() > deadline:
                     break
@@ -77,6 +75,21 @@ async def _serve(plane: ControlPlane, display: Display, without: Collection[str]
             return status.get("state") == State.READY
 
 
+async def start_module(client: Client, plane: ControlPlane, without: Collection[str]) -> Child:
+    """Gives the operator's process."""
+    await install(client, await _scenery(plane, without))
+    operator = OperatorProcess(plane)
+    plane.children[operator.name] = operator.spawn(operator.write_kubeconfig())
+    return plane.children[operator.name]
+
+
+def raise_if_failed(planes: Iterable[ControlPlane], simulators: list[asyncio.Task[None]]) -> None:
+    for plane in planes:
+        plane.raise_if_broken()
+    if ended := next((task for task in simulators if task.done()), None):
+        raise ExplainedError(f"A simulator has failed ({ended.exception()!r}); start a new sandbox.")
+
+
 def _save(plane: ControlPlane, name: str, objects: list[Object]) -> Path:
     return plane.workspace.write(f"{name}.yaml", dump_documents(objects))
 
@@ -88,9 +101,7 @@ async def _follow(
     changed = asyncio.Event()
     async with Cache(client, changed.set) as cache:
         while True:
-            plane.raise_if_broken()
-            if ended := next((task for task in simulators if task.done()), None):
-                raise ExplainedError(f"A simulator has failed ({ended.exception()!r}); start a new sandbox.")
+            raise_if_failed([plane], simulators)
             changed.clear()
             connector = await cache.get(stand_ins.CONNECTOR)
             display.show(connector)
@@ -107,18 +118,3 @@ async def _scenery(plane: ControlPlane, without: Collection[str]) -> list[Object
         *(obj for name, objects in SURROUNDINGS.items() if name not in without for obj in objects()),
         stand_ins.CONNECTOR.new(spec={}),
     ]
-
-
-async def _install(client: Client, objects: list[Object]) -> None:
-    for obj in objects:
-        await client.apply(obj)
-        if Kind.of(obj) == kinds.CRD:
-            await _wait_until_established(client, Ref.of(obj))
-
-
-async def _wait_until_established(client: Client, crd: Ref) -> None:
-    changed = asyncio.Event()
-    async with Cache(client, changed.set) as cache:
-        while condition(await cache.get(crd), "Established").get("status") != "True":
-            await changed.wait()
-            changed.clear()

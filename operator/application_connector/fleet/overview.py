@@ -1,0 +1,155 @@
+"""The whole fleet at one moment, for `fleet status`. Its JSON is these models."""
+
+from collections import defaultdict
+from contextlib import suppress
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+
+from pydantic import ValidationError
+
+from application_connector.api.model import Model
+from application_connector.fleet import names
+from application_connector.fleet.hub.waves import Target
+from application_connector.fleet.members import SILENT, Member, members
+from application_connector.fleet.models import Counts, ItemState, PolicySpec, RolloutState
+from application_connector.fleet.setup.installing import require_hub
+from application_connector.kube import kinds
+from application_connector.kube.client import Client
+from application_connector.kube.objects import Object, Ref, dig
+
+PENDING = "Pending"
+_NOT_SEEN = "The hub controller has not acted on this generation; if that lasts, look at its pod."
+
+
+class ClusterRow(Model):
+    name: str
+    state: str
+    version: str | None
+    heard_at: datetime | None
+    labels: dict[str, str]
+
+
+class WaveRow(Model):
+    wave: int
+    clusters: list[str]
+    waiting_for: list[str]
+
+
+class PolicyRow(Model):
+    name: str
+    state: str
+    description: str
+    revision: str | None
+    clusters: Counts
+    waves: list[WaveRow]
+    problems: list[str]
+
+
+class ItemRow(Model):
+    cluster: str
+    policy: str
+    item: str
+    state: str
+    reason: str | None
+
+
+class Overview(Model):
+    time: datetime
+    clusters: list[ClusterRow]
+    policies: list[PolicyRow]
+    overrides: list[ItemRow]
+    """Every item that is not Applied."""
+
+    @property
+    def needs_attention(self) -> bool:
+        is_stuck = any(each.state in (RolloutState.HALTED, RolloutState.REFUSED) for each in self.policies)
+        return is_stuck or any(each.state == SILENT for each in self.clusters)
+
+
+async def read_overview(hub: Client) -> Overview:
+    await require_hub(hub)
+    policies, records = await hub.list(names.POLICY, names.HUB_NAMESPACE), await hub.list(names.CLUSTER)
+    assignments = [
+        each | {"spec": {"revision": each["spec"]["revision"]}}  # Their content could fill the memory.
+        async for page in hub.pages(names.ASSIGNMENT, size=100)
+        for each in page["items"]
+    ]
+    now = await _hubs_time(hub)
+    heartbeats = await hub.list(kinds.LEASE, fields=f"metadata.name={names.HEARTBEAT}")
+    return overview(policies, records, assignments, heartbeats, now)
+
+
+def overview(
+    policies: list[Object],
+    records: list[Object],
+    assignments: list[Object],
+    heartbeats: list[Object],
+    now: datetime,
+) -> Overview:
+    fleet = members(records, heartbeats, now)
+    versions = {Ref.of(each).name: dig(each, "status", "version") for each in records}
+    given: dict[str, dict[str, Object]] = defaultdict(dict)
+    for each in assignments:
+        given[Ref.of(each).namespace][Ref.of(each).name] = each
+    return Overview(
+        time=now,
+        clusters=[
+            ClusterRow(
+                name=m.name, state=m.state, version=versions[m.name], heard_at=m.heard_at, labels=m.labels
+            )
+            for m in fleet
+        ],
+        policies=[_policy_row(policy, fleet, given) for policy in policies],
+        overrides=[
+            ItemRow(
+                cluster=member.name,
+                policy=policy,
+                item=item["item"],
+                state=item["state"],
+                reason=item.get("reason"),
+            )
+            for member in fleet
+            for policy, assignment in given[member.namespace].items()
+            for item in dig(assignment, "status", "items", default=[])
+            if item["state"] != ItemState.APPLIED
+        ],
+    )
+
+
+def _policy_row(policy: Object, fleet: list[Member], given: dict[str, dict[str, Object]]) -> PolicyRow:
+    name, status = Ref.of(policy).name, policy.get("status", {})
+    if status.get("observedGeneration") != policy["metadata"]["generation"]:
+        status = {"state": PENDING, "description": _NOT_SEEN}
+    waves: dict[int, list[Target]] = {}
+    with suppress(ValidationError):  # Its state says what is wrong with it.
+        spec = PolicySpec.model_validate(policy["spec"])
+        if spec.cluster_selector and "revision" in status:
+            waves = {number: [] for number in range(1, len(spec.rollout.waves) + 1)}
+            for member in (each for each in fleet if spec.cluster_selector.matches(each.labels)):
+                target = Target.of(
+                    member, spec.rollout, given[member.namespace].get(name), status["revision"]
+                )
+                waves.setdefault(target.wave, []).append(target)
+    return PolicyRow(
+        name=name,
+        state=status["state"],
+        description=status["description"],
+        revision=status.get("revision"),
+        clusters=status.get("clusters", {}),
+        waves=[
+            WaveRow(
+                wave=number,
+                clusters=[each.member.name for each in targets],
+                waiting_for=[each.member.name for each in targets if not each.is_ready],
+            )
+            for number, targets in waves.items()
+        ],
+        problems=status.get("problems", []),
+    )
+
+
+async def _hubs_time(hub: Client) -> datetime:
+    """Heartbeats carry the hub's time, so a wrong clock here must not make a cluster look silent."""
+    async with hub.open("GET", "/version") as response:
+        date = response.headers.get("Date")
+    return parsedate_to_datetime(date) if date else datetime.now(UTC)

@@ -1,0 +1,75 @@
+"""`fleet status` for people. No I/O."""
+
+from collections.abc import Sequence
+
+from rich.console import Group, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from application_connector.fleet import names
+from application_connector.fleet.overview import Overview
+
+_MOST_NAMES = 5
+_STYLES = dict.fromkeys(("Ready", "Complete"), "green") | dict.fromkeys(
+    ("Silent", "Error", "Halted", "Refused", "Blocked", "Failed"), "red"
+)
+_LONG_COLUMNS = ("LABELS", "DESCRIPTION", "WAITING FOR", "REASON", "PROBLEM")
+
+
+def fleet_screen(fleet: Overview) -> RenderableType:
+    clusters = [
+        (
+            each.name,
+            each.state,
+            each.version or "-",
+            f"{max(0, (fleet.time - each.heard_at).total_seconds()):.0f}s ago" if each.heard_at else "never",
+            ",".join(f"{key}={value}" for key, value in sorted(each.labels.items())),
+        )
+        for each in fleet.clusters
+    ]
+    policies = [
+        (p.name, p.state, p.revision or "-", f"{p.clusters.ready}/{p.clusters.selected}", p.description)
+        for p in fleet.policies
+    ]
+    waves = [
+        (
+            policy.name,
+            str(wave.wave),
+            f"{len(wave.clusters) - len(wave.waiting_for)}/{len(wave.clusters)}",
+            _some(wave.waiting_for),
+        )
+        for policy in fleet.policies
+        for wave in policy.waves
+    ]
+    items = [(o.cluster, o.policy, o.item, o.state, o.reason or "") for o in fleet.overrides]
+    problems = [(policy.name, problem) for policy in fleet.policies for problem in policy.problems]
+    parts = [
+        _table(("CLUSTER", "STATE", "VERSION", "HEARD", "LABELS"), clusters)
+        or "No cluster has joined; run `fleet join` in one.",
+        _table(("POLICY", "STATE", "REVISION", "READY", "DESCRIPTION"), policies)
+        or f"There is no {names.POLICY.name} in {names.HUB_NAMESPACE}.",
+        _table(("POLICY", "WAVE", "READY", "WAITING FOR"), waves),
+        _table(("CLUSTER", "POLICY", "ITEM", "STATE", "REASON"), items),
+        _table(("POLICY", "PROBLEM"), problems),
+    ]
+    return Group(*[each for part in parts if part for each in ("", part)][1:])
+
+
+def _table(headers: Sequence[str], rows: Sequence[Sequence[str]]) -> Table | None:
+    table = Table(box=None, pad_edge=False)
+    for header in headers:
+        table.add_column(header, overflow="fold", no_wrap=header not in _LONG_COLUMNS)
+    for row in rows:
+        table.add_row(*(_cell(header, text) for header, text in zip(headers, row, strict=True)))
+    return table if rows else None
+
+
+def _cell(header: str, text: str) -> Text:
+    # A cluster writes some of this, and must not get to steer an admin's terminal.
+    printable = "".join(each if each.isprintable() else " " for each in text)
+    return Text(printable, _STYLES.get(text, "") if header == "STATE" else "")
+
+
+def _some(clusters: list[str]) -> str:
+    more = f" and {len(clusters) - _MOST_NAMES} more" if len(clusters) > _MOST_NAMES else ""
+    return ", ".join(clusters[:_MOST_NAMES]) + more

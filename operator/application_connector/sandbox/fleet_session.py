@@ -1,0 +1,134 @@
+"""One run of `sandbox --fleet`: a hub and two clusters, each on a control plane of its own."""
+
+import asyncio
+import tempfile
+import time
+from collections.abc import AsyncGenerator, Awaitable, Callable
+from contextlib import ExitStack, aclosing
+
+from application_connector.api.reasons import State
+from application_connector.fleet import names
+from application_connector.fleet.models import RolloutState
+from application_connector.fleet.overview import Overview, read_overview
+from application_connector.fleet.setup import access, installing, membership
+from application_connector.kube import kinds
+from application_connector.kube.client import Client
+from application_connector.kube.credentials import Credentials
+from application_connector.kube.objects import Ref
+from application_connector.sandbox import pki
+from application_connector.sandbox.control_plane import ControlPlane
+from application_connector.sandbox.fleet_display import CANARY, POLICY, PRODUCTION, FleetDisplay
+from application_connector.sandbox.issuer import Issuer
+from application_connector.sandbox.node import Node
+from application_connector.sandbox.operator_process import OperatorProcess
+from application_connector.sandbox.programs import ensure_programs
+from application_connector.sandbox.session import PATIENCE_SECONDS, raise_if_failed, start_module
+from application_connector.sandbox.workspace import Workspace
+
+_QUICK = {"APPLICATION_CONNECTOR_HEARTBEAT_SECONDS": "2", "APPLICATION_CONNECTOR_RETRY_SECONDS": "2"}
+_POLL_SECONDS = 0.5
+_SECRET = kinds.SECRET.named("erp-oauth", names.HUB_NAMESPACE)
+_API = {
+    "type": "API",
+    "name": "orders",
+    "targetUrl": "https://erp.example.com/orders",
+    "credentials": {
+        "type": "OAuth",
+        "secretName": _SECRET.name,
+        "authenticationUrl": "https://erp.example.com/token",
+    },
+}
+_SERVICE = {
+    "id": "orders",
+    "name": "orders",
+    "displayName": "Orders",
+    "providerDisplayName": "ERP",
+    "description": "Orders",
+    "entries": [_API],
+}
+_SAMPLE = (
+    _SECRET.new(data=pki.encode_data({"clientId": "sample", "clientSecret": "sample"})),
+    POLICY.new(
+        spec={
+            "clusterSelector": {"matchLabels": {"env": "prod"}},
+            "settings": {"appGateway": {"proxyTimeout": "30s"}},
+            "applications": [{"name": "erp", "spec": {"description": "ERP", "services": [_SERVICE]}}],
+            "secrets": [_SECRET.name],
+            "rollout": {"waves": [{"matchLabels": {"ring": CANARY}}], "soak": "5s"},
+        }
+    ),
+)
+
+
+def run_fleet_sandbox(once: bool) -> bool:
+    """With `once`, returns whether the sample policy has reached both. Else runs until interrupted."""
+    programs, display = ensure_programs(), FleetDisplay()
+    display.introduce(())
+    with ExitStack() as stack:
+        planes = {
+            name: ControlPlane(programs, stack.enter_context(Workspace()))
+            for name in ("hub", CANARY, PRODUCTION)
+        }
+        # The kubeconfig loader writes temporary files, which a killed process could not remove.
+        tempfile.tempdir = str(planes["hub"].workspace.directory)
+        for name, plane in planes.items():
+            plane.start()
+            display.plane_is_up(name, plane)
+        return asyncio.run(_serve(planes, display, once))
+
+
+async def _serve(planes: dict[str, ControlPlane], display: FleetDisplay, once: bool) -> bool:
+    hub_credentials = Credentials(planes["hub"].kubeconfig)
+    async with Client(hub_credentials, field_manager="sandbox") as hub:
+        await installing.init(hub)
+        _start(planes["hub"], "hub", access.CONTROLLER_ACCOUNT)
+        await asyncio.gather(*(_enrol(name, planes[name], hub_credentials) for name in (CANARY, PRODUCTION)))
+        simulators = [
+            asyncio.create_task(each.run(Credentials(plane.kubeconfig)))
+            for plane in planes.values()
+            for each in (Node(), Issuer())
+        ]
+
+        async def watch() -> AsyncGenerator[Overview, None]:
+            while True:
+                raise_if_failed(planes.values(), simulators)
+                display.show_fleet(fleet := await read_overview(hub))
+                yield fleet
+                await asyncio.sleep(_POLL_SECONDS)
+
+        async with aclosing(watch()) as looks:
+            await _until(looks.__anext__, lambda fleet: all(c.state == State.READY for c in fleet.clusters))
+            await installing.install(hub, _SAMPLE)
+            fleet = await _until(looks.__anext__, _is_complete)
+            display.conclude_fleet(fleet)
+            if not once:
+                display.suggest_for_fleet(planes)
+                async for _ in looks:
+                    pass
+            return _is_complete(fleet)
+
+
+async def _enrol(name: str, plane: ControlPlane, hub: Credentials) -> None:
+    async with Client(Credentials(plane.kubeconfig), field_manager="sandbox") as client:
+        await start_module(client, plane, ())
+        await membership.join(
+            client, hub, membership.Joining(name, ["env=prod", f"ring={name}"], ["appGateway.image"])
+        )
+    _start(plane, "sync", access.SYNCER_ACCOUNT)
+
+
+def _start(plane: ControlPlane, command: str, account: Ref) -> None:
+    process = OperatorProcess(plane, command, ("fleet", command), account)
+    # Not among the plane's children: a syncer may lose its account to `fleet leave`, and the rest goes on.
+    process.spawn(process.write_kubeconfig(), env=_QUICK)
+
+
+async def _until(look: Callable[[], Awaitable[Overview]], is_done: Callable[[Overview], bool]) -> Overview:
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not is_done(fleet := await look()) and time.monotonic() < deadline:
+        pass
+    return fleet
+
+
+def _is_complete(fleet: Overview) -> bool:
+    return [policy.state for policy in fleet.policies] == [RolloutState.COMPLETE]
