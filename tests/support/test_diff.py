@@ -66,7 +66,7 @@ def test_applying_a_file_changes_exactly_what_was_shown(module, cluster):
     cluster.tls_secret("mine")
     module.reconcile_now()
     module.wait_until_settled()
-    assert diff_of(module) == {"changes": [], "restarts": [], "notes": []}
+    assert diff_of(module) == {"changes": [], "restarts": [], "notes": [], "hasProblems": False}
 
     for spec in (
         {"appGateway": {"proxyTimeout": "2m"}, "networkPoliciesEnabled": True, "tls": {"secretName": "mine"}},
@@ -129,3 +129,46 @@ def test_it_is_a_plain_unified_diff_that_writes_nothing_and_hides_secrets(module
 
     other = program("diff", "-f", "-", on=cluster, stdin=json.dumps(module.named("other").ref.new()))
     assert (other.returncode, "would be a duplicate" in other.stderr) == (2, True)
+
+
+def test_a_failing_or_refused_patch_is_named_and_promises_no_change(module, cluster):
+    def patch(ref, op, path, value):
+        target = {"kind": ref.kind.name, "name": ref.name}
+        return {"target": target, "operations": [{"op": op, "path": path, "value": value}]}
+
+    def last_lines(spec):
+        result = program("diff", "-f", "-", on=cluster, stdin=json.dumps(module.ref.new(spec=spec)))
+        assert result.returncode == 1, result.stderr
+        return result.stdout.splitlines()[-3:]
+
+    louder = {"logLevel": "debug"}
+    failing = patch(refs.GATEWAY, "replace", "/spec/nothing", 1)
+    note, *summary = last_lines({"appGateway": louder, "patches": [failing]})
+    assert f"spec.patches[0] on Deployment {names.GATEWAY} fails" in note
+    assert summary == ["Nothing would change.", "The module would be in Error."]
+
+    module.set_spec(networkPoliciesEnabled=True)  # The next spec drops them, but they would stay.
+    module.wait_for("Ready")
+    unknown_field = patch(refs.GATEWAY, "add", "/spec/typo", 1)
+    bad_value = patch(refs.VALIDATOR, "add", "/spec/revisionHistoryLimit", -1)
+    spec = {"appGateway": louder, "runtimeAgent": {"podLabels": {"a": "b"}}}
+    difference = diff_of(module, spec | {"patches": [unknown_field, bad_value]})
+    changes = {each["name"]: each for each in difference["changes"]}
+    assert changes.pop(names.RUNTIME_AGENT)["action"] == "update"
+    assert changes.keys() == {names.GATEWAY, names.VALIDATOR}
+    assert [(each["action"], each["after"]) for each in changes.values()] == [
+        ("refused", changes[name]["before"]) for name in sorted([names.GATEWAY, names.VALIDATOR])
+    ]
+    assert ".spec.typo" in changes[names.GATEWAY]["refusal"]
+    assert any(f"spec.patches[1] changes {refs.VALIDATOR}" in note for note in difference["notes"])
+    assert (difference["restarts"], difference["hasProblems"]) == ([], True)
+
+    cluster.kubectl("create", "clusterrole", "reader", "--verb=get,list", "--resource=*.*")
+    cluster.kubectl(
+        "create", "clusterrolebinding", "reader", "--clusterrole=reader", "--serviceaccount=default:default"
+    )
+    reader = cluster.plane.write_kubeconfig(
+        "reader", cluster.plane.service_account_token("default", "default")
+    )
+    denied = program("diff", "-f", "-", "--kubeconfig", reader, stdin=json.dumps(module.ref.new(spec=spec)))
+    assert (denied.returncode, "cannot patch" in denied.stderr) == (2, True), denied

@@ -3,8 +3,12 @@ import os
 import pty
 import signal
 import subprocess
+from datetime import UTC, datetime
+
+from rich.console import Console
 
 from application_connector.api import names
+from application_connector.support.status_view import fitted_screen
 from tests.harness.program import COMMAND, program
 from tests.harness.waiting import eventually
 
@@ -44,6 +48,15 @@ def test_status_is_one_screen_in_colour_only_on_a_terminal(module, cluster):
         assert any(line.startswith(start) for line in lines), start
     assert "\x1b" not in result.stdout + on_a_terminal(cluster, "status", NO_COLOR="1")
     assert "\x1b[" in on_a_terminal(cluster, "status")
+
+    for height, has_room in ((24, False), (60, True)):
+        window = Console(width=80, height=height)
+        with window.capture() as captured:
+            window.print(fitted_screen(cluster[module.ref], datetime.now(UTC), window))
+        watched = captured.get()
+        assert len(watched.splitlines()) <= height
+        assert all(word in watched for word in ("NotConfigured", "2/2", names.RUNTIME_AGENT))
+        assert ("IstioReady" in watched) == has_room
 
     module.operator.kill()
     module.set_spec(suspend=True)

@@ -39,7 +39,7 @@ async def _follow(client: "Client", output: ReportFormat) -> None:
     from rich.live import Live
 
     from application_connector.support.resource import follow_served
-    from application_connector.support.status_view import status_screen
+    from application_connector.support.status_view import fitted_screen, status_screen
 
     terminal, updates = console(), follow_served(client, on_outage=console(stderr=True).print)
     resource = await anext(updates)
@@ -47,7 +47,7 @@ async def _follow(client: "Client", output: ReportFormat) -> None:
         with Live(
             console=terminal,
             refresh_per_second=1,
-            get_renderable=lambda: status_screen(resource, datetime.now(UTC)),
+            get_renderable=lambda: fitted_screen(resource, datetime.now(UTC), terminal),
         ) as live:
             while True:
                 resource = await anext(updates)

@@ -1,6 +1,7 @@
 """What a change would make of its object, by the server's own dry run. Writes nothing."""
 
 import copy
+import re
 from dataclasses import dataclass
 
 from application_connector.engine.apply import needs_replacing, substance, what_an_apply_cannot_do
@@ -11,6 +12,7 @@ from application_connector.kube.errors import ApiError, ConflictError, NotFoundE
 from application_connector.kube.objects import Object, Ref
 
 _ATTEMPTS = 5
+_MISSING_RIGHT = re.compile(r'User ".*" cannot |attempting to grant RBAC permissions')
 
 
 @dataclass(frozen=True)
@@ -20,7 +22,7 @@ class Preview:
     after: Object | None
     is_recreated: bool = False
     refusal: str = ""
-    """Why the server would not take it."""
+    """Why the server would not take it, so that the object stays as it is."""
 
 
 async def preview(client: Client, change: Change) -> Preview | None:
@@ -33,12 +35,20 @@ async def preview(client: Client, change: Change) -> Preview | None:
     except ApiError as error:
         if needs_replacing(ref, error):
             return Preview(ref, before, change.desired, is_recreated=True)
-        if error.status not in (400, 403, 422) or " cannot " in error.message:
+        if not _is_about_the_object(error):
             raise
-        return Preview(ref, before, change.desired, refusal=error.message)
+        return Preview(ref, before, before, refusal=error.message)
     # The server's defaults would only bury what is new about a new object.
     after = substance(after if before else change.desired)
     return None if after == before else Preview(ref, before, after)
+
+
+def _is_about_the_object(error: ApiError) -> bool:
+    """And not about our rights or the server's health."""
+    if error.status == 403:
+        return not _MISSING_RIGHT.search(error.message)
+    # An apply with an unknown or mistyped field is answered with 500.
+    return error.status in (400, 422) or "failed to create typed patch object" in error.message
 
 
 async def _result(client: Client, change: Change) -> Object:

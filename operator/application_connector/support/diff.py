@@ -27,6 +27,7 @@ from application_connector.lifecycle.takeover import survey
 from application_connector.lifecycle.tls.client_ca import carry_over
 from application_connector.render.helm import Helm
 from application_connector.render.images import default_images_from
+from application_connector.render.patches import aims_at
 from application_connector.render.renderer import Renderer
 from application_connector.support.resource import find_served
 
@@ -36,7 +37,7 @@ class Difference:
     changes: list[Preview]
     notes: list[str]
     has_problems: bool
-    """The module would not be Ready, for a reason that is among the notes."""
+    """The module would not be Ready, for a reason that is among the notes or refusals."""
 
     @property
     def restarts(self) -> list[str]:
@@ -45,7 +46,6 @@ class Difference:
             each.ref.name
             for each in self.changes
             if each.ref.kind == kinds.DEPLOYMENT
-            and not each.refusal
             and 0
             not in (dig(each.before, "spec", "replicas", default=0), dig(each.after, "spec", "replicas"))
             and (
@@ -74,13 +74,16 @@ async def find_difference(client: Client, helm: Helm, proposed: Object | None) -
         raise KubeError(unread[0].detail)
     previews = [each for each in await asyncio.gather(*(preview(client, each) for each in changes)) if each]
     previews += await _secrets_to_come(client, blueprint)
-    for ref in {*blueprint.superseded(record.objects), *blueprint.stale(record.objects)}:
+    refused = [each.ref for each in previews if each.refusal]
+    # The operator prunes nothing until all that is wanted is in place.
+    stale = [] if refused else blueprint.stale(record.objects)
+    for ref in {*blueprint.superseded(record.objects), *stale}:
         if live := await client.get(ref):
             previews.append(Preview(ref, substance(live), None))
     return Difference(
         changes=sorted(previews, key=lambda each: each.ref),
-        notes=_notes(resource, spec, blueprint),
-        has_problems=any(finding.state == State.ERROR for finding in blueprint.findings),
+        notes=[*_suspected_patches(spec, refused), *_notes(resource, spec, blueprint)],
+        has_problems=bool(refused) or any(finding.state == State.ERROR for finding in blueprint.findings),
     )
 
 
@@ -158,6 +161,15 @@ async def _secrets_to_come(client: Client, blueprint: Blueprint) -> list[Preview
     coming = [ref.new() for ref in expected - planned if await client.get(ref) is None]
     copies = [blueprint.tls.client_ca_copy] if blueprint.tls.client_ca_copy else []
     return [Preview(Ref.of(obj), None, obj) for obj in (*coming, *copies)]
+
+
+def _suspected_patches(spec: Spec, refused: list[Ref]) -> list[str]:
+    return [
+        f"spec.patches[{index}] changes {ref}, and may be why it would be refused."
+        for ref in refused
+        for index, patch in enumerate(spec.patches)
+        if aims_at(patch.target, ref)
+    ]
 
 
 def _notes(resource: Object, spec: Spec, blueprint: Blueprint) -> list[str]:

@@ -20,14 +20,20 @@ def as_text(difference: Difference) -> Iterator[Text]:
         for line in unified(change):
             yield Text(line, next((style for mark, style in _STYLES.items() if line.startswith(mark)), ""))
         if change.refusal:
-            yield Text(f"The API server would refuse this: {change.refusal}", "bold red")
+            yield Text(f"The API server would refuse {change.ref}: {change.refusal}", "bold red")
         yield Text()
     for note in difference.notes:
         yield Text(f"Note: {note}", "yellow")
-    if not difference.changes:
+    yield from _summary(difference)
+    if difference.has_problems:
+        yield Text("The module would be in Error.", "bold red")
+
+
+def _summary(difference: Difference) -> Iterator[Text]:
+    actions = [action(change) for change in difference.changes if not change.refusal]
+    if not actions:
         yield Text("Nothing would change.", "bold")
         return
-    actions = [action(change) for change in difference.changes]
     yield Text(", ".join(f"{actions.count(each)} to {each}" for each in sorted(set(actions))) + ".", "bold")
     restarts = difference.restarts
     yield Text(f"Would restart: {', '.join(restarts)}." if restarts else "No workload would restart.", "bold")
@@ -47,10 +53,17 @@ def as_json(difference: Difference) -> Object:
         }
         for change in difference.changes
     ]
-    return {"changes": changes, "restarts": difference.restarts, "notes": difference.notes}
+    return {
+        "changes": changes,
+        "restarts": difference.restarts,
+        "notes": difference.notes,
+        "hasProblems": difference.has_problems,
+    }
 
 
 def action(change: Preview) -> str:
+    if change.refusal:
+        return "refused"
     if change.is_recreated:
         return "recreate"
     return "create" if change.before is None else "delete" if change.after is None else "update"

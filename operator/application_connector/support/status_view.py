@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from datetime import datetime
 
-from rich.console import Group, RenderableType
+from rich.console import Console, Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
@@ -23,18 +23,29 @@ def is_ready(resource: Object | None) -> bool:
     )
 
 
-def status_screen(resource: Object | None, now: datetime) -> RenderableType:
+def fitted_screen(resource: Object | None, now: datetime, terminal: Console) -> RenderableType:
+    """A screen that is redrawn cannot be scrolled, so what does not fit would never be seen."""
+    whole = status_screen(resource, now)
+    fits = len(terminal.render_lines(whole)) <= terminal.height
+    return whole if fits else status_screen(resource, now, is_brief=True)
+
+
+def status_screen(resource: Object | None, now: datetime, *, is_brief: bool = False) -> RenderableType:
+    """A brief one has only the conditions that do not hold, and no messages, images or history."""
     if resource is None:
         return Text(f"There is no {names.KIND} in {names.NAMESPACE}; create one to install the module.")
     status = stored_status(resource)
     parts: list[RenderableType] = [_headline(resource, status), _facts(status, now)]
-    if status.conditions:
-        rows = [_condition_row(each, status, now) for each in status.conditions]
-        parts.append(_table(("CONDITION", "STATUS", "SINCE", "REASON", "MESSAGE"), rows))
+    if conditions := [each for each in status.conditions or [] if not (is_brief and each.status == "True")]:
+        headers = ("CONDITION", "STATUS", "SINCE", "REASON", *(() if is_brief else ("MESSAGE",)))
+        parts.append(
+            _table(headers, [_condition_row(each, status, now)[: len(headers)] for each in conditions])
+        )
     if status.components:
         counts = [(each.name, f"{each.ready}/{each.desired}", each.image) for each in status.components]
-        parts.append(_table(("COMPONENT", "READY", "IMAGE"), counts))
-    if status.history:
+        headers = ("COMPONENT", "READY", *(() if is_brief else ("IMAGE",)))
+        parts.append(_table(headers, [row[: len(headers)] for row in counts]))
+    if status.history and not is_brief:
         revisions = [
             (
                 each.revision,

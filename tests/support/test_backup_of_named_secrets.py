@@ -1,0 +1,24 @@
+from application_connector.api import names
+from application_connector.kube import kinds
+from application_connector.lifecycle import refs
+from tests.support.backups.scene import backup, restore
+
+
+def test_the_secrets_that_the_spec_names_come_back(connector, cluster, tmp_path):
+    cluster.install_istio()
+    cluster.tls_secret("mine")
+    for name in ("regcred", "proxy", "unrelated"):
+        cluster.secret(name, names.NAMESPACE, value=f"that of {name}")
+    proxy = {"name": "HTTPS_PROXY", "valueFrom": {"secretKeyRef": {"name": "proxy", "key": "value"}}}
+    connector.create(
+        tls={"secretName": "mine"}, images={"pullSecrets": ["regcred"]}, runtimeAgent={"env": [proxy]}
+    )
+    named = [refs.istio_secret("mine")]
+    named += [kinds.SECRET.named(name, names.NAMESPACE) for name in ("regcred", "proxy")]
+    before = {ref.name: cluster[ref]["data"] for ref in named}
+
+    backup(cluster, tmp_path / "saved")
+    cluster.reset()
+    restore(cluster, tmp_path / "saved")
+
+    assert {obj["metadata"]["name"]: obj["data"] for obj in cluster.list(kinds.SECRET)} == before
