@@ -11,13 +11,15 @@ def test_the_secrets_that_the_spec_names_come_back(connector, cluster, tmp_path)
         cluster.secret(name, names.NAMESPACE, value=f"that of {name}")
     proxy = {"name": "HTTPS_PROXY", "valueFrom": {"secretKeyRef": {"name": "proxy", "key": "value"}}}
     connector.create(
-        tls={"secretName": "mine"}, images={"pullSecrets": ["regcred"]}, runtimeAgent={"env": [proxy]}
+        tls={"secretName": "mine"},
+        images={"pullSecrets": ["regcred", "absent"]},
+        runtimeAgent={"env": [proxy]},
     )
     named = [refs.istio_secret("mine")]
     named += [kinds.SECRET.named(name, names.NAMESPACE) for name in ("regcred", "proxy")]
     before = {ref.name: cluster[ref]["data"] for ref in named}
 
-    backup(cluster, tmp_path / "saved")
+    assert "named, and do not exist: absent." in backup(cluster, tmp_path / "saved").stdout
     cluster.reset()
     restore(cluster, tmp_path / "saved")
 

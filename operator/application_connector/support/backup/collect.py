@@ -53,7 +53,7 @@ async def collect(
 
     if not with_secrets:
         return _without_secrets(objects, memory), notes
-    named = secrets_of_applications(objects) | secrets_of_policies(objects)
+    named = secrets_of_applications(objects) | secrets_of_policies(objects) | _secrets_of_spec(resource)
     secrets = await read_many(client, named | _module_secrets(resource, memory), on_progress)
     if absent := sorted(ref.name for ref in named - secrets.keys()):
         notes.append(f"These Secrets are named, and do not exist: {listing(absent)}.")
@@ -84,14 +84,19 @@ def _module_secrets(resource: Object | None, memory: Memory | None) -> set[Ref]:
     # A certificate that was issued for us is issued again.
     if serving and serving.source in (CertificateSource.SECRET, CertificateSource.KYMA):
         given.add(serving.secret_name)
-    for_pods = {*dig(spec, "images", "pullSecrets", default=[]), *_secrets_in_env(spec)}
     return {
         refs.AGENT_CONFIGURATION,
         AGENT_CERTIFICATES,
         OWN_CA,
         *map(refs.istio_secret, given | set(map(names.client_ca_secret, credentials))),
-        *(kinds.SECRET.named(name, names.NAMESPACE) for name in for_pods),
     }
+
+
+def _secrets_of_spec(resource: Object | None) -> set[Ref]:
+    spec = dig(resource, "spec", default={})
+    for_pods = {*dig(spec, "images", "pullSecrets", default=[]), *_secrets_in_env(spec)}
+    named = {kinds.SECRET.named(name, names.NAMESPACE) for name in for_pods}
+    return named | ({refs.istio_secret(name)} if (name := dig(spec, "tls", "secretName")) else set())
 
 
 def _secrets_in_env(value: Any) -> Iterator[str]:
