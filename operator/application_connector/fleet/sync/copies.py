@@ -26,11 +26,15 @@ class Copies:
         self._client, self._store, self._rivalry, self._metrics = client, store, rivalry, metrics
         self._slots = asyncio.Semaphore(_CONCURRENT_WRITES)
         self._as_stored: dict[Ref, tuple[Object, Object]] = {}
+        self._in_place: dict[Ref, Object] = {}
 
     def is_ours(self, live: Object | None) -> bool:
         """Made by us, and neither kept local nor taken over by Compass since."""
         if live is None or names.is_kept_local(live) or dig(live, "spec", "compassMetadata") is not None:
             return False
+        return self._was_made_by_us(live)
+
+    def _was_made_by_us(self, live: Object) -> bool:
         made = self._store.made.get(_key(Ref.of(live)))
         return made == live["metadata"]["uid"] or (
             made == PENDING and names.has_label(live, names.SYNCED_LABEL)
@@ -38,12 +42,16 @@ class Copies:
 
     async def converge(self, wanted: dict[Ref, Object], live: dict[Ref, Object | None]) -> dict[Ref, Result]:
         """`wanted` has the content, such as {"spec": ...}, of objects that are absent or ours."""
-        self._store.made |= {_key(ref): PENDING for ref in wanted if live[ref] is None}
+        results = await self._attempt_each({ref: self._check(ref, wanted[ref], live[ref]) for ref in wanted})
+        # Only now, or a name that we cannot create would be ours as soon as someone else does.
+        valid = [ref for ref, result in results.items() if result == APPLIED]
+        self._store.made |= {_key(ref): PENDING for ref in valid if live[ref] is None}
         await self._store.save_made()
-        work = [self._attempt(self._converge(ref, content, live[ref])) for ref, content in wanted.items()]
-        results = await asyncio.gather(*work, return_exceptions=True)
+        results |= await self._attempt_each(
+            {ref: self._converge(ref, wanted[ref], live[ref]) for ref in valid}
+        )
         await self._store.save_made()
-        return {ref: _unless_raised(result) for ref, result in zip(wanted, results, strict=True)}
+        return results
 
     async def let_go(self, ref: Ref, *, delete: bool) -> Result | None:
         """Deletes a copy, or makes it the cluster's own. Gives a result only if that failed."""
@@ -54,6 +62,7 @@ class Copies:
             return result
         del self._store.made[_key(ref)]
         self._as_stored.pop(ref, None)
+        self._in_place.pop(ref, None)
         return None
 
     async def _let_go(self, ref: Ref, delete: bool) -> Result:
@@ -63,30 +72,35 @@ class Copies:
             known = {key: live["metadata"][key] for key in ("uid", "resourceVersion")}
             await self._client.delete(ref, preconditions=known)
             self._tell("delete", ref)
-        elif names.has_label(live, names.SYNCED_LABEL):
+        elif live and self._was_made_by_us(live) and names.has_label(live, names.SYNCED_LABEL):
             await self._client.patch(ref, {"metadata": {"labels": {names.SYNCED_LABEL: None}}})
             self._tell("release", ref)
         return APPLIED
 
-    async def _converge(self, ref: Ref, content: Object, live: Object | None) -> Result:
+    async def _check(self, ref: Ref, content: Object, live: Object | None) -> Result:
         if live:
             self._store.made[_key(ref)] = live["metadata"]["uid"]
             if is_terminating(live):
                 return Result(
                     ItemState.FAILED, "It is being deleted, and comes back once its finalizers let go."
                 )
-        is_repair = self._as_stored.get(ref, (None,))[0] == content
         stored = await self._what_the_server_stores(ref, content, live)
         if unknown := _dropped(content, stored, ""):
             return Result(
                 ItemState.FAILED, f"The cluster knows no field {unknown}; correct it in the policy."
             )
+        return APPLIED
+
+    async def _converge(self, ref: Ref, content: Object, live: Object | None) -> Result:
+        is_repair, stored = self._in_place.get(ref) == content, self._as_stored[ref][1]
         if live and _part(live, content) == stored and names.has_label(live, names.SYNCED_LABEL):
+            self._in_place[ref] = content
             return APPLIED
         if is_repair and self._rivalry.is_paused(ref):
             return CONTESTED
 
         self._store.made[_key(ref)] = (await self._write(ref, content, live))["metadata"]["uid"]
+        self._in_place[ref] = content
         if is_repair:
             self._rivalry.record_repair(ref, ())
         self._tell("repair" if is_repair else "update" if live else "create", ref)
@@ -108,6 +122,10 @@ class Copies:
             return await self._client.create(ref.new(names.SYNCED, **content), dry_run=dry_run)
         metadata = live["metadata"] | {"labels": live["metadata"].get("labels", {}) | names.SYNCED}
         return await self._client.replace(live | content | {"metadata": metadata}, dry_run=dry_run)
+
+    async def _attempt_each(self, work: dict[Ref, Awaitable[Result]]) -> dict[Ref, Result]:
+        results = await asyncio.gather(*map(self._attempt, work.values()), return_exceptions=True)
+        return dict(zip(work, map(_unless_raised, results), strict=True))
 
     async def _attempt(self, work: Awaitable[Result]) -> Result:
         try:

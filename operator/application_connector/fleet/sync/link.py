@@ -39,7 +39,7 @@ class Link:
 
     async def exchange(self, store: Store, on_news: Callable[[], None], applied: Applied | None) -> float:
         """Gives the seconds to the next beat. While `applied` is None we cannot tell, and stay silent."""
-        record = await self._own_record()
+        record = await self.own_record()
         namespace = names.cluster_namespace(self._cluster)
         assignments = await self._cache.list(names.ASSIGNMENT, namespace)
         secrets = await self._cache.list(kinds.SECRET, namespace, labels=selector(names.SYNCED))
@@ -58,7 +58,7 @@ class Link:
         await self._report(record, own.to_wire())
         return await self._beat()
 
-    async def _own_record(self) -> Object:
+    async def own_record(self) -> Object:
         record = await self._cache.get(names.CLUSTER.named(self._cluster))
         if record is None:
             raise ExplainedError(

@@ -12,7 +12,7 @@ from application_connector.fleet.enrolment import Enrolment
 from application_connector.fleet.items import APPLICATION, SECRET, SETTING, of_kind
 from application_connector.fleet.metrics import FleetMetrics
 from application_connector.fleet.models import ItemState
-from application_connector.fleet.sync.accepted import Accepted, Result, winners
+from application_connector.fleet.sync.accepted import APPLIED, Accepted, Result, winners
 from application_connector.fleet.sync.copies import Copies
 from application_connector.fleet.sync.settings import SettingsSync
 from application_connector.fleet.sync.store import Store
@@ -44,6 +44,7 @@ class Local:
     def __init__(self, client: Client, cache: Cache, store: Store, metrics: FleetMetrics) -> None:
         self._client, self._cache, self._store, self._metrics = client, cache, store, metrics
         self._rivalry = Rivalry()
+        self._leaving_secrets: set[str] = set()
         self._settings = SettingsSync(client, store, self._rivalry, metrics)
         self._copies = Copies(client, store, self._rivalry, metrics)
 
@@ -51,9 +52,11 @@ class Local:
         policies = dict(self._store.policies)
         won = winners(policies)
         wanted = {key: policies[name].items[key].value for key, name in won.items()}
-        # What another policy still wants, stays.
-        doomed = dict.fromkeys({key for policy in policies.values() for key in policy.doomed} - won.keys())
-        released = {key for policy in policies.values() for key in policy.items} - won.keys() - doomed.keys()
+        released = {key for policy in policies.values() for key in policy.items} - won.keys()
+        # What another policy still wants, or leaves to the cluster, stays.
+        dropped = {key for policy in policies.values() for key in policy.doomed}
+        doomed = dict.fromkeys(dropped - won.keys() - released)
+        self._leaving_secrets = set(of_kind(SECRET, doomed | dict.fromkeys(released)))
 
         results = _keyed(SECRET, await self._sync_secrets(of_kind(SECRET, wanted)))
         results |= _keyed(APPLICATION, await self._sync_applications(of_kind(APPLICATION, wanted)))
@@ -117,9 +120,8 @@ class Local:
                     contents[ref] = {"spec": found["spec"] | {"services": []}}
             else:
                 contents[ref] = {"spec": spec}
-        return {
-            ref.name: each for ref, each in (await self._copies.converge(contents, live)).items()
-        } | results
+        written = {ref.name: each for ref, each in (await self._copies.converge(contents, live)).items()}
+        return written | results | {name: each for name, each in written.items() if each != APPLIED}
 
     async def _forbidden_secrets(self, spec: Any) -> dict[str, bool]:
         """Those that it may not name, and whether each exists. An absent one could be created at any time."""
@@ -128,8 +130,15 @@ class Local:
             secret = (await self._synced_secrets()).get(_secret(name))
             if secret is None and _is_a_name(name):
                 secret = await self._cache.get(_secret(name))
-            if not (self._copies.is_ours(secret) or names.has_label(secret, names.ALLOW_LABEL)):
-                forbidden[name] = secret is not None or not _is_a_name(name)
+            if names.has_label(secret, names.ALLOW_LABEL):
+                continue
+            if not self._copies.is_ours(secret):
+                # Read again, since the watch may still show a copy that we have just deleted.
+                forbidden[name] = not _is_a_name(name) or bool(
+                    secret and await self._client.get(_secret(name))
+                )
+            elif name in self._leaving_secrets:
+                forbidden[name] = False
         return forbidden
 
     async def _synced_secrets(self) -> dict[Ref, Object]:
@@ -169,7 +178,9 @@ def _in_the_way(secret: Object | None) -> Result:
     if names.has_label(secret, names.ALLOW_LABEL) or (secret and names.is_kept_local(secret)):
         return Result(ItemState.OVERRIDDEN, "The cluster has its own Secret of this name.")
     return Result(
-        ItemState.BLOCKED, "The cluster has a Secret of this name that is not ours; choose another name."
+        ItemState.BLOCKED,
+        "The cluster has a Secret of this name that is not ours; choose another name, delete that Secret, "
+        f"or label it {names.ALLOW_LABEL}=true to use it instead.",
     )
 
 

@@ -1,11 +1,13 @@
 """Patches the fields that the hub sets, and no others, on the served ApplicationConnector."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from application_connector.api import names as module
+from application_connector.api.model import Model
 from application_connector.engine.rivalry import Rivalry
 from application_connector.fleet import names
-from application_connector.fleet.items import SETTING
+from application_connector.fleet.items import SETTING, digest
 from application_connector.fleet.metrics import DOWN, FleetMetrics
 from application_connector.fleet.models import ItemState
 from application_connector.fleet.sync.accepted import APPLIED, Result
@@ -26,6 +28,16 @@ _KEPT_LOCAL = Result(ItemState.OVERRIDDEN, f"The annotation {names.KEEP_LOCAL_AN
 _UNKNOWN = Result(ItemState.FAILED, "The cluster's CRD has no such field; upgrade the module there.")
 
 
+class _Note(Model):
+    """What it takes to undo a setting, and only that."""
+
+    path: list[str]
+    before: Any = None
+    """The cluster's own value."""
+    left: str | None = None
+    """A digest of the hub's value, once that was in place."""
+
+
 class SettingsSync:
     def __init__(self, client: Client, store: Store, rivalry: Rivalry, metrics: FleetMetrics) -> None:
         self._client, self._store, self._rivalry, self._metrics = client, store, rivalry, metrics
@@ -33,31 +45,51 @@ class SettingsSync:
     async def sync(
         self, resource: Object | None, wanted: dict[str, Setting], doomed: set[str], allowed: list[str]
     ) -> dict[str, Result]:
-        """By path. A doomed setting has a result only if it could not be unset."""
+        """By path. A doomed setting has a result only if it could not be undone."""
         results, ours = {}, {}
         for name, setting in wanted.items():
             if refusal := refuse_setting(name, allowed):
                 results[name] = Result(ItemState.BLOCKED, refusal)
+                self._forget([name])
             elif resource is None:
                 results[name] = _NO_MODULE
             elif is_under(name, _local_paths(resource)):
                 results[name] = _KEPT_LOCAL
-                self._store.made.pop(_key(name), None)
+                self._forget([name])
             else:
                 results[name], ours[name] = APPLIED, setting
-                self._store.made[_key(name)] = "\n".join(setting[0])
+                note = _Note(path=setting[0], before=dig(resource, "spec", *setting[0]))
+                self._store.made.setdefault(_key(name), note.model_dump_json())
         await self._store.save_made()
 
         if resource:
-            for name in doomed:
-                if _key(name) in self._store.made and not is_under(name, _local_paths(resource)):
-                    ours[name] = self._store.made[_key(name)].split("\n"), None
+            changes = ours | self._undoing(resource, doomed)
             results |= await self._patch(
-                resource, {name: each for name, each in ours.items() if _differs(resource, each)}
+                resource, {name: each for name, each in changes.items() if _differs(resource, each)}
             )
-        for name in doomed - results.keys():
-            self._store.made.pop(_key(name), None)
+        for name, (_, value) in ours.items():
+            if results[name] == APPLIED:
+                note = self._note(name).model_copy(update={"left": digest(value)})
+                self._store.made[_key(name)] = note.model_dump_json()
+        self._forget(doomed - results.keys())
         return results
+
+    def _undoing(self, resource: Object, doomed: set[str]) -> dict[str, Setting]:
+        """A value that we did not put there stays."""
+        notes = {name: self._note(name) for name in doomed if _key(name) in self._store.made}
+        return {
+            name: (note.path, note.before)
+            for name, note in notes.items()
+            if note.left == digest(dig(resource, "spec", *note.path))
+            and not is_under(name, _local_paths(resource))
+        }
+
+    def _note(self, name: str) -> _Note:
+        return _Note.model_validate_json(self._store.made[_key(name)])
+
+    def _forget(self, settings: Iterable[str]) -> None:
+        for name in settings:
+            self._store.made.pop(_key(name), None)
 
     async def _patch(self, resource: Object, settings: dict[str, Setting]) -> dict[str, Result]:
         """Gives the failures."""
@@ -66,7 +98,7 @@ class SettingsSync:
             return {}
         if self._rivalry.is_paused(ref):
             return dict.fromkeys(settings, CONTESTED)
-        self._rivalry.record_repair(ref, ())
+        generation = resource["metadata"]["generation"]
         # Together first, since some are valid only so; then one by one, so that a bad one holds up no other.
         failures: dict[str, Result] = {}
         for batch in [settings, *({name: each} for name, each in settings.items() if len(settings) > 1)]:
@@ -85,6 +117,8 @@ class SettingsSync:
                     failures[name] = _UNKNOWN
             if batch is settings:
                 break
+        if resource["metadata"]["generation"] != generation:  # A refusal is no fight.
+            self._rivalry.record_repair(ref, ())
         return failures
 
 

@@ -73,9 +73,11 @@ class Syncer:
         enrolment = await self._enrolment()
         try:
             link = await self._link_for(enrolment)
-            next_beat_in = await link.exchange(self._store, self._local_loop.wake, self._applied)
-            if datetime.now(UTC) >= enrolment.token.renew_at:
-                await self._renew(link, enrolment)
+            try:
+                next_beat_in = await link.exchange(self._store, self._local_loop.wake, self._applied)
+            finally:  # A fault in the exchange must not let the token run out as well.
+                if datetime.now(UTC) >= enrolment.token.renew_at:
+                    await self._renew(link, enrolment)
         except ExplainedError as error:
             await self._tell(sentence(error))
             return Pace(needs_retry=True)
@@ -99,6 +101,7 @@ class Syncer:
         return link
 
     async def _renew(self, link: Link, enrolment: Enrolment) -> None:
+        await link.own_record()
         token = await request_token(link.hub, enrolment.cluster)
         stored = await self._client.get(names.ENROLMENT)
         # Unless `fleet join` or `fleet leave` has come in between.
