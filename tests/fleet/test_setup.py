@@ -1,8 +1,22 @@
 """`fleet init`, `fleet join` and `fleet leave`."""
 
 import pytest
+import yaml
 
-TIMEOUT = "Setting/appGateway.proxyTimeout"
+from application_connector import __version__
+from application_connector.api import names as module
+from application_connector.errors import ExplainedError
+from application_connector.fleet import names
+from application_connector.fleet.crds import fleet_crds
+from application_connector.fleet.setup import access, arguments, membership, workloads
+from application_connector.kube import kinds
+from application_connector.kube.client import Client
+from application_connector.kube.credentials import Credentials
+from application_connector.kube.objects import Ref, dig, is_terminating
+from tests.harness.fleet import as_admin
+from tests.harness.program import program
+from tests.harness.waiting import eventually
+
 POLICY = {
     "settings": {"appGateway": {"proxyTimeout": "42s"}},
     "applications": [{"name": "erp", "spec": {"description": "ERP"}}],
@@ -10,27 +24,157 @@ POLICY = {
 }
 
 
-def test_smoke(small_fleet):
-    fleet = small_fleet
+def join(member, name, hub_kubeconfig=None):
+    hub = Credentials(hub_kubeconfig or member.fleet.hub.kubeconfig)
+    return as_admin(member.cluster, lambda client: membership.join(client, hub, membership.Joining(name)))
+
+
+def leave(member, name):
+    async def leaving(cluster):
+        async with Client(Credentials(member.fleet.hub.kubeconfig)) as hub:
+            return await membership.leave(cluster, hub, name)
+
+    return as_admin(member.cluster, leaving)
+
+
+def versions(cluster):
+    watched = (names.CLUSTER, kinds.NAMESPACE, kinds.SECRET, kinds.ROLE_BINDING, kinds.CLUSTER_ROLE)
+    return {Ref.of(obj): obj["metadata"]["resourceVersion"] for kind in watched for obj in cluster.list(kind)}
+
+
+def image_of(cluster, ref):
+    return cluster[ref]["spec"]["template"]["spec"]["containers"][0]["image"]
+
+
+def test_join_sync_status_and_leave(small_fleet):
+    fleet, alpha, cluster = small_fleet, small_fleet.alpha, small_fleet.hub
+    hub = ("--hub-kubeconfig", cluster.kubeconfig)
     fleet.controller.start("--leader-elect")
-    fleet.alpha.start(env="prod")
+    alpha.install_without_operator()
+    options = ("--label=env=prod", "--allow=appGateway.image", "--image=example.com/operator")
+    joined = program("fleet", "join", "alpha", *hub, *options, on=cluster)
+    assert joined.returncode == 0, joined.stderr
+    first = alpha.enrolment()
+    assert first.token.value not in joined.stdout + joined.stderr
+    assert (first.allowed, alpha.record()["metadata"]["labels"]) == (["appGateway.image"], {"env": "prod"})
+
+    alpha.syncer.start("--leader-elect")
+    alpha.join(ring="canary")
+    assert (alpha.enrolment().allowed, alpha.record()["metadata"]["labels"]) == ([], {"ring": "canary"})
+    assert alpha.enrolment().token.value != first.token.value
+    assert image_of(cluster, workloads.SYNCER) == f"example.com/operator:{__version__}"
+    # Both namespaces admit only restricted pods.
+    for ref in (workloads.CONTROLLER, workloads.SYNCER):
+        eventually(lambda: dig(cluster[ref], "status", "readyReplicas"))  # noqa: B023
+
     fleet.secret("erp-oauth", clientId="a")
     fleet.apply_policy("base", **POLICY)
-    for item in (TIMEOUT, "Application/erp", "Secret/erp-oauth"):
-        fleet.alpha.wait_for_item("base", item, timeout=15)
-    fleet.alpha.report()
-    fleet.wait_for_policy("base", timeout=10)
+    for item in ("Setting/appGateway.proxyTimeout", "Application/erp", "Secret/erp-oauth"):
+        alpha.wait_for_item("base", item)
+    alpha.report()
+    fleet.wait_for_policy("base")
+    assert [each for each in fleet.controller.requests() + alpha.syncer.requests() if each.code == 403] == []
+    shown = program("fleet", "status", on=cluster)
+    assert (shown.returncode, "Complete" in shown.stdout, "ring=canary" in shown.stdout) == (0, True, True)
+
+    left = program("fleet", "leave", "alpha", *hub, on=cluster)
+    assert left.returncode == 0, left.stderr
+    assert alpha.setting("appGateway.proxyTimeout") == "42s"
+    for kept in (alpha.application("erp"), alpha.secret("erp-oauth")):
+        assert not names.has_label(kept, names.SYNCED_LABEL)
+    granted = map(Ref.of, [*access.syncer_access(), *access.member_access("alpha")])
+    gone = [*granted, workloads.SYNCER, names.ENROLMENT, names.CLUSTER.named("alpha")]
+    assert [ref for ref in gone if ref in cluster] == []
+    assert leave(alpha, "alpha") is False
+
+
+def test_a_refused_join_or_leave_changes_nothing(small_fleet, tmp_path):
+    alpha, hub = small_fleet.alpha.join(), small_fleet.hub
+    hub.apply(names.CLUSTER.named("taken").new(spec={"clusterUID": "another"}))
+    careless = yaml.safe_load(hub.kubeconfig.read_text())
+    careless["clusters"][0]["cluster"] = {"server": hub.url, "insecure-skip-tls-verify": True}
+    (tmp_path / "careless").write_text(yaml.safe_dump(careless))
+
+    def assert_refused(words, attempt, *arguments):
+        before = versions(hub)
+        with pytest.raises(ExplainedError, match=words):
+            attempt(alpha, *arguments)
+        assert versions(hub) == before
+
+    assert_refused("insecure-skip-tls-verify", join, "alpha", tmp_path / "careless")
+    assert_refused("has joined as alpha", leave, "typo")
+    assert_refused("another cluster than the current one", leave, "taken")
+    hub.delete(names.ENROLMENT)  # So that only the hub can tell.
+    assert_refused("has joined as alpha", join, "second")
+    assert_refused("Another cluster has joined as taken", join, "taken")
+
+
+def test_a_cluster_that_is_no_hub_is_told_so(cluster):
+    hub = Credentials(cluster.kubeconfig)
+    with pytest.raises(ExplainedError, match="is no hub; run `fleet init`"):
+        as_admin(cluster, lambda client: membership.join(client, hub, membership.Joining("alpha")))
+    assert kinds.NAMESPACE.named(names.SYNC_NAMESPACE) not in cluster
+
+
+@pytest.mark.parametrize(
+    ("check", "typed", "words"),
+    [
+        (arguments.check_name, "Prod", "lower-case"),
+        (arguments.check_name, "a.b", "lower-case"),
+        (arguments.check_name, "a" * 46, "up to 45"),
+        (arguments.check_image, "two words", "names no image"),
+        (arguments.parse_labels, ["env"], "like env=prod"),
+        (arguments.parse_labels, ["env=a,b"], "like env=prod"),
+        (arguments.parse_labels, ["env=a", "env=b"], "two values"),
+        (arguments.parse_allowed, ["appGateway.imag"], r"did you mean appGateway\.image\?"),
+        (arguments.parse_allowed, [""], "no field"),
+        (arguments.parse_allowed, ["spec.domainName"], "each cluster alone"),
+    ],
+)
+def test_bad_arguments(check, typed, words):
+    with pytest.raises(ExplainedError, match=words):
+        check(typed)
+
+
+def test_good_arguments():
+    assert arguments.parse_labels(["example.com/a=", "b=c.d"]) == {"example.com/a": "", "b": "c.d"}
+    paths = ["appConnValidator", "appGateway.podAnnotations.example.com/team"]
+    assert arguments.parse_allowed(["spec.appConnValidator", *paths]) == paths
+
+
+@pytest.mark.parametrize("url", ["http://127.0.0.1", "127.0.0.1:1", "https://a:b@127.0.0.1", "https://[", ""])
+def test_a_bad_hub_url(shared_cluster, url):
+    with pytest.raises(ExplainedError, match="--hub-url"):
+        arguments.check_hub(Credentials(shared_cluster.kubeconfig), url)
+
+
+def test_no_rule_has_a_wildcard_and_no_secret_is_granted_across_a_cluster():
+    granted = [*access.controller_access(), *access.member_access("alpha"), *access.syncer_access()]
+    assert "*" not in str(granted)
+    assert "secrets" not in str([each for each in granted if each["kind"] == "ClusterRole"])
+
+
+def test_the_operators_manifest_has_no_fleet_crd(manifest):
+    assert not set(map(Ref.of, manifest)) & set(map(Ref.of, fleet_crds()))
 
 
 @pytest.mark.slow
-def test_a_policy_reaches_the_selected_cluster_and_no_other(fleet):
-    fleet.controller.start()
-    fleet.alpha.start(env="prod", operator=True)
-    fleet.beta.start(env="test")
-    fleet.secret("erp-oauth", clientId="a")
-    fleet.apply_policy("base", clusterSelector={"matchLabels": {"env": "prod"}}, **POLICY)
+def test_init_is_repeatable_and_a_name_is_free_again_after_leaving_on_the_hub_alone(fleet):
+    hub, alpha, beta = fleet.hub, fleet.alpha, fleet.beta
+    for options in (["--image", "example.com/operator:1"], []):
+        assert program("fleet", "init", *options, on=hub).returncode == 0
+        assert image_of(hub, workloads.CONTROLLER) == "example.com/operator:1"
 
-    fleet.alpha.wait_for_item("base", "Application/erp")
-    assert fleet.wait_for_policy("base")["clusters"]["ready"] == 1
-    assert fleet.alpha.setting("appGateway.proxyTimeout") == "42s"
-    assert (fleet.beta.assignment("base"), fleet.beta.application("erp")) == (None, None)
+    alpha.join()
+    before = versions(hub), versions(beta.cluster)
+    refused = program("fleet", "join", "alpha", "--hub-kubeconfig", hub.kubeconfig, on=beta.cluster)
+    assert (refused.returncode, "Another cluster has joined as alpha" in refused.stderr) == (2, True)
+    assert (versions(hub), versions(beta.cluster)) == before
+
+    assert (
+        program("fleet", "leave", "alpha", "--hub-kubeconfig", hub.kubeconfig, "--hub-only").returncode == 0
+    )
+    assert kinds.ROLE.named(names.SYNCER, module.NAMESPACE) in alpha.cluster
+    assert is_terminating(hub[kinds.NAMESPACE.named(alpha.namespace)])
+    join(beta, "alpha")
+    assert alpha.record()["spec"]["clusterUID"] == beta.cluster[names.IDENTITY]["metadata"]["uid"]

@@ -28,11 +28,10 @@ def sandbox(
     ] = False,
 ) -> None:
     """Run the operator on a real control plane on this machine, with a simulated node."""
-    from application_connector.sandbox.fleet_session import run_fleet_sandbox
-    from application_connector.sandbox.session import run_sandbox
-
     if fleet and without:
         raise ExplainedError("The clusters of --fleet have every dependency; leave out --without.")
+    from application_connector.sandbox.fleet_session import run_fleet_sandbox
+    from application_connector.sandbox.session import run_sandbox
 
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) != signal.SIG_IGN:

@@ -48,9 +48,9 @@ def parse_labels(pairs: Iterable[str]) -> dict[str, str]:
 
 def parse_allowed(paths: Iterable[str]) -> list[str]:
     # A list is one setting, so nothing inside it has a path.
-    every = [path.removeprefix("spec.") for path, _ in fields(structural_schema(Spec), "spec")]
-    known = [path for path in every if "[]" not in path and "*" not in path]
-    maps = tuple(path.removesuffix("*") for path in every if path.endswith(".*") and "[]" not in path)
+    every = fields(structural_schema(Spec), "spec")
+    known = {path.removeprefix("spec."): field for path, field in every if "[]" not in path}
+    maps = tuple(f"{path}." for path, field in known.items() if "additionalProperties" in field)
     allowed = sorted({path.removeprefix("spec.") for path in paths})
     for path in allowed:
         if path in NEVER_SYNCED:
