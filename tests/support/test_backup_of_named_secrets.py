@@ -19,7 +19,7 @@ def test_the_secrets_that_the_spec_names_come_back(connector, cluster, tmp_path)
     named += [kinds.SECRET.named(name, names.NAMESPACE) for name in ("regcred", "proxy")]
     before = {ref.name: cluster[ref]["data"] for ref in named}
 
-    assert "named, and do not exist: absent." in backup(cluster, tmp_path / "saved").stdout
+    assert "named, and do not exist: absent." in backup(cluster, tmp_path / "saved")
     cluster.reset()
     restore(cluster, tmp_path / "saved")
 
