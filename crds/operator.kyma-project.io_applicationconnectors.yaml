@@ -1375,6 +1375,14 @@ spec:
                   rule: '!has(self.env) || self.env.all(each, !has(each.name) || !(each.name in [''APP_AGENT_CONFIGURATION_SECRET'',
                     ''APP_CLUSTER_CERTIFICATES_SECRET'', ''APP_CENTRAL_GATEWAY_SERVICE_URL'', ''APP_INTEGRATION_NAMESPACE'',
                     ''APP_HEALTH_PORT'']))'
+              catalog:
+                description: A page and an HTTP API that list every connected API and event, with its URL at the
+                  gateway.
+                type: object
+                properties:
+                  enabled:
+                    description: Whether to run it. `status.catalogURL` then says where it is.
+                    type: boolean
               patches:
                 description: Changes to rendered objects, for what no other field offers. One that fails, is refused
                   or matches nothing gives `InvalidSpec`, and its target stays as it is.
@@ -1481,6 +1489,9 @@ spec:
                 type: string
               gatewayURL:
                 description: Where external systems send their events.
+                type: string
+              catalogURL:
+                description: Where the catalog is served inside the cluster, while it is enabled.
                 type: string
               tls:
                 description: The server certificate in use.

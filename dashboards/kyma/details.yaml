@@ -8,6 +8,11 @@ header:
     widget: Text
     source: status.gatewayURL
     copyable: true
+  - name: Catalog URL
+    widget: Text
+    source: status.catalogURL
+    visibility: $exists($root.status.catalogURL)
+    copyable: true
 
 status:
   header:

@@ -5,6 +5,7 @@
   placeholder: example.com
   inputInfo: Leave it empty to use the cluster's domain.
 - {path: spec.networkPoliciesEnabled, name: Create network policies, widget: Switch}
+- {path: spec.catalog.enabled, name: Run the catalog of APIs, widget: Switch}
 - {path: spec.suspend, name: Suspend applying and healing, widget: Switch}
 - path: spec.deletionPolicy
   name: Deletion policy

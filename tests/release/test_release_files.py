@@ -10,7 +10,7 @@ import yaml
 
 from application_connector import __version__, bundled
 from application_connector.api import crd, names
-from application_connector.api.spec import Spec
+from application_connector.api.spec import Catalog, Spec
 from application_connector.errors import ExplainedError
 from application_connector.kube.objects import Ref
 from application_connector.release.manifest import install_manifest
@@ -78,7 +78,9 @@ def test_the_template_serves_as_a_community_module(release):
 
 async def test_the_manifest_names_the_modules_images_and_none_of_its_objects(release):
     surroundings = Surroundings("example.com", agent_configured=True)
-    module = await Renderer(Helm()).render(Spec(network_policies_enabled=True), surroundings)
+    module = await Renderer(Helm()).render(
+        Spec(network_policies_enabled=True, catalog=Catalog(enabled=True)), surroundings
+    )
     images = {container(obj)["image"] for obj in module if obj["kind"] == "Deployment"}
     assert {variable["value"] for variable in container(release.manifest[-1])["env"]} == images
     assert not set(map(Ref.of, module)) & set(map(Ref.of, release.manifest))

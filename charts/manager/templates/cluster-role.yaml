@@ -59,6 +59,7 @@ rules:
       - central-application-connectivity-validator-role
       - central-application-connectivity-validator-rolebinding
       - compass-runtime-agent
+      - application-connector-catalog
     verbs: [create, patch, delete]
   # Left behind by the Go manager.
   - apiGroups: [rbac.authorization.k8s.io]

@@ -58,6 +58,8 @@ spec:
             - name: IMAGE_{{ . | upper | replace "-" "_" }}
               value: europe-docker.pkg.dev/kyma-project/prod/{{ . }}:1.3.4
             {{- end }}
+            - name: IMAGE_APPLICATION_CONNECTOR_CATALOG
+              value: {{ include "manager.image" . | quote }}
           ports:
             - {name: metrics, containerPort: 8080}
             - {name: probes, containerPort: 8081}

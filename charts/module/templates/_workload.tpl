@@ -47,7 +47,10 @@ metadata:
   {{- end }}
 spec:
   serviceAccountName: {{ $name }}
+  {{- /* An optional workload never displaces users' pods. */}}
+  {{- if not (hasKey .Values "enabled") }}
   priorityClassName: {{ $name }}-priority-class
+  {{- end }}
   {{- with .Values.global.images.pullSecrets }}
   imagePullSecrets:
     {{- range uniq . }}

@@ -3,6 +3,16 @@
 {{- $validator := "central-application-connectivity-validator" }}
 {{- $agent := "compass-runtime-agent" }}
 {{- $manager := "application-connector-manager" }}
+{{- $everyPod := list $gateway $validator $agent $manager }}
+{{- if (index .Values "application-connector-catalog").enabled }}
+{{- $everyPod = append $everyPod "application-connector-catalog" }}
+{{ include "module.policy" (list . "catalog-allow-from-cluster-workload" "Ingress" (last $everyPod)) }}
+    - ports: [{port: 8080, protocol: TCP}, {port: 8081, protocol: TCP}]
+    - from:
+        - {{ include "module.peer" (list .Release.Namespace "networking.kyma-project.io/metrics-scraping" "allowed") }}
+      ports: [{port: 8082, protocol: TCP}]
+---
+{{- end }}
 {{ include "module.policy" (list . "compass-allow-from-health-check" "Ingress" $agent) }}
     - ports: [{port: 8090, protocol: TCP}]
 ---
@@ -25,21 +35,21 @@
     - to:
         - ipBlock: {cidr: 0.0.0.0/0, except: [169.254.0.0/16]}
 ---
-{{ include "module.policy" (list . "module-allow-to-sidecar" "Egress" $gateway $validator $agent $manager) }}
+{{ include "module.policy" (concat (list . "module-allow-to-sidecar" "Egress") $everyPod) }}
     - to:
         - {{ include "module.peer" (list "istio-system" "app.kubernetes.io/name" "istiod") }}
       ports: [{port: 15012, protocol: TCP}]
 ---
-{{ include "module.policy" (list . "module-allow-from-sidecar" "Ingress" $gateway $validator $agent $manager) }}
+{{ include "module.policy" (concat (list . "module-allow-from-sidecar" "Ingress") $everyPod) }}
     - ports: [{port: 15021, protocol: TCP}, {port: 15090, protocol: TCP}]
 ---
-{{ include "module.policy" (list . "module-to-api-server" "Egress" $gateway $validator $agent $manager) }}
+{{ include "module.policy" (concat (list . "module-to-api-server" "Egress") $everyPod) }}
     - ports:
         {{- range prepend .Values.networkPolicies.apiServerPorts 443 | toStrings | uniq }}
         - {port: {{ . }}, protocol: TCP}
         {{- end }}
 ---
-{{ include "module.policy" (list . "module-to-dns" "Egress" $gateway $validator $agent $manager) }}
+{{ include "module.policy" (concat (list . "module-to-dns" "Egress") $everyPod) }}
     - to:
         - ipBlock: {cidr: 0.0.0.0/0}
         - {{ include "module.peer" (list "kube-system" "k8s-app" "kube-dns") }}

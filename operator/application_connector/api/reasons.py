@@ -20,6 +20,7 @@ class ConditionType(StrEnum):
     GATEWAY = "GatewayReady"
     VALIDATOR = "ValidatorReady"
     RUNTIME_AGENT = "RuntimeAgentReady"
+    CATALOG = "CatalogReady"
     CLIENT_CA = "ClientCAReady"
     COMPASS = "CompassConnected"
 

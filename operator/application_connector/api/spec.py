@@ -108,6 +108,11 @@ class RuntimeAgent(Workload):
     )
 
 
+class Catalog(Block):
+    enabled: bool = False
+    """Whether to run it. `status.catalogURL` then says where it is."""
+
+
 class Spec(Block):
     domain_name: OptionalDomain = Field(default=None, examples=["example.com"])
     """External systems reach the module at `gateway.<domain>`. Unset or empty means the key `domain` of
@@ -132,6 +137,8 @@ class Spec(Block):
     runtime_agent: RuntimeAgent = RuntimeAgent()
     """The agent that fetches Applications from Compass. It runs while the Secret
     kyma-system/compass-agent-configuration exists."""
+    catalog: Catalog = Catalog()
+    """A page and an HTTP API that list every connected API and event, with its URL at the gateway."""
     patches: list[Patch] = Field(default_factory=list, max_length=32)
     """Changes to rendered objects, for what no other field offers. One that fails, is refused or matches
     nothing gives `InvalidSpec`, and its target stays as it is."""

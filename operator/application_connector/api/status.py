@@ -76,6 +76,8 @@ class Status(Model):
     """The domain in use."""
     gateway_url: str | None = Field(default=None, alias="gatewayURL")
     """Where external systems send their events."""
+    catalog_url: str | None = Field(default=None, alias="catalogURL")
+    """Where the catalog is served inside the cluster, while it is enabled."""
     tls: TLSStatus | None = None
     """The server certificate in use."""
     components: list[Component] | None = None

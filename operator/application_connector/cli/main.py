@@ -9,6 +9,7 @@ import typer
 from application_connector import __version__
 from application_connector.cli import (
     backup,
+    catalog,
     diagnose,
     diff,
     fleet,
@@ -32,6 +33,7 @@ app.command()(sandbox.sandbox)
 app.command()(render.render)
 app.command()(manifests.manifests)
 app.add_typer(module.app, name="module")
+app.add_typer(catalog.app, name="catalog")
 app.command()(status.status)
 app.command()(diff.diff)
 app.command()(diagnose.diagnose)

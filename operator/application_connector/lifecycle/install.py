@@ -22,11 +22,11 @@ from application_connector.lifecycle.report import Notice, Report
 from application_connector.lifecycle.takeover import survey
 from application_connector.lifecycle.tools import Tools
 from application_connector.lifecycle.workloads import (
-    WORKLOADS,
     component,
     judge_compass,
     judge_workload,
     why_the_agent_is_off,
+    workloads_of,
 )
 from application_connector.render.patches import aims_at
 
@@ -40,6 +40,8 @@ async def install(tools: Tools, spec: Spec, record: Record, report: Report, now:
 
     blueprint = await draw_blueprint(spec, facts, record.memory, tools.read, tools.renderer, now)
     _describe(blueprint, report, now)
+    if spec.catalog.enabled:
+        report.details["catalog_url"] = names.CATALOG_URL
 
     new = blueprint.inventory - record.objects
     # Old plus new first, so that no crash can leave an object that the inventory does not know.
@@ -66,7 +68,7 @@ async def install(tools: Tools, spec: Spec, record: Record, report: Report, now:
 async def judge_workloads(tools: Tools, facts: Facts, report: Report) -> None:
     unapplied = {outcome.ref for outcome in report.unfinished if outcome.action == Action.FAILED}
     components = []
-    for ref, type_ in WORKLOADS.items():
+    for ref, type_ in workloads_of(report.resource).items():
         try:
             live = await tools.read(ref)
             finding = await judge_workload(ref, live, tools.rollouts)

@@ -18,7 +18,7 @@ from application_connector.lifecycle.report import Report
 HISTORY_LENGTH = 5
 _LONGEST_MESSAGE = 2000
 _WORST_FIRST = (State.DELETING, State.ERROR, State.PROCESSING, State.WARNING, State.READY)
-_DETAILS = ("domain_name", "gateway_url", "tls", "components")
+_DETAILS = ("domain_name", "gateway_url", "catalog_url", "tls", "components")
 _OVERRIDING = (Reason.INVALID_SPEC, Reason.DUPLICATE, Reason.SUSPENDED, Reason.DELETION_BLOCKED)
 # The Go manager could apply nothing in these cases, and said so.
 _NOT_APPLIED = (Reason.ISTIO_MISSING, Reason.DOMAIN_MISSING, Reason.DOMAIN_INVALID, Reason.INVALID_SPEC)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from application_connector.api import names
 from application_connector.api.reasons import CertificateSource
-from application_connector.api.spec import Spec
+from application_connector.api.spec import Catalog, Spec
 from application_connector.engine.keeper import Read
 from application_connector.engine.ownership import applied_view
 from application_connector.kube import kinds
@@ -50,7 +50,9 @@ async def survey(record: Record, facts: Facts, read: Read, renderer: Renderer) -
     surroundings = Surroundings(
         _ANY_DOMAIN, istio_version=facts.istio_version or "v1beta1", agent_configured=True
     )
-    everything = await renderer.render(Spec(network_policies_enabled=True), surroundings)
+    everything = await renderer.render(
+        Spec(network_policies_enabled=True, catalog=Catalog(enabled=True)), surroundings
+    )
     possible = set(map(Ref.of, everything))
     policies = [ref for ref in possible if ref.kind == kinds.NETWORK_POLICY]
     possible |= {*_LEFTOVERS, *(replace(ref, name=_STRAY_POLICY_PREFIX + ref.name) for ref in policies)}

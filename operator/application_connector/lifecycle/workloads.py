@@ -1,4 +1,4 @@
-"""The conditions of the three Deployments, and of the agent's connection to Compass."""
+"""The conditions of the Deployments, and of the agent's connection to Compass."""
 
 from application_connector.api import names
 from application_connector.api.reasons import ConditionType, Reason
@@ -14,6 +14,7 @@ WORKLOADS = {
     refs.VALIDATOR: ConditionType.VALIDATOR,
     refs.RUNTIME_AGENT: ConditionType.RUNTIME_AGENT,
 }
+_CONDITIONS = WORKLOADS | {refs.CATALOG: ConditionType.CATALOG}
 _CONNECTED = (Reason.CONNECTED, Reason.SYNCHRONIZED)
 _DISCONNECTED = (
     Reason.CONNECTION_FAILED,
@@ -24,8 +25,13 @@ _DISCONNECTED = (
 )
 
 
+def workloads_of(resource: Object | None) -> dict[Ref, ConditionType]:
+    """Read from the raw spec, as the rest of it may be invalid."""
+    return _CONDITIONS if dig(resource, "spec", "catalog", "enabled") is True else WORKLOADS
+
+
 async def judge_workload(ref: Ref, live: Object | None, judge: RolloutJudge) -> Finding:
-    type_ = WORKLOADS[ref]
+    type_ = _CONDITIONS[ref]
     if live is None or is_terminating(live):
         return waiting(type_, Reason.ROLLING_OUT, f"Waiting for {ref} to be created.")
     rollout = await judge.judge(live)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from application_connector import __version__
 from application_connector.api import names
 from application_connector.api.durations import whole_seconds
 from application_connector.api.pods import Images, Workload
@@ -40,6 +41,11 @@ def chart_values(
         names.GATEWAY: _gateway(gateway) | pods(names.GATEWAY, gateway),
         names.VALIDATOR: _validator(validator) | pods(names.VALIDATOR, validator),
         names.RUNTIME_AGENT: _runtime_agent(agent, surroundings) | pods(names.RUNTIME_AGENT, agent),
+        names.CATALOG: {
+            "enabled": spec.catalog.enabled,
+            "image": (default_images or {}).get(names.CATALOG, ""),
+            "tag": __version__,
+        },
     }
 
 

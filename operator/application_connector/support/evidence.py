@@ -23,7 +23,7 @@ from application_connector.support.diagnose.scene import Scene, istio_objects
 
 T = TypeVar("T")
 
-_APPS = f"app in ({','.join([names.FIELD_MANAGER, *(ref.name for ref in WORKLOADS)])})"
+_APPS = f"app in ({','.join([names.FIELD_MANAGER, names.CATALOG, *(ref.name for ref in WORKLOADS)])})"
 _CRDS = (refs.CONNECTOR, *refs.DATA_KINDS, *refs.ISTIO_KINDS, *refs.CERTIFICATE_KINDS)
 _INSTALLED_KINDS = (
     *(kinds.SERVICE, kinds.SERVICE_ACCOUNT, kinds.CONFIG_MAP, kinds.NETWORK_POLICY),
@@ -44,7 +44,15 @@ class Secrets:
 
 async def find_objects(scene: Scene) -> list[Object]:
     reader = scene.reader
-    wanted = {MANAGER, refs.LEASE, refs.INVENTORY, refs.SHOOT_INFO, refs.ISTIO_NAMESPACE, *WORKLOADS}
+    wanted = {
+        MANAGER,
+        refs.CATALOG,
+        refs.LEASE,
+        refs.INVENTORY,
+        refs.SHOOT_INFO,
+        refs.ISTIO_NAMESPACE,
+        *WORKLOADS,
+    }
     wanted |= {kinds.NAMESPACE.named(names.NAMESPACE), *map(refs.crd_of, _CRDS)}
     wanted |= set(istio_objects(version)) if (version := scene.facts.istio_version) else set()
     with suppress(KubeError, NewerRecordError):
@@ -91,7 +99,7 @@ async def find_secrets(scene: Scene, objects: list[Object]) -> Secrets:
 async def find_events(scene: Scene, objects: list[Object]) -> list[Object]:
     """Those about the objects, and about earlier pods of the module; oldest first."""
     subjects = {(obj["kind"], Ref.of(obj).name) for obj in objects}
-    prefixes = tuple(f"{ref.name}-" for ref in (MANAGER, SYNCER, *WORKLOADS))
+    prefixes = tuple(f"{ref.name}-" for ref in (MANAGER, SYNCER, refs.CATALOG, *WORKLOADS))
     syncers = [SYNCER.namespace] if await _or(has_joined(scene), False) else []
 
     def is_ours(subject: Object) -> bool:

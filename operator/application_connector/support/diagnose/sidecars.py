@@ -5,7 +5,7 @@ from application_connector.kube import kinds
 from application_connector.kube.objects import Object, Ref, dig, is_terminating
 from application_connector.lifecycle.dependencies import judge_istio
 from application_connector.lifecycle.findings import listing
-from application_connector.lifecycle.workloads import WORKLOADS
+from application_connector.lifecycle.workloads import workloads_of
 from application_connector.support.diagnose.remarks import Remarks, needs, ok, problem
 from application_connector.support.diagnose.scene import Scene
 
@@ -22,7 +22,7 @@ async def check_sidecars(scene: Scene) -> Remarks:
             f"{names.NAMESPACE} has the label istio-injection=disabled, so new pods get no sidecar",
             f"run `kubectl label namespace {names.NAMESPACE} istio-injection-`",
         )
-    for ref in WORKLOADS:
+    for ref in workloads_of(scene.resource):
         pods = await scene.reader.list(kinds.POD, ref.namespace, labels=f"app={ref.name}")
         running = [pod for pod in pods if not is_terminating(pod) and dig(pod, "status", "phase") != "Failed"]
         if bare := [Ref.of(pod).name for pod in running if not _has_sidecar(pod)]:

@@ -5,7 +5,7 @@ from application_connector.api.reasons import Reason
 from application_connector.engine.health import RolloutJudge
 from application_connector.kube.objects import dig
 from application_connector.lifecycle import refs
-from application_connector.lifecycle.workloads import WORKLOADS, judge_workload, why_the_agent_is_off
+from application_connector.lifecycle.workloads import judge_workload, why_the_agent_is_off, workloads_of
 from application_connector.support.diagnose.remarks import Remarks, from_finding, needs, note, ok, problem
 from application_connector.support.diagnose.scene import Scene
 
@@ -14,7 +14,7 @@ async def check_workloads(scene: Scene) -> Remarks:
     if scene.resource is None:
         yield needs(f"an {names.KIND}")
         return
-    for ref in WORKLOADS:
+    for ref in workloads_of(scene.resource):
         live = await scene.reader.get(ref)
         finding = await judge_workload(ref, live, RolloutJudge(scene.reader))
         off = why_the_agent_is_off(scene.facts.agent_configured, live) if ref == refs.RUNTIME_AGENT else None

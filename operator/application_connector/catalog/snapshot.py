@@ -1,0 +1,131 @@
+"""The catalog at one moment. Nothing here changes once made, so a response is always of one moment."""
+
+import hashlib
+import json
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple, Self
+
+from application_connector.catalog.records import records_of
+from application_connector.kube.objects import Object
+
+_CHUNK_BYTES = 256 * 1024
+_REMEMBERED_ANSWERS = 8
+
+
+class Query(NamedTuple):
+    """An empty filter takes all."""
+
+    schema: str = ""
+    application: str = ""
+    name: str = ""
+
+
+class _Line(NamedTuple):
+    schema: str
+    name: str
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Block:
+    """One Application's records as JSON Lines. Snapshots share the blocks that have not changed."""
+
+    digest: bytes
+    text: bytes = field(compare=False)
+    lines: tuple[_Line, ...] = field(compare=False)
+
+    @classmethod
+    def of(cls, application: Object) -> Self:
+        text, lines = bytearray(), []
+        for record in records_of(application):
+            start = len(text)
+            text += json.dumps(record, sort_keys=True, separators=(",", ":")).encode() + b"\n"
+            lines.append(_Line(record["schema"], sys.intern(record["name"]), start, len(text)))
+        return cls(hashlib.sha256(text).digest(), bytes(text), tuple(lines))
+
+    def select(self, query: Query) -> Iterator[memoryview]:
+        """Runs of matching lines."""
+        start = end = 0
+        for line in self.lines:
+            if query.schema in ("", line.schema) and query.name in ("", line.name):
+                if line.start != end:
+                    yield memoryview(self.text)[start:end]
+                    start = line.start
+                end = line.end
+        yield memoryview(self.text)[start:end]
+
+
+class Answer:
+    """A response's body, as views of the blocks: a slow reader keeps no copy of the catalog alive."""
+
+    def __init__(self, parts: Iterable[bytes | memoryview], digest: bytes | None = None) -> None:
+        self._parts = [part for part in parts if part]
+        self._digest = digest
+        self.size = sum(map(len, self._parts))
+
+    @cached_property
+    def etag(self) -> str:
+        content = hashlib.sha256(self._digest or b"")
+        for part in () if self._digest else self._parts:
+            content.update(part)
+        return content.hexdigest()[:32]
+
+    def chunks(self) -> Iterator[bytes]:
+        first = size = 0
+        for last, part in enumerate(self._parts, 1):
+            size += len(part)
+            if size >= _CHUNK_BYTES or last == len(self._parts):
+                yield b"".join(self._parts[first:last])
+                first, size = last, 0
+
+
+class Snapshot:
+    def __init__(self, blocks: Mapping[str, Block], previous: "Snapshot | None" = None) -> None:
+        self.blocks = dict(sorted(blocks.items()))
+        self._by_name: dict[str, frozenset[str]] = _reindex(self.blocks, previous)
+        self._answers: dict[Query, Answer] = {}
+
+    def answer(self, query: Query) -> Answer:
+        if query.application:
+            block = self.blocks.get(query.application)
+            return Answer(block.select(query) if block else ())
+        # These may be as large as the catalog, so the latest are remembered.
+        answer = self._answers.pop(query, None) or self._search(query)
+        self._answers[query] = answer
+        if len(self._answers) > _REMEMBERED_ANSWERS:
+            del self._answers[next(iter(self._answers))]
+        return answer
+
+    def _search(self, query: Query) -> Answer:
+        if query.name:
+            blocks = (self.blocks[name] for name in sorted(self._by_name.get(query.name, ())))
+            return Answer(part for block in blocks for part in block.select(query))
+        if query.schema:
+            return Answer(part for block in self.blocks.values() for part in block.select(query))
+        digest = hashlib.sha256(b"".join(block.digest for block in self.blocks.values())).digest()
+        return Answer((block.text for block in self.blocks.values()), digest)
+
+
+def _reindex(blocks: Mapping[str, Block], previous: Snapshot | None) -> dict[str, frozenset[str]]:
+    """For each record's name, the Applications that have one. Only changed blocks are looked into."""
+    before = previous.blocks if previous else {}
+    index = dict(previous._by_name) if previous else {}
+    edited: dict[str, set[str]] = {}
+
+    def holders(name: str) -> set[str]:
+        if name not in edited:
+            edited[name] = set(index.pop(name, ()))
+        return edited[name]
+
+    for application, block in before.items():
+        for line in () if blocks.get(application) is block else block.lines:
+            holders(line.name).discard(application)
+    for application, block in blocks.items():
+        for line in () if before.get(application) is block else block.lines:
+            holders(line.name).add(application)
+    index |= {name: frozenset(found) for name, found in edited.items() if found}
+    return index

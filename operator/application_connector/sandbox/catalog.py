@@ -1,0 +1,75 @@
+"""The sandbox's catalog: a few Applications, and the real process in place of the pod that cannot run."""
+
+import asyncio
+
+from application_connector.api import names
+from application_connector.kube import kinds
+from application_connector.kube.cache import Cache
+from application_connector.kube.client import Client
+from application_connector.kube.objects import Object
+from application_connector.lifecycle import refs
+from application_connector.sandbox import stand_ins
+from application_connector.sandbox.control_plane import ControlPlane
+from application_connector.sandbox.operator_process import OperatorProcess
+from application_connector.sandbox.workspace import LOOPBACK, free_port
+
+ACCOUNT = kinds.SERVICE_ACCOUNT.named(names.CATALOG, names.NAMESPACE)
+_SECONDS_FOR_THE_ACCOUNT = 30
+
+# For each service: its description, and its entries as name, type and credentials.
+_SAMPLES: dict[str, dict[str, tuple[str, list[tuple[str, str, str]]]]] = {
+    "commerce": {
+        "Product Catalog": ("Products, prices and stock", [("", "API", "OAuth")]),
+        "Orders": (
+            "Carts and orders",
+            [("Orders v1", "API", "Basic"), ("Orders v2", "API", "OAuth"), ("order.created", "Events", "")],
+        ),
+    },
+    "erp": {"Geschäftspartner (OData)": ("Business partners", [("", "API", "CertificateGen")])},
+    "warehouse": {
+        "Pick Lists": ("What to pick next", [("", "API", "")]),
+        "在庫": ("Stock on hand", [("", "API", "")]),
+    },
+}
+
+
+def sample_applications() -> list[Object]:
+    # As if from Compass, so that they do not block the module's deletion.
+    compass = {"applicationId": "sample", "authentication": {"clientIds": ["sample"]}}
+    return [
+        refs.APPLICATION.named(name).new(
+            spec={
+                "compassMetadata": compass,
+                "services": [_service(title, *rest) for title, rest in services.items()],
+            }
+        )
+        for name, services in _SAMPLES.items()
+    ]
+
+
+async def start_catalog(plane: ControlPlane, client: Client) -> str:
+    """Returns its URL."""
+    await client.patch(stand_ins.CONNECTOR, {"spec": {"catalog": {"enabled": True}}})
+    for application in sample_applications():
+        await client.apply(application)
+    changed = asyncio.Event()
+    async with Cache(client, changed.set) as cache, asyncio.timeout(_SECONDS_FOR_THE_ACCOUNT):
+        while await cache.get(ACCOUNT) is None:
+            await changed.wait()
+            changed.clear()
+
+    process, address = (
+        OperatorProcess(plane, "catalog", ("catalog", "serve"), ACCOUNT),
+        f"{LOOPBACK}:{free_port()}",
+    )
+    plane.children[process.name] = process.spawn(process.write_kubeconfig(), [f"--bind-address={address}"])
+    return f"http://{address}"
+
+
+def _service(title: str, description: str, entries: list[tuple[str, str, str]]) -> Object:
+    def entry(name: str, type_: str, auth: str) -> Object:
+        credentials = {"credentials": {"type": auth, "secretName": "sample"}} if auth else {}
+        return {"name": name, "type": type_, "targetUrl": "https://backend.invalid"} | credentials
+
+    texts = dict.fromkeys(("id", "name", "displayName", "providerDisplayName"), title)
+    return texts | {"description": description, "entries": [entry(*each) for each in entries]}
