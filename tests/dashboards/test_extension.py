@@ -46,6 +46,10 @@ def test_what_it_shows_of_resources_that_the_operator_wrote(cluster, operator, c
     connector.wait_until_settled()
     check_ready(look(), connector)
 
+    connector.set_spec(catalog={"enabled": True})
+    connector.wait_for_condition("CatalogReady", True)
+    assert look()["header"]["Catalog URL"] == names.CATALOG_URL
+
     cluster.tls_secret("mine", validity=timedelta(days=2, hours=12), age=timedelta(days=80))
     connector.wait_for("Warning")
     check_expiring(look())

@@ -17,6 +17,7 @@ from application_connector.release.manifest import install_manifest
 from application_connector.release.module import release_files
 from application_connector.render.documents import load_documents
 from application_connector.render.helm import Helm, RenderError
+from application_connector.render.images import default_images_from
 from application_connector.render.renderer import Renderer
 from application_connector.render.surroundings import Surroundings
 from tests.release.built import BASE_URL, CHART, REPOSITORY, build_release, only, program
@@ -81,8 +82,10 @@ async def test_the_manifest_names_the_modules_images_and_none_of_its_objects(rel
     module = await Renderer(Helm()).render(
         Spec(network_policies_enabled=True, catalog=Catalog(enabled=True)), surroundings
     )
-    images = {container(obj)["image"] for obj in module if obj["kind"] == "Deployment"}
-    assert {variable["value"] for variable in container(release.manifest[-1])["env"]} == images
+    images = {Ref.of(obj).name: container(obj)["image"] for obj in module if obj["kind"] == "Deployment"}
+    manager = container(release.manifest[-1])
+    variables = {variable["name"]: variable["value"] for variable in manager["env"]}
+    assert default_images_from(variables) == images | {names.CATALOG: manager["image"]}
     assert not set(map(Ref.of, module)) & set(map(Ref.of, release.manifest))
     # lifecycle-manager overwrites the first two; the operator takes the third for its own mark.
     for label in ("part-of", "component", "managed-by"):

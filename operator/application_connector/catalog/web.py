@@ -5,7 +5,7 @@ import base64
 import hashlib
 import re
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from importlib.resources import files
 from weakref import WeakKeyDictionary
@@ -18,6 +18,7 @@ from application_connector.catalog.snapshot import Answer, Query, Snapshot
 _LONGEST_QUERY = 2048
 _WORTH_COMPRESSING = 1024
 _SECONDS_FOR_A_CHUNK = 30
+_LARGEST_WRITE = 512 * 1024
 _ACCEPTS_GZIP = re.compile(r"(^|,)\s*gzip\s*(,|$|;\s*q=(1|0\.0*[1-9]))", re.IGNORECASE)
 _HEADERS = {"X-Content-Type-Options": "nosniff", "Cache-Control": "no-cache"}
 
@@ -98,13 +99,20 @@ async def _send(
     with suppress(ConnectionError):
         await response.prepare(request)
         try:
-            for chunk in () if request.method == "HEAD" else chunks:
+            for chunk in () if request.method == "HEAD" else _bounded(chunks):
                 async with asyncio.timeout(_SECONDS_FOR_A_CHUNK):
                     await response.write(chunk)
         except TimeoutError:
             if request.transport:
                 request.transport.abort()
     return response
+
+
+def _bounded(chunks: Iterable[bytes]) -> Iterator[memoryview]:
+    """What a client has not taken of a write is copied for it, and has to go within the time limit."""
+    for chunk in chunks:
+        for start in range(0, len(chunk), _LARGEST_WRITE):
+            yield memoryview(chunk)[start : start + _LARGEST_WRITE]
 
 
 def _compress(chunks: Iterable[bytes]) -> bytes:
