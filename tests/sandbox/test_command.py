@@ -10,6 +10,7 @@ from contextlib import suppress
 
 import psutil
 import pytest
+import urllib3
 
 from tests.harness.waiting import eventually
 
@@ -136,6 +137,11 @@ def test_no_process_or_file_is_left_however_it_ends(start, number, moment):
 def test_the_things_to_try_work_as_printed(start, tmp_path):
     sandbox = start("--without", "istio", "--without", "cert-manager", "--without", "shoot-info")
     sandbox.wait_for(RUNNING)
+    catalog = re.search(r"sample Applications, is at (\S+)", sandbox.output)[1]
+    retries = urllib3.Retry(total=50, backoff_factor=0.05, backoff_max=0.5, status_forcelist=[503])
+    assert (
+        b"/commerce/product-catalog" in urllib3.request("GET", f"{catalog}/api/v1/all", retries=retries).data
+    )
     exports = re.findall(r"^  (export .*)", sandbox.output, re.MULTILINE)
     exports.append(f"export KUBECACHEDIR={shlex.quote(str(tmp_path / 'cache'))}")
     commands = dict(re.findall(r"^  # (.*)\n  (kubectl .*)", sandbox.output, re.MULTILINE))

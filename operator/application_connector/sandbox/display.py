@@ -83,6 +83,9 @@ class Display:
         if state == "Ready" and status.get("gatewayURL"):
             self._say(f"On a real cluster it would serve {status['gatewayURL']}")
 
+    def catalog_is_up(self, url: str) -> None:
+        self._say(f"\nThe catalog, with sample Applications, is at {url}")
+
     def suggest(self, plane: ControlPlane, log: Path, left_out: Mapping[str, Path], connector: Path) -> None:
         """`left_out` and `connector` are manifests."""
         additions = {f"Add {name}": _apply(manifest) for name, manifest in left_out.items()}

@@ -18,6 +18,7 @@ from application_connector.release.manifest import access_manifest
 from application_connector.render.documents import dump_documents
 from application_connector.render.helm import Helm
 from application_connector.sandbox import stand_ins
+from application_connector.sandbox.catalog import start_catalog
 from application_connector.sandbox.control_plane import ControlPlane
 from application_connector.sandbox.display import Display
 from application_connector.sandbox.issuer import Issuer
@@ -63,6 +64,9 @@ async def _serve(plane: ControlPlane, display: Display, without: Collection[str]
                     break
             display.conclude(status)
             if not once:
+                catalog_url = await start_catalog(plane, client)
+                await anext(lulls)
+                display.catalog_is_up(catalog_url)
                 left_out = {
                     name: _save(plane, name, objects())
                     for name, objects in SURROUNDINGS.items()
