@@ -20,7 +20,7 @@ _ACCESS_KINDS = {
     "RoleBinding",
 }
 HOST_PATTERN = r"[A-Za-z0-9]+((\.|-+)[A-Za-z0-9]+)*(:[0-9]+)?"
-_IMAGE = re.compile(
+IMAGE_NAME = re.compile(
     rf"({HOST_PATTERN}/)?"  # registry
     r"[a-z0-9]+(([./]|__?|-+)[a-z0-9]+)*"  # repository
     r"(:\w[\w.-]{0,127})?(@sha256:[0-9a-f]{64})?",
@@ -32,7 +32,7 @@ async def install_manifest(helm: Helm, image: str | None = None, *, monitoring: 
     """All of charts/manager, in the order in which to apply it."""
     values: dict[str, Any] = {name: {"enabled": monitoring} for name in ("serviceMonitor", "prometheusRule")}
     if image is not None:
-        if not _IMAGE.fullmatch(image):
+        if not IMAGE_NAME.fullmatch(image):
             raise ExplainedError(
                 f"{image!r} is not the name of an image; write it like registry.example.com/team/operator, "
                 "with or without a tag."

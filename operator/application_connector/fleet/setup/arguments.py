@@ -12,7 +12,7 @@ from application_connector.errors import ExplainedError
 from application_connector.fleet import names
 from application_connector.fleet.items import NEVER_SYNCED
 from application_connector.kube.credentials import Credentials
-from application_connector.release.manifest import _IMAGE
+from application_connector.release.manifest import IMAGE_NAME
 
 LONGEST_NAME = 63 - len(names.CLUSTER_NAMESPACE_PREFIX)
 _DNS_LABEL = "[a-z0-9]([-a-z0-9]*[a-z0-9])?"
@@ -29,7 +29,7 @@ def check_name(name: str) -> None:
 
 
 def check_image(image: str | None) -> None:
-    if image is not None and not _IMAGE.fullmatch(image):
+    if image is not None and not IMAGE_NAME.fullmatch(image):
         raise ExplainedError(
             f"--image {image!r} names no image; write it like example.com/team/operator:1.0."
         )
