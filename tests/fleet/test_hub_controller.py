@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 from application_connector.fleet import names
-from application_connector.fleet.hub.admission import SIZE_GUARD_BINDING, size_guard
+from application_connector.fleet.hub.admission import SIZE_GUARD_BINDING
 from application_connector.kube import kinds
 from application_connector.kube.objects import Ref, dig, is_terminating
 from tests.harness.api import RefusedError
@@ -42,7 +42,6 @@ def answer(member, policy, **status):
 def test_a_policy_from_admission_through_a_restart_to_its_deletion(small_fleet):
     fleet, alpha, controller = small_fleet, small_fleet.alpha, small_fleet.controller
     controller.start()
-    fleet.hub.install(size_guard())
     beat(alpha.join())
     fleet.secret("erp-oauth", key="value")
     fleet.apply_policy("base", applications=[ERP, CRM], secrets=["erp-oauth"], onRemoval="Delete")

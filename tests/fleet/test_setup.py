@@ -62,6 +62,7 @@ def test_join_sync_status_and_leave(small_fleet):
     alpha.join(ring="canary")
     assert (alpha.enrolment().allowed, alpha.record()["metadata"]["labels"]) == ([], {"ring": "canary"})
     assert alpha.enrolment().token.value != first.token.value
+    assert alpha.join().record()["metadata"].get("labels") == {"ring": "canary"}
     assert image_of(cluster, workloads.SYNCER) == f"example.com/operator:{__version__}"
     # Both namespaces admit only restricted pods.
     for ref in (workloads.CONTROLLER, workloads.SYNCER):

@@ -2,14 +2,17 @@
 
 import asyncio
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 
 from application_connector.errors import ExplainedError
 from application_connector.fleet import names
 from application_connector.fleet.crds import fleet_crds
+from application_connector.fleet.hub.admission import size_guard
 from application_connector.fleet.setup import access, workloads
 from application_connector.fleet.setup.arguments import check_image
 from application_connector.kube import kinds
 from application_connector.kube.client import Client
+from application_connector.kube.errors import NotFoundError
 from application_connector.kube.objects import Object, Ref, condition, is_terminating
 
 _PATIENCE_SECONDS = 60
@@ -23,6 +26,8 @@ async def init(hub: Client, image: str | None = None) -> str:
     home = workloads.namespace(names.HUB_NAMESPACE)
     controller = workloads.deployment(workloads.CONTROLLER, image)
     await install(hub, [*fleet_crds(), home, *access.controller_access(), controller])
+    with suppress(NotFoundError):  # Before Kubernetes 1.30, only the controller refuses a large policy.
+        await install(hub, size_guard())
     return image
 
 

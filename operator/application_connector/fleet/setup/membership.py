@@ -96,7 +96,8 @@ async def _admit(hub: Client, name: str, uid: str, labels: dict[str, str]) -> No
     home = workloads.namespace(account.namespace)
     await install(hub, [home, heartbeat, *access.member_access(name)])
     if record:
-        dropped = dict.fromkeys(record["metadata"].get("labels", {}))
+        # A repeat for a new token or image must not deselect the cluster, which may delete its copies.
+        dropped = dict.fromkeys(record["metadata"].get("labels", {})) if labels else {}
         await hub.patch(Ref.of(record), {"metadata": {"labels": dropped | labels}})
     else:
         try:
