@@ -7,6 +7,7 @@ file answers their assignments between two changes. They have no watches, accoun
 import asyncio
 import itertools
 import json
+import signal
 import time
 from datetime import UTC, datetime
 
@@ -18,7 +19,7 @@ from application_connector.kube.credentials import Credentials
 from application_connector.kube.objects import Ref
 from application_connector.kube.watch import lines
 from benchmarks.rig import Row, ratio_row, resident_mib
-from tests.harness.fleet import Fleet, initialise, policy_ref
+from tests.harness.fleet import Fleet, as_admin, initialise, policy_ref
 
 FEW, MANY = 100, 1000
 ROUNDS = 3
@@ -30,13 +31,18 @@ _timeouts = (f"{seconds}s" for seconds in itertools.count(10))
 
 
 def measure(rig):
-    fleet = Fleet(rig.cluster())
-    rig.callback(fleet.controller.kill)
-    initialise(fleet.hub)
-    fleet.hub.delete(workloads.CONTROLLER)
-    fleet.apply_policy(POLICY, applications=APPLICATIONS, settings=next_settings())
-    few, _, _ = asyncio.run(measure_fleet(fleet, range(FEW)))
-    many, bare, memory = asyncio.run(measure_fleet(fleet, range(FEW, MANY)))
+    small, large = start_hub(rig, FEW), start_hub(rig, MANY)
+    few, many, bare, memory = [], [], [], 0
+    # In turns, so that a change in the machine's load falls on all three alike.
+    for _ in range(ROUNDS):
+        asyncio.run(settle(large, MANY))
+        asyncio.run(settle(small, FEW))
+        few.append(asyncio.run(change_policy(small, FEW)))
+        many.append(asyncio.run(change_policy(large, MANY)))
+        memory = max(memory, resident_mib(large.controller.pid))
+        bare.append(asyncio.run(write_bare(large)))
+    if complaints := [each for each in large.controller.log_records() if each["level"] != "info"]:
+        raise RuntimeError(f"The controller did more than was to be measured: {complaints[0]}")
 
     work = f"A policy change to {MANY:,} clusters (syncers simulated), median of {ROUNDS}"
     return [
@@ -53,36 +59,51 @@ def measure(rig):
     ]
 
 
-async def measure_fleet(fleet, newcomers):
-    size, controller = newcomers.stop, fleet.controller
+def start_hub(rig, size):
+    fleet = Fleet(rig.cluster())
+    rig.callback(fleet.controller.kill)
+    initialise(fleet.hub)
+    fleet.hub.delete(workloads.CONTROLLER)
+    fleet.apply_policy(POLICY, applications=APPLICATIONS, settings=next_settings())
+    as_admin(fleet.hub, lambda admin: for_each(range(size), lambda number: enrol(admin, f"c{number}")))
+    fleet.controller.start()
+    fleet.eventually(lambda: counts(fleet)["selected"] == size, 120)
+    return fleet
+
+
+def admin_of(fleet):
+    return Client(Credentials(fleet.hub.kubeconfig), "syncer")
+
+
+async def settle(fleet, size):
+    async with admin_of(fleet) as admin:
+        await for_each(await admin.list(names.ASSIGNMENT), lambda each: answer(admin, each))
+    fleet.eventually(lambda: counts(fleet)["ready"] == size, 120)
+    await asyncio.sleep(1)
+
+
+async def change_policy(fleet, size):
+    async with admin_of(fleet) as admin:
+        settings = next_settings()
+        change = admin.patch(policy_ref(POLICY), {"spec": {"settings": settings}})
+        return await seconds_until_all_have(admin, settings, size, change)
+
+
+async def write_bare(fleet):
+    """With the controller frozen, and under its account: so with its RBAC, its queue and its audit log."""
+    controller = fleet.controller
+    fleet.wait_for_policy(POLICY, "RollingOut")
     async with (
-        Client(Credentials(fleet.hub.kubeconfig), "syncer") as admin,
-        # The baseline has the controller's account, and so its RBAC, its queue and its audit log.
+        admin_of(fleet) as admin,
         Client(Credentials(controller.kubeconfig()), names.FIELD_MANAGER) as writer,
     ):
-        await for_each(newcomers, lambda number: enrol(admin, f"c{number}"))
-        controller.start()
-        await asyncio.to_thread(fleet.eventually, lambda: counts(fleet)["selected"] == size, 120)
-
-        ours, memory = [], []
-        for _ in range(ROUNDS):
-            await for_each(await admin.list(names.ASSIGNMENT), lambda each: answer(admin, each))
-            await asyncio.to_thread(fleet.eventually, lambda: counts(fleet)["ready"] == size, 120)
-            await asyncio.sleep(1)
-            settings = next_settings()
-            change = admin.patch(policy_ref(POLICY), {"spec": {"settings": settings}})
-            ours.append(await seconds_until_all_have(admin, settings, size, change))
-            memory.append(resident_mib(controller.pid))
-        controller.kill()
-        if complaints := [each for each in controller.log_records() if each["level"] != "info"]:
-            raise RuntimeError(f"The controller did more than was to be measured: {complaints[0]}")
-
-        bare, assignments = [], await admin.list(names.ASSIGNMENT)
-        for _ in range(ROUNDS):
-            settings = next_settings()
-            writes = for_each(assignments, lambda each: write(writer, each, settings))  # noqa: B023
-            bare.append(await seconds_until_all_have(admin, settings, size, writes))
-    return ours, bare, max(memory)
+        assignments, settings = await admin.list(names.ASSIGNMENT), next_settings()
+        controller.send_signal(signal.SIGSTOP)
+        try:
+            writes = for_each(assignments, lambda each: write(writer, each, settings))
+            return await seconds_until_all_have(admin, settings, len(assignments), writes)
+        finally:
+            controller.send_signal(signal.SIGCONT)
 
 
 async def seconds_until_all_have(client, settings, size, work):
@@ -127,7 +148,7 @@ async def answer(admin, assignment):
 
 async def write(writer, assignment, settings):
     """The very request that the controller makes."""
-    spec = assignment["spec"] | {"settings": settings, "revision": "bare"}
+    spec = assignment["spec"] | {"settings": settings}
     await writer.patch(Ref.of(assignment), [{"op": "replace", "path": "/spec", "value": spec}])
 
 

@@ -50,7 +50,7 @@ def join(
     kubeconfig: Kubeconfig = None,
     context: Context = None,
 ) -> None:
-    """Enrol the current cluster and install its syncer. A repeat replaces its labels and --allow."""
+    """Enrol the current cluster and install its syncer. A repeat replaces --allow, and any labels given."""
     from application_connector.fleet.setup import membership
     from application_connector.kube.credentials import Credentials
 
@@ -58,7 +58,8 @@ def join(
     hub = Credentials(hub_kubeconfig, hub_context)
     enrolment = with_cluster(kubeconfig, context, lambda cluster: membership.join(cluster, hub, wish))
     print(f"{name} has joined the hub at {enrolment.server}.")
-    print(f"Labels: {', '.join(wish.labels) or 'none'}")
+    if wish.labels:
+        print(f"Labels: {', '.join(wish.labels)}")
     print(f"Further settings that the hub may set: {', '.join(enrolment.allowed) or 'none'}")
 
 

@@ -40,7 +40,7 @@ def refuse_setting(path: str, allowed: Iterable[str]) -> str | None:
         return "This setting belongs to each cluster alone."
     if is_under(path, (*HARMLESS, *allowed)):
         return None
-    return f"This cluster does not let the hub set it; join again with --allow {path}."
+    return f"This cluster does not let the hub set it; join again, adding --allow {path}."
 
 
 def refuse_secret(name: str) -> str | None:
