@@ -1628,8 +1628,7 @@ spec:
                     type: string
                     format: date-time
                   soaking:
-                    description: A digest of those clusters and of when each became Ready. With another, the soak
-                      starts again.
+                    description: A digest of the reports of those clusters. With another, the soak starts again.
                     type: string
                 required:
                 - key

@@ -27,6 +27,7 @@ def test_whatever_is_left_out_has_its_default(raw):
         "networkPoliciesEnabled": False,
         "deletionPolicy": "Block",
         "suspend": False,
+        "catalog": {"enabled": False},
         "appGateway": proxy | {"proxyTimeout": "10s", "requestTimeout": "10s"},
         "appConnValidator": {
             **proxy,

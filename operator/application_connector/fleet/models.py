@@ -110,7 +110,7 @@ class Gate(Model):
     soak_started_at: datetime | None = None
     """Since when, on the hub's clock, all clusters up to that wave have been Ready."""
     soaking: str | None = None
-    """A digest of those clusters and of when each became Ready. With another, the soak starts again."""
+    """A digest of the reports of those clusters. With another, the soak starts again."""
 
 
 class Counts(Model):

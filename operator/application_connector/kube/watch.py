@@ -17,6 +17,8 @@ from application_connector.kube.objects import Kind, Object, Ref, selector
 logger = logging.getLogger(__name__)
 
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 5.0
+# A page is held whole before it is trimmed, and is parsed without a pause.
+_PAGE_SIZE = 100
 Trim = Callable[[Object], Object]
 
 
@@ -119,7 +121,7 @@ class Watch:
         scope = self.scope
         listed: dict[Ref, Object] = {}
         async for page in self._client.pages(
-            scope.kind, scope.namespace, labels=scope.labels, fields=scope.fields
+            scope.kind, scope.namespace, labels=scope.labels, fields=scope.fields, size=_PAGE_SIZE
         ):
             listed |= {Ref.of(item): self._trim(item) for item in page["items"]}
         self.objects, self._version, self._written = listed, _version(page), {}
