@@ -46,6 +46,9 @@ class Snapshot:
         touched = self._rewrite()
         if any(key.startswith("validatingadmissionpolic") for key in touched):
             self._wait_for_admission_to_notice()
+        if any(key.startswith(_CRDS) for key in touched & self._values.keys()):
+            self._wait_for_crds_to_be_noticed()
+            touched |= self._rewrite()
         crds = {key.removeprefix(_CRDS) for key in touched - self._values.keys() if key.startswith(_CRDS)}
         eventually(lambda: not any(map(self._is_discoverable, crds)))
         # A controller may still have been acting on what it saw before.
@@ -71,6 +74,20 @@ class Snapshot:
         except RefusedError:
             return False
         return any(resource["name"] == plural for version in served for resource in version["resources"])
+
+    def _wait_for_crds_to_be_noticed(self):
+        """The server learns of CRDs in order. When a newer one is served, the restored ones are too."""
+        kind = Kind(f"canary-{uuid.uuid4().hex}.example.com", "Canary")
+        version = {
+            "name": "v1",
+            "served": True,
+            "storage": True,
+            "schema": {"openAPIV3Schema": {"type": "object"}},
+        }
+        names = {"kind": kind.name, "plural": kind.plural}
+        spec = {"group": kind.group, "scope": "Cluster", "names": names, "versions": [version]}
+        self._api.apply(kinds.CRD.named(kind.crd_name).new(spec=spec))
+        eventually(lambda: self._is_discoverable(kind.crd_name))
 
     def _wait_for_admission_to_notice(self):
         """Policies are reloaded once a second. When a newer one bites, the removed ones are gone too."""
