@@ -9,8 +9,11 @@ fleet.alpha.wait_for_item("base", "Setting/appGateway.logLevel", "Applied")
 import pytest
 
 from application_connector.fleet.setup import workloads
+from application_connector.kube import kinds
+from application_connector.kube.objects import dig
 from tests.harness.cluster import running_cluster
 from tests.harness.fleet import Fleet, initialise
+from tests.harness.waiting import eventually
 
 _FLEET = pytest.StashKey[Fleet]()
 
@@ -29,7 +32,9 @@ def shared_hub(programs, manifest):
     with running_cluster(programs, manifest) as hub:
         initialise(hub)
         # A test runs the controller itself, and simulated pods would only unsettle the clean state.
+        eventually(lambda: dig(hub[workloads.CONTROLLER], "status", "availableReplicas"))
         hub.delete(workloads.CONTROLLER)
+        eventually(lambda: not (hub.list(kinds.REPLICA_SET) or hub.list(kinds.POD)))
         hub.remember_as_clean()
         yield hub
 
