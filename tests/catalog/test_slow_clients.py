@@ -6,7 +6,7 @@ import pytest
 from aiohttp import web
 
 from application_connector.catalog import web as catalog_web
-from application_connector.catalog.snapshot import Block, Snapshot
+from application_connector.catalog.snapshot import Block, Query, Snapshot
 from application_connector.runtime.serving import listening
 from application_connector.sandbox.workspace import LOOPBACK, free_port
 from tests.harness.catalog import offering, service
@@ -34,3 +34,16 @@ async def test_a_client_that_takes_nothing_costs_one_chunk_and_is_dropped(encodi
         with socket.create_connection((LOOPBACK, port)) as client:
             client.sendall(f"GET /api/v1/all HTTP/1.0\r\nAccept-Encoding: {encoding}\r\n\r\n".encode())
             assert await buffered < 2**20
+
+
+def test_a_replaced_snapshot_lets_go_of_its_copy_and_is_still_read_whole():
+    blocks = {f"a{n}": Block.of(offering(f"a{n}", service("s", description="x" * 500_000))) for n in range(3)}
+    old = Snapshot(blocks)
+    answer = old.answer(Query())
+    whole, reader = b"".join(answer.chunks()), answer.chunks()
+    first = next(reader)
+    assert len(answer.joined) == 3
+
+    Snapshot({}, old)
+    assert first + b"".join(reader) == whole
+    assert not answer.joined

@@ -1,4 +1,4 @@
-"""The catalog at one moment. Nothing here changes once made, so a response is always of one moment."""
+"""The catalog at one moment. No content changes once made, so a response is always of one moment."""
 
 import hashlib
 import json
@@ -11,7 +11,7 @@ from typing import NamedTuple, Self
 from application_connector.catalog.records import records_of
 from application_connector.kube.objects import Object
 
-_CHUNK_BYTES = 256 * 1024
+_CHUNK_BYTES = 448 * 1024
 _REMEMBERED_ANSWERS = 8
 
 
@@ -66,6 +66,8 @@ class Answer:
         self._parts = [part for part in parts if part]
         self._digest = digest
         self.size = sum(map(len, self._parts))
+        self.joined: dict[tuple[int, int], bytes] | None = None
+        """The chunks that have been sent, for as long as keeping them is worth a copy of the body."""
 
     @cached_property
     def etag(self) -> str:
@@ -75,12 +77,21 @@ class Answer:
         return content.hexdigest()[:32]
 
     def chunks(self) -> Iterator[bytes]:
-        first = size = 0
+        for span in self._spans:
+            chunk = (self.joined or {}).get(span) or b"".join(self._parts[slice(*span)])
+            if (joined := self.joined) is not None:
+                joined[span] = chunk
+            yield chunk
+
+    @cached_property
+    def _spans(self) -> list[tuple[int, int]]:
+        spans, first, size = [], 0, 0
         for last, part in enumerate(self._parts, 1):
             size += len(part)
             if size >= _CHUNK_BYTES or last == len(self._parts):
-                yield b"".join(self._parts[first:last])
+                spans.append((first, last))
                 first, size = last, 0
+        return spans
 
 
 class Snapshot:
@@ -88,8 +99,16 @@ class Snapshot:
         self.blocks = dict(sorted(blocks.items()))
         self._by_name: dict[str, frozenset[str]] = _reindex(self.blocks, previous)
         self._answers: dict[Query, Answer] = {}
+        digest = hashlib.sha256(b"".join(block.digest for block in self.blocks.values())).digest()
+        self._everything: Answer = Answer((block.text for block in self.blocks.values()), digest)
+        # Only the latest snapshot keeps a copy, however many older ones are still being read.
+        self._everything.joined = {}
+        if previous:
+            previous._everything.joined = None
 
     def answer(self, query: Query) -> Answer:
+        if not any(query):
+            return self._everything
         if query.application:
             block = self.blocks.get(query.application)
             return Answer(block.select(query) if block else ())
@@ -104,10 +123,7 @@ class Snapshot:
         if query.name:
             blocks = (self.blocks[name] for name in sorted(self._by_name.get(query.name, ())))
             return Answer(part for block in blocks for part in block.select(query))
-        if query.schema:
-            return Answer(part for block in self.blocks.values() for part in block.select(query))
-        digest = hashlib.sha256(b"".join(block.digest for block in self.blocks.values())).digest()
-        return Answer((block.text for block in self.blocks.values()), digest)
+        return Answer(part for block in self.blocks.values() for part in block.select(query))
 
 
 def _reindex(blocks: Mapping[str, Block], previous: Snapshot | None) -> dict[str, frozenset[str]]:
