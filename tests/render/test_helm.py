@@ -112,6 +112,12 @@ async def test_a_program_that_is_not_helm_is_explained(chart, script, body, comp
         await Helm(script(body)).template(chart(), {}, namespace="here")
 
 
+async def test_helms_notices_do_not_crowd_out_its_reason(chart, script):
+    helm = script(f"echo 'found a link to {'/deep' * 200}' >&2; echo 'Error: the reason' >&2; exit 1")
+    with pytest.raises(RenderError, match=r"\(the reason\)"):
+        await Helm(helm).template(chart("kind: A"), {}, namespace="a")
+
+
 async def test_the_deadline_leaves_no_process(chart, hanging_helm, tmp_path):
     with pytest.raises(RenderError, match="did not render the chart chart within 1 s"):
         await Helm(hanging_helm, deadline=1).template(chart(), {}, namespace="here")

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import os
+import re
 import signal
 from pathlib import Path
 from subprocess import PIPE, Popen
@@ -109,5 +110,7 @@ class _TemplateCommand(Command):  # type: ignore[misc]
 
 
 def _complaint(error: Error) -> str:
-    text = str(error).partition("Use --debug flag")[0].removeprefix("Error: ")
+    text = str(error).partition("Use --debug flag")[0]
+    # Notices may come first, and would crowd the reason out.
+    text = re.split("^Error: ", text, maxsplit=1, flags=re.MULTILINE)[-1]
     return " ".join(text.split())[:500] or f"exit status {error.returncode}"
