@@ -31,7 +31,8 @@ async def keeper(cluster):
 
 async def settle(keeper, desired):
     """Fails unless the writes come to an end."""
-    for _ in range(4):
+    # Three rounds do at best. Each write of the Deployment's controller in between may cost one more.
+    for _ in range(12):
         if not (outcomes := await keeper.converge([desired])):
             return
     pytest.fail(f"Still {[(each.action, each.detail) for each in outcomes]}")
