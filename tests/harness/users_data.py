@@ -4,6 +4,7 @@ from application_connector.api import names
 from application_connector.kube import kinds
 from application_connector.kube.objects import Kind, Ref
 from application_connector.lifecycle import refs
+from tests.harness.api import RefusedError
 
 # Kubernetes' own, or gone by themselves after a while.
 _NOT_COUNTED = {"events", "leases", "componentstatuses", "apiservices", "nodes"}
@@ -40,12 +41,22 @@ def census(cluster):
     found = set()
     for api in ("v1", *(group["preferredVersion"]["groupVersion"] for group in groups)):
         root = f"/apis/{api}" if "/" in api else "/api/v1"
-        for resource in cluster.request("GET", root)["resources"]:
+        for resource in _listed(cluster, root, "resources"):
             if "list" in resource["verbs"] and resource["name"] not in _NOT_COUNTED:
                 kind = Kind.of({"apiVersion": api, "kind": resource["kind"]})
-                items = cluster.request("GET", f"{root}/{resource['name']}")["items"]
+                items = _listed(cluster, f"{root}/{resource['name']}", "items")
                 found |= {
                     Ref(kind, item["metadata"].get("namespace", ""), item["metadata"]["name"])
                     for item in items
                 }
     return {ref for ref in found if (ref.kind, ref.name) != (kinds.SERVICE_ACCOUNT, "default")}
+
+
+def _listed(cluster, path, key):
+    """Discovery lags behind the deletion of a CRD."""
+    try:
+        return cluster.request("GET", path)[key]
+    except RefusedError as error:
+        if error.status != 404:
+            raise
+        return []
