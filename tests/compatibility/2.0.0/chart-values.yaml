@@ -1,0 +1,75 @@
+# From release 2.0.0, by tests/compatibility/record.py. Do not edit.
+manager:
+- image
+- imagePullSecrets
+- replicas
+- logLevel
+- resources.requests.cpu
+- resources.requests.memory
+- resources.limits.memory
+- nodeSelector
+- tolerations
+- serviceMonitor.enabled
+- serviceMonitor.labels
+- prometheusRule.enabled
+- prometheusRule.labels
+- runbookBaseURL
+application-connector-catalog:
+- enabled
+- image
+- repository
+- tag
+- user
+- resources.requests.cpu
+- resources.requests.memory
+- resources.limits.cpu
+- resources.limits.memory
+central-application-connectivity-validator:
+- logLevel
+- logFormat
+- eventingPublisherHost
+- user
+- autoscaling.minReplicas
+- autoscaling.maxReplicas
+- autoscaling.targetCPUUtilization
+- resources.requests.cpu
+- resources.requests.memory
+- resources.limits.cpu
+- resources.limits.memory
+central-application-gateway:
+- proxyTimeoutSeconds
+- requestTimeoutSeconds
+- logLevel
+- user
+- autoscaling.minReplicas
+- autoscaling.maxReplicas
+- autoscaling.targetCPUUtilization
+- resources.requests.cpu
+- resources.requests.memory
+- resources.limits.cpu
+- resources.limits.memory
+compass-runtime-agent:
+- configured
+- controllerSyncPeriod
+- minimalConfigSyncTime
+- certValidityRenewalThreshold
+- skipCompassTLSVerify
+- user
+- resources
+module:
+- global.domain
+- global.labels.app.kubernetes.io/instance
+- global.labels.app.kubernetes.io/managed-by
+- global.labels.app.kubernetes.io/part-of
+- global.labels.kyma-project.io/module
+- global.podAnnotations
+- global.priority
+- global.images.registry
+- global.images.pullSecrets
+- global.istio.version
+- global.istio.hasNamespace
+- global.istio.credentialName
+- networkPolicies.enabled
+- networkPolicies.apiServerPorts
+- networkPolicies.eventingPublisher.to
+- networkPolicies.eventingPublisher.ports
