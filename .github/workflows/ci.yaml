@@ -21,6 +21,8 @@ jobs:
       - uses: actions/checkout@v6
         with:
           persist-credentials: false
+          # The upgrade test takes release 2.0.0 from the history.
+          fetch-depth: 0
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"

@@ -1,0 +1,97 @@
+"""From release 2.0.0's own operator, manifest and charts to today's."""
+
+from importlib.util import cache_from_source
+from pathlib import Path
+
+import pytest
+
+from application_connector.api import names
+from application_connector.engine.inventory import parse_inventory
+from application_connector.kube import kinds
+from application_connector.kube.objects import Ref
+from application_connector.sandbox import pki
+from tests.compatibility.samples import APPLICATION, CLIENT_CA, ERP, ERP_LOGIN, INVENTORY, lost, memory_of
+from tests.compatibility.scenes import install_dependencies, run
+from tests.support.backups.scene import ENV, application_with, restore
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture
+def cluster(released_cluster):
+    return released_cluster
+
+
+def has_run_the_operator_of(release):
+    """Python compiles a file when it is first imported, and only the operator imports this one."""
+    return Path(
+        cache_from_source(release.folder / "operator/application_connector/manager/process.py")
+    ).exists()
+
+
+def metadata(cluster, refs, key):
+    return {ref: cluster[ref]["metadata"][key] for ref in refs}
+
+
+def users_data(cluster):
+    return {Ref.of(obj): obj for kind in (APPLICATION, kinds.SECRET) for obj in cluster.list(kind)}
+
+
+def test_an_upgrade_keeps_everything_and_the_old_backup_restores(
+    release, cluster, connector, operator, manifest, tmp_path
+):
+    install_dependencies(cluster)
+    connector.create()
+    assert not has_run_the_operator_of(release)
+    operator.start(env=release.env)
+    assert connector.wait_until_settled()["version"] == release.version
+    assert has_run_the_operator_of(release)
+
+    cluster.secret(ERP_LOGIN.name, ERP_LOGIN.namespace, username="erp", password="throwaway")
+    cluster.apply(application_with(ERP.name, credentials={"type": "Basic", "secretName": ERP_LOGIN.name}))
+    cluster.secret(CLIENT_CA.name, cacert=pki.issue(common_name="clients", is_ca=True).certificate_pem)
+    connector.wait_for_condition("ClientCAReady", True)
+    backup = tmp_path / "old.backup"
+    run("backup", "--output", backup, on=cluster, env=ENV | release.env)
+    assert operator.stop() == 0
+
+    data, inventory = users_data(cluster), cluster[INVENTORY]
+    installed = {*parse_inventory(inventory["data"]["objects"]), *data, INVENTORY, connector.ref}
+    uids = metadata(cluster, installed, "uid")
+    versions = metadata(cluster, data, "resourceVersion")
+
+    cluster.install(manifest)
+    operator.start()
+    connector.reconcile_now()
+    connector.wait_until_settled()
+
+    connector.wait_for_condition("ClientCAReady", True)
+    assert metadata(cluster, installed, "uid") == uids
+    assert metadata(cluster, data, "resourceVersion") == versions
+    assert lost(memory_of(inventory), memory_of(cluster[INVENTORY])) == []
+
+    # Onto the upgraded cluster, which has lost the users' data and must differ in nothing else.
+    gone = (ERP, ERP_LOGIN, CLIENT_CA)
+    for ref in gone:
+        cluster.delete(ref)
+    actions, _ = restore(cluster, backup)
+    assert actions["create"] == set(map(str, gone))
+    assert lost({ref: without_metadata(data[ref]) for ref in gone}, users_data(cluster)) == []
+    connector.reconcile_now()
+    connector.wait_until_settled()
+
+    # And onto an empty one with today's manifest.
+    operator.kill()
+    cluster.reset()
+    cluster.install(manifest)
+    install_dependencies(cluster)
+    restore(cluster, backup)
+    operator.start(kubeconfig=operator.write_kubeconfig())
+    connector.wait_until_settled()
+    connector.wait_for_condition("ClientCAReady", True)
+    own_ca = kinds.SECRET.named(names.OWN_CA, names.ISTIO_NAMESPACE)
+    assert lost({ref: without_metadata(data[ref]) for ref in (*gone, own_ca)}, users_data(cluster)) == []
+
+
+def without_metadata(obj):
+    return {key: value for key, value in obj.items() if key != "metadata"}
