@@ -11,10 +11,10 @@ from application_connector.api.reasons import CertificateSource
 from application_connector.api.spec import Spec
 from application_connector.kube.objects import Ref
 from application_connector.render.certificates import certificate_objects
+from application_connector.render.context import RenderContext
 from application_connector.render.documents import dump_documents
 from application_connector.render.helm import Helm
 from application_connector.render.renderer import Renderer
-from application_connector.render.surroundings import Surroundings
 from benchmarks.rig import Row, answered_at, furnish, ratio_row, timed
 from tests.harness.waiting import eventually
 
@@ -25,7 +25,7 @@ UNDISTURBED_SECONDS = 1
 
 def measure(rig):
     module = rig.connector()
-    objects = asyncio.run(Renderer(Helm()).render(Spec(), Surroundings(module.domain)))
+    objects = asyncio.run(Renderer(Helm()).render(Spec(), RenderContext(module.domain)))
     objects += certificate_objects(CertificateSource.CERT_MANAGER, None, module.domain)
     chart = write_chart(module.cluster.plane.workspace.directory / "chart", objects)
     helms = {"Helm 4": rig.programs.helm, "Helm 3": rig.programs.helm3}

@@ -2,9 +2,9 @@
 
 import time
 
+from application_connector import refs
 from application_connector.api import names
 from application_connector.engine.ownership import applied_view
-from application_connector.lifecycle import refs
 from benchmarks.rig import Row, answered_at, ratio_row, timed
 from tests.harness.waiting import eventually
 

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from application_connector.catalog.records import records_of
-from application_connector.catalog.snapshot import Block, Query, Snapshot
+from application_connector.catalog.snapshot import ApplicationRecords, Query, Snapshot
 from tests.harness.catalog import offering, service
 
 GATEWAY = "http://central-application-gateway.kyma-system.svc.cluster.local"
@@ -124,7 +124,7 @@ def test_the_index_agrees_with_a_plain_filter_after_any_changes(changes):
     for name, entries in changes:
         blocks = {key: block for key, block in blocks.items() if key != name}
         if entries is not None:
-            blocks[name] = Block.of(offering(name, service("s", *entries)))
+            blocks[name] = ApplicationRecords.of(offering(name, service("s", *entries)))
         snapshot = Snapshot(blocks, snapshot)
 
     def read(query):

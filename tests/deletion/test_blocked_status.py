@@ -4,11 +4,11 @@ from datetime import UTC, datetime
 
 import pytest
 
+from application_connector import refs
 from application_connector.api.reasons import ConditionType, Reason
-from application_connector.lifecycle import refs
-from application_connector.lifecycle.findings import warning
-from application_connector.lifecycle.report import Report
-from application_connector.lifecycle.status import compose_status
+from application_connector.lifecycle.conditions import warning
+from application_connector.lifecycle.reconcile.report import Report
+from application_connector.lifecycle.reconcile.status import compose_status
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from application_connector.engine.keeper import Keeper
+from application_connector.engine.resource_manager import ResourceManager
 from application_connector.kube import kinds
 from application_connector.kube.client import Client
 from application_connector.kube.credentials import Credentials
@@ -24,16 +24,16 @@ SERVICE = kinds.SERVICE.named("app", "default").new(
 
 
 @pytest.fixture
-async def keeper(cluster):
+async def resources(cluster):
     async with Client(Credentials(cluster.kubeconfig), "keeper") as client:
-        yield Keeper(client, client.get)
+        yield ResourceManager(client, client.get)
 
 
-async def settle(keeper, desired):
+async def settle(resources, desired):
     """Fails unless the writes come to an end."""
     # Three rounds do at best. Each write of the Deployment's controller in between may cost one more.
     for _ in range(12):
-        if not (outcomes := await keeper.converge([desired])):
+        if not (outcomes := await resources.apply_all([desired])):
             return
     pytest.fail(f"Still {[(each.action, each.detail) for each in outcomes]}")
 
@@ -47,9 +47,9 @@ def tamper(deployment):
 
 
 @pytest.mark.parametrize("verb", ["edit", "replace", "apply", "apply --server-side", "wipe"])
-async def test_a_rewritten_deployment_is_restored(keeper, cluster, verb):
+async def test_a_rewritten_deployment_is_restored(resources, cluster, verb):
     ref = Ref.of(APP)
-    await settle(keeper, APP)
+    await settle(resources, APP)
     before = cluster[ref]
     edited = tamper(copy.deepcopy(APP))
 
@@ -64,7 +64,7 @@ async def test_a_rewritten_deployment_is_restored(keeper, cluster, verb):
         cluster.kubectl(*verb.split(), *force, "--filename=-", stdin=json.dumps(edited))
     assert cluster[ref]["spec"] != before["spec"]
 
-    await settle(keeper, APP)
+    await settle(resources, APP)
     assert (cluster[ref]["spec"], cluster[ref]["metadata"]["uid"]) == (
         before["spec"],
         before["metadata"]["uid"],
@@ -74,15 +74,15 @@ async def test_a_rewritten_deployment_is_restored(keeper, cluster, verb):
 @pytest.mark.parametrize(
     "how", [["nodeport"], ["clusterip", "--clusterip=None"], ["externalname", "--external-name=a.invalid"]]
 )
-async def test_a_service_that_was_made_by_hand_becomes_ours(keeper, cluster, how):
+async def test_a_service_that_was_made_by_hand_becomes_ours(resources, cluster, how):
     ref = Ref.of(SERVICE)
-    await settle(keeper, SERVICE)
+    await settle(resources, SERVICE)
     before = cluster[ref]["spec"]
     cluster.delete(ref)
     eventually(lambda: ref not in cluster)
     cluster.kubectl("--namespace=default", "create", "service", how[0], "app", "--tcp=99", *how[1:])
 
-    await settle(keeper, SERVICE)
+    await settle(resources, SERVICE)
     after = cluster[ref]["spec"]
     assert after["clusterIP"] != "None"
     assert after == before | {key: after[key] for key in ("clusterIP", "clusterIPs")}

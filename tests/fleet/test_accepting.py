@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from application_connector.fleet.hub.assignments import Revision, assign, release
+from application_connector.fleet.hub.assignments import PolicyRevision, assign, release
 from application_connector.fleet.items import items_of, of_kind
 from application_connector.fleet.models import AssignmentSpec, PolicySpec
 from application_connector.fleet.sync.accepted import Accepted, accept, winners
@@ -120,7 +120,7 @@ def _walk(chance):
         before = dict(stored["spec"].get("ids", {})) if stored else {}
         if step == "edit":
             listed = [{"name": name} for name in "abcd" if chance.random() < 0.6]
-            stored = assign(Revision.of("p", PolicySpec(applications=listed)), "n", stored, at(second))
+            stored = assign(PolicyRevision.of("p", PolicySpec(applications=listed)), "n", stored, at(second))
         elif step in ("Keep", "Delete") and stored:
             stored = release(stored, step, at(second))
         elif step == "restore" and history:

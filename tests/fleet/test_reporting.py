@@ -3,7 +3,7 @@
 import pytest
 
 from application_connector.fleet.models import AssignmentSpec, ItemState
-from application_connector.fleet.sync.accepted import APPLIED, Result, accept, winners
+from application_connector.fleet.sync.accepted import APPLIED, ItemResult, accept, winners
 from application_connector.fleet.sync.local import Applied
 from application_connector.fleet.sync.reporting import assignment_status, module_state
 
@@ -77,7 +77,7 @@ def test_a_cluster_without_the_module_says_so():
 
 def test_the_loser_names_the_winner_and_the_gravest_item_gives_the_state():
     offered, rival = assignment(1, "erp", "crm"), after(assignment(1, "erp", priority=1))
-    failure = Result(ItemState.FAILED, "x" * 9000)
+    failure = ItemResult(ItemState.FAILED, "x" * 9000)
     applied = pass_over(after(offered), {CRM: failure}, rival=rival)
 
     status = assignment_status(offered, after(offered), applied)
@@ -111,7 +111,7 @@ def test_a_removal_that_failed_is_not_called_done(released):
     removal = assignment(2, removed=[{"item": ERP, "id": "id"}], released=released)
     held = after(assignment(1, "erp"), removal)
 
-    stuck = assignment_status(removal, held, pass_over(held, {ERP: Result(ItemState.FAILED, "denied")}))
+    stuck = assignment_status(removal, held, pass_over(held, {ERP: ItemResult(ItemState.FAILED, "denied")}))
     done = assignment_status(removal, held, pass_over(held))
 
     assert (stuck.state, states(stuck)) == ("Failed", {ERP: "Failed"})

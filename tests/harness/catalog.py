@@ -4,7 +4,7 @@ import json
 
 import urllib3
 
-from application_connector.lifecycle import refs
+from application_connector import refs
 from application_connector.sandbox.catalog import ACCOUNT
 from application_connector.sandbox.workspace import LOOPBACK, free_port
 from tests.harness.operator import Operator

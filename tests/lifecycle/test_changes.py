@@ -3,10 +3,10 @@
 import copy
 from urllib.parse import urlsplit
 
+from application_connector import refs
 from application_connector.api import names
 from application_connector.kube import kinds
 from application_connector.kube.objects import Ref
-from application_connector.lifecycle import refs
 from tests.harness.waiting import eventually
 from tests.lifecycle.scenes import installed, prepare, settings, templates
 

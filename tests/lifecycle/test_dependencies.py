@@ -1,8 +1,8 @@
 """Istio, the domain and the agent's Secret come late and go again."""
 
+from application_connector import refs
 from application_connector.api import names
 from application_connector.kube import kinds
-from application_connector.lifecycle import refs
 from tests.harness.waiting import eventually
 from tests.lifecycle.scenes import WORKLOADS, hosts, installed, rollouts, settings, templates
 

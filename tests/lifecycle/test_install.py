@@ -1,10 +1,9 @@
 """From the first resource to the last deletion."""
 
-from application_connector import __version__
+from application_connector import __version__, refs
 from application_connector.api import names
 from application_connector.kube import kinds
 from application_connector.kube.objects import Kind, Ref
-from application_connector.lifecycle import refs
 from tests.harness.waiting import eventually
 from tests.lifecycle.scenes import hosts, installed, prepare, settings
 

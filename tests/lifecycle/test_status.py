@@ -5,15 +5,15 @@ from itertools import permutations
 
 import pytest
 
+from application_connector import refs
 from application_connector.api import names
 from application_connector.api.reasons import ConditionType as Type
 from application_connector.api.reasons import Reason, State
-from application_connector.lifecycle import refs
+from application_connector.lifecycle.conditions import Condition, failed, fine, waiting, warning
 from application_connector.lifecycle.election import elect
-from application_connector.lifecycle.events import changed_conditions
-from application_connector.lifecycle.findings import Finding, failed, fine, waiting, warning
-from application_connector.lifecycle.report import Report
-from application_connector.lifecycle.status import compose_status
+from application_connector.lifecycle.reconcile.events import changed_conditions
+from application_connector.lifecycle.reconcile.report import Report
+from application_connector.lifecycle.reconcile.status import compose_status
 
 NOW = datetime(2030, 1, 1, tzinfo=UTC)
 LATER = NOW + timedelta(hours=1)
@@ -21,22 +21,22 @@ SERVING = fine(Type.GATEWAY, "serving")
 ROLLING = waiting(Type.GATEWAY, Reason.ROLLING_OUT, "rolling")
 CRASHING = failed(Type.VALIDATOR, Reason.ROLLOUT_FAILED, "crashing")
 NO_ISTIO = failed(Type.ISTIO, Reason.ISTIO_MISSING, "no Istio")
-AGENT_OFF = Finding(Type.RUNTIME_AGENT, False, Reason.NOT_CONFIGURED, "off")
-EXPIRING = Finding(Type.CERTIFICATE, True, Reason.EXPIRING, "expiring", State.WARNING)
+AGENT_OFF = Condition(Type.RUNTIME_AGENT, False, Reason.NOT_CONFIGURED, "off")
+EXPIRING = Condition(Type.CERTIFICATE, True, Reason.EXPIRING, "expiring", State.WARNING)
 CONTESTED = warning(Type.READY, Reason.CONTESTED, "contested")
 SUSPENDED = warning(Type.READY, Reason.SUSPENDED, "suspended")
 BLOCKED = warning(Type.READY, Reason.DELETION_BLOCKED, "blocked")
 
 
-def report_of(*findings, after=None, is_complete=True, **fields):
+def report_of(*judged, after=None, is_complete=True, **fields):
     resource = {"metadata": {"generation": 1}} | ({"status": after.to_wire()} if after else {})
     report = Report(resource, is_complete=is_complete, **fields)
-    report.add(*findings)
+    report.add(*judged)
     return report
 
 
-def compose(*findings, now=NOW, **fields):
-    return compose_status(report_of(*findings, **fields), now)
+def compose(*judged, now=NOW, **fields):
+    return compose_status(report_of(*judged, **fields), now)
 
 
 def conditions(status):
@@ -44,7 +44,7 @@ def conditions(status):
 
 
 @pytest.mark.parametrize(
-    ("findings", "state", "ready", "installed"),
+    ("judged", "state", "ready", "installed"),
     [
         ([SERVING, AGENT_OFF], "Ready", "True Ready", "True Verified"),
         ([ROLLING, EXPIRING], "Processing", "False RollingOut", "Unknown Verification"),
@@ -57,8 +57,8 @@ def conditions(status):
         ([CRASHING, BLOCKED], "Warning", "False DeletionBlocked", "False VerificationErr"),
     ],
 )
-def test_the_gravest_finding_decides(findings, state, ready, installed):
-    status = compose(*findings)
+def test_the_gravest_finding_decides(judged, state, ready, installed):
+    status = compose(*judged)
     assert (status.state, conditions(status)["Ready"], conditions(status)["Installed"]) == (
         state,
         ready,

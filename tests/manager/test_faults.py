@@ -6,9 +6,9 @@ import time
 import pytest
 import yaml
 
+from application_connector import refs
 from application_connector.api import names
 from application_connector.kube import kinds
-from application_connector.lifecycle import refs
 from application_connector.sandbox import stand_ins
 from tests.harness.waiting import eventually
 from tests.manager.steps import (

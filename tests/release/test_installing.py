@@ -78,7 +78,7 @@ def test_from_an_empty_cluster_to_ready_and_back(cluster, release, operator, con
     cluster.install_cert_manager()
     cluster.set_shoot_domain()
     cluster.configure_agent()
-    surroundings = census(cluster) - installed
+    dependencies = census(cluster) - installed
 
     cluster.wait_until_served(release.manifest)
     cluster.apply(release.document("module-template.yaml")["spec"]["data"])
@@ -110,7 +110,7 @@ def test_from_an_empty_cluster_to_ready_and_back(cluster, release, operator, con
         cluster.delete(ref)
 
     def nothing_is_left():
-        assert census(cluster) == empty | surroundings
+        assert census(cluster) == empty | dependencies
         assert cluster.request("GET", kinds.LEASE.path(names.NAMESPACE))["items"] == []
 
     eventually(nothing_is_left)

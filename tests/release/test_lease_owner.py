@@ -1,6 +1,6 @@
 """Giving the Lease an owner is a courtesy, which never costs the leadership."""
 
-from application_connector.lifecycle import refs
+from application_connector import refs
 from application_connector.manager.process import LEASE_OWNER
 from tests.harness.relay import Relay
 from tests.harness.waiting import eventually

@@ -15,11 +15,11 @@ from application_connector.errors import ExplainedError
 from application_connector.kube.objects import Ref
 from application_connector.release.manifest import install_manifest
 from application_connector.release.module import release_files
+from application_connector.render.context import RenderContext
 from application_connector.render.documents import load_documents
 from application_connector.render.helm import Helm, RenderError
 from application_connector.render.images import default_images_from
 from application_connector.render.renderer import Renderer
-from application_connector.render.surroundings import Surroundings
 from tests.release.built import BASE_URL, CHART, REPOSITORY, build_release, only, program
 
 ROOT = bundled.CHARTS.parent
@@ -78,9 +78,9 @@ def test_the_template_serves_as_a_community_module(release):
 
 
 async def test_the_manifest_names_the_modules_images_and_none_of_its_objects(release):
-    surroundings = Surroundings("example.com", agent_configured=True)
+    context = RenderContext("example.com", agent_configured=True)
     module = await Renderer(Helm()).render(
-        Spec(network_policies_enabled=True, catalog=Catalog(enabled=True)), surroundings
+        Spec(network_policies_enabled=True, catalog=Catalog(enabled=True)), context
     )
     images = {Ref.of(obj).name: container(obj)["image"] for obj in module if obj["kind"] == "Deployment"}
     manager = container(release.manifest[-1])

@@ -3,19 +3,19 @@ import asyncio
 import pytest
 
 from application_connector.api.spec import parse_spec
+from application_connector.render.context import RenderContext
 from application_connector.render.helm import Helm
 from application_connector.render.renderer import MODULE_CHART, Renderer
-from application_connector.render.surroundings import Surroundings
 from tests.render.rendered import Rendered
 
 
 @pytest.fixture(scope="session")
 def render(programs):
-    """Takes a spec as a user writes it, and the fields of Surroundings."""
+    """Takes a spec as a user writes it, and the fields of RenderContext."""
     renderer = Renderer(Helm(str(programs.helm)))
 
-    def render(spec=None, domain="example.com", **surroundings):
-        return Rendered(asyncio.run(renderer.render(parse_spec(spec), Surroundings(domain, **surroundings))))
+    def render(spec=None, domain="example.com", **context):
+        return Rendered(asyncio.run(renderer.render(parse_spec(spec), RenderContext(domain, **context))))
 
     return render
 

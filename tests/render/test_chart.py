@@ -6,14 +6,14 @@ import subprocess
 import pytest
 
 from application_connector.api.spec import parse_spec
+from application_connector.render.context import RenderContext
 from application_connector.render.helm import RenderError
 from application_connector.render.renderer import MODULE_CHART
-from application_connector.render.surroundings import Surroundings
 from application_connector.render.values import chart_values
 from tests.render.rendered import GATEWAY, VALIDATOR, check_strictly
 
 ALL_ON = chart_values(
-    parse_spec({"networkPoliciesEnabled": True}), Surroundings("example.com", agent_configured=True)
+    parse_spec({"networkPoliciesEnabled": True}), RenderContext("example.com", agent_configured=True)
 )
 
 

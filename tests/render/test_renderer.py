@@ -4,9 +4,9 @@ import pytest
 
 from application_connector.api import names
 from application_connector.api.spec import Spec
+from application_connector.render.context import RenderContext
 from application_connector.render.helm import Helm, RenderError
 from application_connector.render.renderer import REMEMBERED_RENDERS, Renderer
-from application_connector.render.surroundings import Surroundings
 from tests.render.rendered import AGENT, GATEWAY, ISTIO_GATEWAY, VALIDATOR, WORKLOADS
 
 WORKLOAD_OF = {"appGateway": GATEWAY, "appConnValidator": VALIDATOR, "runtimeAgent": AGENT}
@@ -94,13 +94,13 @@ async def test_recent_renders_need_no_helm_and_old_ones_are_forgotten(programs, 
     helm = tmp_path / "helm"
     helm.symlink_to(programs.helm)
     renderer = Renderer(Helm(str(helm)))
-    in_use = await renderer.render(Spec(), Surroundings("in-use.example"))
+    in_use = await renderer.render(Spec(), RenderContext("in-use.example"))
     for number in range(REMEMBERED_RENDERS):
-        await renderer.render(Spec(), Surroundings(f"{number}.example"))
-        await renderer.render(Spec(), Surroundings("in-use.example"))
+        await renderer.render(Spec(), RenderContext(f"{number}.example"))
+        await renderer.render(Spec(), RenderContext("in-use.example"))
 
     helm.unlink()
 
-    assert await renderer.render(Spec(suspend=True), Surroundings("in-use.example")) == in_use
+    assert await renderer.render(Spec(suspend=True), RenderContext("in-use.example")) == in_use
     with pytest.raises(RenderError):
-        await renderer.render(Spec(), Surroundings("0.example"))
+        await renderer.render(Spec(), RenderContext("0.example"))

@@ -3,9 +3,9 @@
 import pytest
 
 from application_connector.api.spec import InvalidSpecError, parse_spec
+from application_connector.render.context import RenderContext
 from application_connector.render.eventing import publisher_egress
 from application_connector.render.images import default_images_from
-from application_connector.render.surroundings import Surroundings
 from application_connector.render.values import chart_values
 from tests.render.rendered import AGENT, GATEWAY, VALIDATOR, WORKLOADS
 
@@ -13,7 +13,7 @@ BLOCKS = {"appGateway": GATEWAY, "appConnValidator": VALIDATOR, "runtimeAgent": 
 
 
 def gateway_values(**block):
-    return chart_values(parse_spec({"appGateway": block}), Surroundings(None))[GATEWAY]
+    return chart_values(parse_spec({"appGateway": block}), RenderContext(None))[GATEWAY]
 
 
 @pytest.mark.parametrize(
@@ -56,7 +56,7 @@ def test_an_image_is_the_blocks_then_the_registrys_then_the_managers():
     )
 
     def images(**spec):
-        values = chart_values(parse_spec(spec), Surroundings(None), defaults)
+        values = chart_values(parse_spec(spec), RenderContext(None), defaults)
         return [values[name]["image"] for name in WORKLOADS]
 
     assert images(appGateway={"image": "own"}) == ["own", "b:1", "c:1"]

@@ -5,10 +5,10 @@ import base64
 import pytest
 from cryptography import x509
 
+from application_connector import refs
 from application_connector.api import names
 from application_connector.kube import kinds
-from application_connector.lifecycle import refs
-from application_connector.lifecycle.record import Record
+from application_connector.lifecycle.inventory import Inventory
 from tests.harness.go_manager import install_go_release
 from tests.harness.module import Module
 from tests.harness.program import program
@@ -138,7 +138,7 @@ def test_a_takeover_is_restored_onto_a_module_that_began_afresh(connector, clust
     connector.wait_for_condition("ClientCAReady", True)
     # It is pruned only if the restore has kept the running module's list of objects.
     eventually(lambda: refs.istio_secret(names.SERVED_SECRET) not in cluster)
-    assert Record.from_config_map(cluster[refs.INVENTORY]).memory.adopted
+    assert Inventory.from_config_map(cluster[refs.INVENTORY]).state.adopted
 
 
 def test_an_empty_cluster_does_not_replace_a_backup(cluster, tmp_path):

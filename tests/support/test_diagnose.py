@@ -7,19 +7,19 @@ from datetime import timedelta
 
 import pytest
 
+from application_connector import refs
 from application_connector.api import names
 from application_connector.kube import kinds
 from application_connector.kube.client import Client
 from application_connector.kube.credentials import Credentials
 from application_connector.kube.objects import Ref, condition, dig
-from application_connector.lifecycle import refs
-from application_connector.lifecycle.record import KeptFields, Record
+from application_connector.lifecycle.inventory import Inventory, PreservedFields
 from application_connector.lifecycle.workloads import WORKLOADS
 from application_connector.sandbox import stand_ins
 from application_connector.sandbox.node import FAIL_ANNOTATION
+from application_connector.support.cached_reader import CachedReader
 from application_connector.support.diagnose.chain import CHECKS, walk
-from application_connector.support.diagnose.scene import istio_objects, set_scene
-from application_connector.support.snapshot import Snapshot
+from application_connector.support.diagnose.context import check_context, istio_objects
 from tests.harness.go_manager import data_crds
 from tests.harness.program import program
 from tests.harness.relay import Relay
@@ -37,7 +37,7 @@ SIDECAR = {"name": "istio-proxy", "image": "proxy"}
 def remarks(cluster, level="problem"):
     async def diagnose():
         async with Client(Credentials(cluster.kubeconfig)) as client:
-            return await walk(await set_scene(Snapshot(client)))
+            return await walk(await check_context(CachedReader(client)))
 
     checks = asyncio.run(diagnose()).checks
     found = {name: " ".join(r.message for r in each if r.level == level) for name, each in checks.items()}
@@ -198,9 +198,9 @@ def break_the_workloads(cluster):
 
 
 def keep_a_field(cluster):
-    kept = KeptFields(uid="u", fields={"f:spec": {"f:minReadySeconds": {}}}, values={})
-    record = Record.from_config_map(cluster[refs.INVENTORY])
-    cluster.apply(record.remembering(kept={f"apps/v1 {refs.GATEWAY}": kept}).to_config_map())
+    kept = PreservedFields(uid="u", fields={"f:spec": {"f:minReadySeconds": {}}}, values={})
+    record = Inventory.from_config_map(cluster[refs.INVENTORY])
+    cluster.apply(record.with_state(preserved_fields={f"apps/v1 {refs.GATEWAY}": kept}).to_config_map())
     assert f"{refs.GATEWAY} keeps spec.minReadySeconds" in remarks(cluster, "note")["takeover"]
 
 

@@ -1,10 +1,10 @@
 import json
 
+from application_connector import refs
 from application_connector.api import names
 from application_connector.engine.apply import substance
 from application_connector.kube import kinds
 from application_connector.kube.objects import Kind
-from application_connector.lifecycle import refs
 from tests.harness.go_manager import install_go_release
 from tests.harness.program import program
 from tests.harness.relay import Relay

@@ -4,8 +4,8 @@ from urllib.parse import quote
 
 import pytest
 
+from application_connector import refs
 from application_connector.kube import kinds
-from application_connector.lifecycle import refs
 from application_connector.sandbox import pki
 from application_connector.support.redaction import Redactor
 from tests.harness.users_data import application

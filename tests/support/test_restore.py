@@ -2,12 +2,12 @@
 
 import pytest
 
+from application_connector import refs
 from application_connector.api import names
 from application_connector.kube import kinds
 from application_connector.kube.client import PAGE_SIZE
 from application_connector.kube.objects import Kind, Ref
-from application_connector.lifecycle import refs
-from application_connector.lifecycle.record import Memory, Record
+from application_connector.lifecycle.inventory import Inventory, PersistedState
 from application_connector.sandbox.stand_ins import CONNECTOR
 from application_connector.support.backup.file import Contents, pack, unpack
 from tests.harness.program import program
@@ -94,8 +94,8 @@ def test_version_1_is_restored_in_order_and_a_difference_is_overwritten_only_whe
         < int(now[refs.INVENTORY])
         < int(now[CONNECTOR])
     )
-    record = Record.from_config_map(cluster[refs.INVENTORY])
-    memory = record.memory
+    record = Inventory.from_config_map(cluster[refs.INVENTORY])
+    memory = record.state
     assert (memory.adopted, memory.owner, memory.mesh_id, record.objects) == (True, None, None, set())
     assert target_url(cluster) == f"https://admin:{MARKER}@erp.example.com"
 
@@ -165,8 +165,10 @@ def test_both_commands_page_their_reads(cluster, tmp_path):
 
 
 def test_the_memory_outlasts_a_pass_that_saves_its_own(cluster, tmp_path):
-    path = written(tmp_path / "saved", Record(Memory(adopted=True)).to_config_map(), CONNECTOR.new())
-    stale = Record(Memory(owner="a UID"), frozenset([refs.GATEWAY])).to_config_map()
+    path = written(
+        tmp_path / "saved", Inventory(PersistedState(adopted=True)).to_config_map(), CONNECTOR.new()
+    )
+    stale = Inventory(PersistedState(owner="a UID"), frozenset([refs.GATEWAY])).to_config_map()
     with Relay(cluster) as relay:
         relay.after_write(
             lambda _: cluster.apply(stale, manager=names.FIELD_MANAGER),
@@ -174,4 +176,6 @@ def test_the_memory_outlasts_a_pass_that_saves_its_own(cluster, tmp_path):
             times=2,
         )
         restore(cluster, path, *through(relay, cluster))
-    assert Record.from_config_map(cluster[refs.INVENTORY]) == Record(Memory(adopted=True), {refs.GATEWAY})
+    assert Inventory.from_config_map(cluster[refs.INVENTORY]) == Inventory(
+        PersistedState(adopted=True), {refs.GATEWAY}
+    )

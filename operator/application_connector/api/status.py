@@ -11,7 +11,7 @@ from pydantic import Field
 from application_connector.api.model import Model
 
 
-class Condition(Model):
+class StatusCondition(Model):
     type: str
     """What the condition is about."""
     status: Literal["True", "False", "Unknown"]
@@ -86,5 +86,8 @@ class Status(Model):
     """The last five distinct revisions, newest first."""
     last_handled_reconcile_now: str | None = None
     """The last value of the annotation application-connector.kyma-project.io/reconcile-now acted on."""
-    conditions: list[Condition] | None = None
+    conditions: list[StatusCondition] | None = None
     """The state in detail."""
+
+
+Condition = StatusCondition  # Its name in 2.0.0.

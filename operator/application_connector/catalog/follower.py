@@ -3,11 +3,11 @@
 import asyncio
 import logging
 
-from application_connector.catalog.snapshot import Block, Snapshot
+from application_connector import refs
+from application_connector.catalog.snapshot import ApplicationRecords, Snapshot
 from application_connector.kube.client import Client
 from application_connector.kube.objects import Object
 from application_connector.kube.watch import Scope, Watch
-from application_connector.lifecycle import refs
 
 logger = logging.getLogger(__name__)
 
@@ -39,4 +39,4 @@ class Follower:
 
 def _to_block(application: Object) -> Object:
     """The Application itself is dropped at once, and its targets and Secret names with it."""
-    return {"metadata": {}, "block": Block.of(application)}
+    return {"metadata": {}, "block": ApplicationRecords.of(application)}

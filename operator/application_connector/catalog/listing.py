@@ -2,12 +2,12 @@
 
 import json
 
-from application_connector.catalog.snapshot import Block, Snapshot
+from application_connector import refs
+from application_connector.catalog.snapshot import ApplicationRecords, Snapshot
 from application_connector.errors import ExplainedError
 from application_connector.kube.client import Client
 from application_connector.kube.errors import NotFoundError
 from application_connector.kube.objects import Object, Ref
-from application_connector.lifecycle import refs
 
 _HEADERS = ("APPLICATION", "SCHEMA", "NAME", "AUTH", "URL")
 
@@ -15,7 +15,9 @@ _HEADERS = ("APPLICATION", "SCHEMA", "NAME", "AUTH", "URL")
 async def read_snapshot(client: Client) -> Snapshot:
     try:
         pages = client.pages(refs.APPLICATION)
-        return Snapshot({Ref.of(obj).name: Block.of(obj) async for page in pages for obj in page["items"]})
+        return Snapshot(
+            {Ref.of(obj).name: ApplicationRecords.of(obj) async for page in pages for obj in page["items"]}
+        )
     except NotFoundError as error:
         raise ExplainedError(
             f"The cluster at {client.credentials.server} has no CRD {refs.APPLICATION.crd_name}; check the "

@@ -31,7 +31,7 @@ class _Line(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Block:
+class ApplicationRecords:
     """One Application's records as JSON Lines. Snapshots share the blocks that have not changed."""
 
     digest: bytes
@@ -95,7 +95,7 @@ class Answer:
 
 
 class Snapshot:
-    def __init__(self, blocks: Mapping[str, Block], previous: "Snapshot | None" = None) -> None:
+    def __init__(self, blocks: Mapping[str, ApplicationRecords], previous: "Snapshot | None" = None) -> None:
         self.blocks = dict(sorted(blocks.items()))
         self._by_name: dict[str, frozenset[str]] = _reindex(self.blocks, previous)
         self._answers: dict[Query, Answer] = {}
@@ -126,7 +126,9 @@ class Snapshot:
         return Answer(part for block in self.blocks.values() for part in block.select(query))
 
 
-def _reindex(blocks: Mapping[str, Block], previous: Snapshot | None) -> dict[str, frozenset[str]]:
+def _reindex(
+    blocks: Mapping[str, ApplicationRecords], previous: Snapshot | None
+) -> dict[str, frozenset[str]]:
     """For each record's name, the Applications that have one. Only changed blocks are looked into."""
     before = previous.blocks if previous else {}
     index = dict(previous._by_name) if previous else {}

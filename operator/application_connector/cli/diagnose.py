@@ -16,7 +16,7 @@ def diagnose(
     output: Output = ReportFormat.TEXT, kubeconfig: Kubeconfig = None, context: Context = None
 ) -> None:
     """Check each link from the operator to every Application, and give a remedy for each broken one."""
-    from application_connector.support.diagnose.remarks import Level
+    from application_connector.support.diagnose.results import Level
     from application_connector.support.diagnose.view import diagnosis_screen
 
     diagnosis = with_cluster(kubeconfig, context, _diagnose)
@@ -29,14 +29,14 @@ def diagnose(
 
 
 async def _diagnose(client: "Client") -> "Diagnosis":
+    from application_connector.support.cached_reader import CachedReader
     from application_connector.support.diagnose.chain import walk
-    from application_connector.support.diagnose.scene import set_scene
-    from application_connector.support.snapshot import Snapshot
+    from application_connector.support.diagnose.context import check_context
 
-    reader = Snapshot(client)
+    reader = CachedReader(client)
     with progress() as bars:
         diagnosis = await walk(
-            await set_scene(reader), lambda checks: bars.track(checks, description="Checking")
+            await check_context(reader), lambda checks: bars.track(checks, description="Checking")
         )
     # Half a diagnosis could pass for a clean one.
     if reader.failures:

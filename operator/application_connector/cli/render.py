@@ -87,12 +87,12 @@ def _objects(spec: "Spec", domain: str) -> list[Object]:
     import asyncio
 
     from application_connector.render.certificates import certificate_objects
+    from application_connector.render.context import RenderContext
     from application_connector.render.patches import apply_patches, explain_failures
     from application_connector.render.renderer import Renderer
-    from application_connector.render.surroundings import Surroundings
 
-    surroundings = Surroundings(domain, credential_name=spec.tls.secret_name or names.SERVED_SECRET)
-    objects = asyncio.run(Renderer(find_helm()).render(spec, surroundings))
+    context = RenderContext(domain, credential_name=spec.tls.secret_name or names.SERVED_SECRET)
+    objects = asyncio.run(Renderer(find_helm()).render(spec, context))
     if not spec.tls.secret_name:
         issuer = spec.tls.issuer_ref
         source = issuer.source if issuer else CertificateSource.CERT_MANAGER

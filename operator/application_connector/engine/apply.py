@@ -38,7 +38,7 @@ class Action(StrEnum):
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ChangeSetEntry:
     ref: Ref
     action: Action
     detail: str = ""
@@ -55,12 +55,12 @@ class Outcome:
         return has_written and self.change is not None and self.change.is_repair
 
 
-async def carry_out(client: Client, change: Change) -> Outcome:
+async def carry_out(client: Client, change: Change) -> ChangeSetEntry:
     ref, live = change.ref, change.live
     if live is None:
-        return Outcome(ref, Action.CREATED, change=change, result=await client.apply(change.desired))
+        return ChangeSetEntry(ref, Action.CREATED, change=change, result=await client.apply(change.desired))
     if is_terminating(live):
-        return Outcome(ref, Action.TERMINATING, _held_by(live), change)
+        return ChangeSetEntry(ref, Action.TERMINATING, _held_by(live), change)
     if _is_wrongly_headless(change.desired, live):
         return await _replace(client, change, live, ["spec.clusterIP"])
 
@@ -77,7 +77,7 @@ async def carry_out(client: Client, change: Change) -> Outcome:
             await _resume_tracking(client, live)
         raise
     action = Action.UNCHANGED if substance(result) == substance(live) else Action.UPDATED
-    return Outcome(ref, action, change=change, result=result)
+    return ChangeSetEntry(ref, action, change=change, result=result)
 
 
 async def delete(client: Client, live: Object) -> None:
@@ -96,8 +96,8 @@ async def remove_finalizers(client: Client, live: Object, unwanted: Collection[s
     return await client.patch(Ref.of(live), operations) if operations else live
 
 
-def terminating(live: Object) -> Outcome:
-    return Outcome(Ref.of(live), Action.TERMINATING, _held_by(live))
+def terminating(live: Object) -> ChangeSetEntry:
+    return ChangeSetEntry(Ref.of(live), Action.TERMINATING, _held_by(live))
 
 
 def needs_replacing(ref: Ref, error: ApiError) -> bool:
@@ -130,9 +130,9 @@ def _is_wrongly_headless(desired: Object, live: Object) -> bool:
     )
 
 
-async def _replace(client: Client, change: Change, live: Object, fields: Collection[str]) -> Outcome:
+async def _replace(client: Client, change: Change, live: Object, fields: Collection[str]) -> ChangeSetEntry:
     await delete(client, live)
-    return Outcome(change.ref, Action.REPLACING, f"{' and '.join(fields)} cannot be changed", change)
+    return ChangeSetEntry(change.ref, Action.REPLACING, f"{' and '.join(fields)} cannot be changed", change)
 
 
 async def _resume_tracking(client: Client, live: Object) -> None:
@@ -169,3 +169,6 @@ def what_an_apply_cannot_do(change: Change, live: Object) -> Object:
     if wants_recreate and dig(live, "spec", "strategy", "rollingUpdate"):
         patch["strategy"] = {"type": "Recreate", "rollingUpdate": None}
     return patch
+
+
+Outcome = ChangeSetEntry  # Its name in 2.0.0.

@@ -8,7 +8,7 @@ from application_connector.engine.ownership import REPLICAS, added_by_hand, appl
 from application_connector.kube import kinds
 from application_connector.kube.objects import Object, Ref, dig, is_terminating
 
-Kept = Mapping[Ref, Collection[Path]]
+PreservedPaths = Mapping[Ref, Collection[Path]]
 """Fields that people have added, and that may stay."""
 
 
@@ -46,7 +46,9 @@ class Planner:
         self._settled: dict[Ref, _Settled] = {}
         self._checked: dict[Ref, tuple[object, ...]] = {}
 
-    def plan(self, desired: list[Object], live: Mapping[Ref, Object | None], kept: Kept) -> list[Change]:
+    def plan(
+        self, desired: list[Object], live: Mapping[Ref, Object | None], kept: PreservedPaths
+    ) -> list[Change]:
         """The changes for the objects in `live`; those that could not be read are left out."""
         floors = autoscaler_floors(desired)
         changes = []
@@ -106,3 +108,6 @@ def autoscaler_floors(objects: Iterable[Object]) -> dict[Ref, int]:
             target = kinds.DEPLOYMENT.named(obj["spec"]["scaleTargetRef"]["name"], Ref.of(obj).namespace)
             floors[target] = obj["spec"].get("minReplicas", 1)
     return floors
+
+
+Kept = PreservedPaths  # Its name in 2.0.0.

@@ -61,7 +61,7 @@ class NamedApplication(Block):
     """Its spec, without compassMetadata. Each cluster checks it against its own CRD."""
 
 
-class Rollout(Block):
+class RolloutSpec(Block):
     waves: list[Selector] = Field(default=[], max_length=20)
     """A cluster is in the first wave that matches it. Those in none go last."""
     soak: DurationOrZero = "10m"
@@ -87,7 +87,7 @@ class PolicySpec(Block):
         default=[], max_length=200, json_schema_extra={"x-kubernetes-list-type": "set"}
     )
     """Secrets in this namespace to copy into kyma-system. Of any other, only the name travels."""
-    rollout: Rollout = Rollout()
+    rollout: RolloutSpec = RolloutSpec()
     """In which order clusters get a change."""
     on_removal: Literal["Keep", "Delete"] = "Keep"
     """What becomes of the copies when the policy is deleted or no longer selects a cluster."""

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from application_connector.api.model import Model
 from application_connector.fleet import names
-from application_connector.fleet.hub.waves import Target
+from application_connector.fleet.hub.waves import SelectedCluster
 from application_connector.fleet.members import SILENT, Member, members
 from application_connector.fleet.models import Counts, ItemState, PolicySpec, RolloutState
 from application_connector.fleet.setup.installing import require_hub
@@ -120,13 +120,13 @@ def _policy_row(policy: Object, fleet: list[Member], given: dict[str, dict[str, 
     name, status = Ref.of(policy).name, policy.get("status", {})
     if status.get("observedGeneration") != policy["metadata"]["generation"]:
         status = {"state": PENDING, "description": _NOT_SEEN}
-    waves: dict[int, list[Target]] = {}
+    waves: dict[int, list[SelectedCluster]] = {}
     with suppress(ValidationError):  # Its state says what is wrong with it.
         spec = PolicySpec.model_validate(policy["spec"])
         if spec.cluster_selector and "revision" in status:
             waves = {number: [] for number in range(1, len(spec.rollout.waves) + 1)}
             for member in (each for each in fleet if spec.cluster_selector.matches(each.labels)):
-                target = Target.of(
+                target = SelectedCluster.of(
                     member, spec.rollout, given[member.namespace].get(name), status["revision"]
                 )
                 waves.setdefault(target.wave, []).append(target)

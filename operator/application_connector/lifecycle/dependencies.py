@@ -1,15 +1,15 @@
 """Istio and the domain: whether they are there, and what to go by while they are not."""
 
+from application_connector import refs
 from application_connector.api import names
 from application_connector.api.domains import clean_domain
 from application_connector.api.reasons import ConditionType, Reason
 from application_connector.api.spec import Spec
-from application_connector.lifecycle import refs
+from application_connector.lifecycle.conditions import Condition, failed, fine, listing, unreadable
 from application_connector.lifecycle.facts import Facts, Unknown
-from application_connector.lifecycle.findings import Finding, failed, fine, listing, unreadable
 
 
-def judge_istio(facts: Facts) -> Finding:
+def judge_istio(facts: Facts) -> Condition:
     api, has_namespace = facts.istio_api, facts.has_istio_namespace
     if isinstance(api, Unknown):
         return unreadable(ConditionType.ISTIO, api)
@@ -28,7 +28,7 @@ def judge_istio(facts: Facts) -> Finding:
     return failed(ConditionType.ISTIO, Reason.ISTIO_MISSING, message)
 
 
-def find_domain(spec: Spec, facts: Facts) -> tuple[str | None, Finding]:
+def find_domain(spec: Spec, facts: Facts) -> tuple[str | None, Condition]:
     if spec.domain_name:
         return spec.domain_name, fine(
             ConditionType.DOMAIN, f"The domain {spec.domain_name} is from the spec."

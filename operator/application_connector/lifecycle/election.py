@@ -3,7 +3,7 @@
 from application_connector.api import names
 from application_connector.api.reasons import ConditionType, Reason
 from application_connector.kube.objects import Object, Ref, dig, is_terminating
-from application_connector.lifecycle.findings import Finding, warning
+from application_connector.lifecycle.conditions import Condition, warning
 
 
 def elect(resources: list[Object]) -> tuple[Object | None, list[Object]]:
@@ -18,7 +18,7 @@ def has_our_finalizer(resource: Object) -> bool:
     return names.FINALIZER in resource["metadata"].get("finalizers", [])
 
 
-def why_not_served(resource: Object, served: Object | None) -> Finding:
+def why_not_served(resource: Object, served: Object | None) -> Condition:
     if served:
         message = f"Only one {names.KIND} is served, and that is {names.NAMESPACE}/{Ref.of(served).name}"
         remedy = "edit that one, and delete this one, which removes nothing"

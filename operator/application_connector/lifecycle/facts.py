@@ -5,11 +5,11 @@ from collections.abc import Awaitable
 from dataclasses import dataclass
 from typing import TypeVar
 
+from application_connector import refs
 from application_connector.api.reasons import CertificateSource
 from application_connector.kube.client import Reader
 from application_connector.kube.errors import KubeError
 from application_connector.kube.objects import Kind, Object, condition, dig, is_terminating
-from application_connector.lifecycle import refs
 
 T = TypeVar("T")
 

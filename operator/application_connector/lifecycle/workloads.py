@@ -1,13 +1,13 @@
 """The conditions of the Deployments, and of the agent's connection to Compass."""
 
+from application_connector import refs
 from application_connector.api import names
 from application_connector.api.reasons import ConditionType, Reason
 from application_connector.api.status import Component
 from application_connector.engine.health import RolloutJudge
 from application_connector.kube.objects import Object, Ref, dig, is_terminating
-from application_connector.lifecycle import refs
+from application_connector.lifecycle.conditions import Condition, failed, fine, unreadable, waiting, warning
 from application_connector.lifecycle.facts import Unknown
-from application_connector.lifecycle.findings import Finding, failed, fine, unreadable, waiting, warning
 
 WORKLOADS = {
     refs.GATEWAY: ConditionType.GATEWAY,
@@ -30,7 +30,7 @@ def workloads_of(resource: Object | None) -> dict[Ref, ConditionType]:
     return _CONDITIONS if dig(resource, "spec", "catalog", "enabled") is True else WORKLOADS
 
 
-async def judge_workload(ref: Ref, live: Object | None, judge: RolloutJudge) -> Finding:
+async def judge_workload(ref: Ref, live: Object | None, judge: RolloutJudge) -> Condition:
     type_ = _CONDITIONS[ref]
     if live is None or is_terminating(live):
         return waiting(type_, Reason.ROLLING_OUT, f"Waiting for {ref} to be created.")
@@ -44,7 +44,7 @@ async def judge_workload(ref: Ref, live: Object | None, judge: RolloutJudge) -> 
     return fine(type_, f"{ref} is rolled out.")
 
 
-def why_the_agent_is_off(configured: bool | Unknown, live: Object | None) -> Finding | None:
+def why_the_agent_is_off(configured: bool | Unknown, live: Object | None) -> Condition | None:
     type_ = ConditionType.RUNTIME_AGENT
     if isinstance(configured, Unknown):
         return unreadable(type_, configured)
@@ -56,7 +56,7 @@ def why_the_agent_is_off(configured: bool | Unknown, live: Object | None) -> Fin
         if configured
         else f"The runtime agent is off; to connect to Compass, create the {refs.AGENT_CONFIGURATION}."
     )
-    return Finding(type_, False, Reason.NOT_CONFIGURED, message)
+    return Condition(type_, False, Reason.NOT_CONFIGURED, message)
 
 
 def component(deployment: Object) -> Component:
@@ -69,16 +69,16 @@ def component(deployment: Object) -> Component:
     )
 
 
-def judge_compass(connection: Object | Unknown | None, *, is_redacted: bool = False) -> Finding:
+def judge_compass(connection: Object | Unknown | None, *, is_redacted: bool = False) -> Condition:
     """The agent's error may hold its token, so only a redacted one is quoted."""
     type_ = ConditionType.COMPASS
     if isinstance(connection, Unknown):
         return unreadable(type_, connection)
     state = dig(connection, "status", "connectionState")
     if not state:
-        return Finding(type_, None, Reason.CONNECTING, "The runtime agent has not reported on Compass yet.")
+        return Condition(type_, None, Reason.CONNECTING, "The runtime agent has not reported on Compass yet.")
     if state in _CONNECTED:
-        return Finding(type_, True, Reason(state), "The runtime agent is connected to Compass.")
+        return Condition(type_, True, Reason(state), "The runtime agent is connected to Compass.")
     error = dig(connection, "status", "connectionStatus", "error") or dig(
         connection, "status", "synchronizationStatus", "error"
     )

@@ -7,7 +7,7 @@ from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, Proc
 from application_connector import __version__
 from application_connector.api.reasons import State
 from application_connector.api.status import Status
-from application_connector.lifecycle.reconciler import PassResult
+from application_connector.lifecycle.reconcile.reconciler import PassResult
 
 _PREFIX = "application_connector_"
 _OUTCOMES = ("success", "retry", "error")

@@ -5,17 +5,16 @@ import logging
 import os
 from contextlib import suppress
 
-from application_connector import __version__
+from application_connector import __version__, refs
 from application_connector.api import names
 from application_connector.kube import kinds
 from application_connector.kube.cache import Cache
 from application_connector.kube.client import Client
 from application_connector.kube.credentials import Credentials
 from application_connector.kube.lease import Lease
-from application_connector.lifecycle import refs
-from application_connector.lifecycle.reconciler import Reconciler
-from application_connector.lifecycle.tools import Tools
-from application_connector.lifecycle.trimming import trim
+from application_connector.lifecycle.reconcile.reconciler import Reconciler
+from application_connector.lifecycle.reconcile.tools import Tools
+from application_connector.lifecycle.reconcile.trimming import trim
 from application_connector.manager.metrics import Metrics
 from application_connector.manager.triggers import Triggers
 from application_connector.manager.worker import Worker

@@ -3,9 +3,9 @@
 import time
 from collections.abc import Awaitable, Callable
 
-from application_connector.lifecycle.reconciler import PassResult
+from application_connector.lifecycle.reconcile.reconciler import PassResult
 from application_connector.manager.metrics import Metrics
-from application_connector.runtime.loop import Loop, Pace
+from application_connector.runtime.loop import Loop, Result
 from application_connector.runtime.settings import Settings
 
 
@@ -20,7 +20,7 @@ class Worker:
         return self._loop.busy_since
 
     async def run(self, reconcile: Callable[[], Awaitable[PassResult]]) -> None:
-        async def measured() -> Pace:
+        async def measured() -> Result:
             started = time.monotonic()
             try:
                 result = await reconcile()
@@ -28,6 +28,6 @@ class Worker:
                 self._metrics.record_pass(None, time.monotonic() - started)
                 raise
             self._metrics.record_pass(result, time.monotonic() - started)
-            return Pace(result.needs_retry, result.recheck_in)
+            return Result(result.needs_retry, result.requeue_after)
 
         await self._loop.run(measured)

@@ -7,9 +7,9 @@ from application_connector.api import names
 from application_connector.api.spec import Spec
 from application_connector.bundled import CHARTS
 from application_connector.kube.objects import Object
+from application_connector.render.context import RenderContext
 from application_connector.render.helm import Helm
 from application_connector.render.images import DefaultImages
-from application_connector.render.surroundings import Surroundings
 from application_connector.render.values import chart_values
 
 MODULE_CHART = CHARTS / "module"
@@ -25,7 +25,7 @@ class Renderer:
         self._recent: dict[str, list[Object]] = {}
         self._one_at_a_time = asyncio.Lock()
 
-    async def render(self, spec: Spec, surroundings: Surroundings) -> list[Object]:
+    async def render(self, spec: Spec, surroundings: RenderContext) -> list[Object]:
         """Unpatched, and without the certificate's objects. Shared between calls: copy one to change it."""
         values = chart_values(spec, surroundings, self._default_images)
         key = json.dumps(values, sort_keys=True)

@@ -1,23 +1,5 @@
-"""All that rendering needs to know besides the spec."""
+"""The name that RenderContext had in 2.0.0."""
 
-from dataclasses import dataclass
+from application_connector.render.context import RenderContext
 
-from application_connector.api import names
-
-
-@dataclass(frozen=True)
-class Surroundings:
-    domain: str | None
-    """Without one there is no Istio Gateway and no VirtualService, and the agent has no pod."""
-    istio_version: str | None = "v1"
-    """The served version of networking.istio.io. Without one, no Istio Gateway and no VirtualService."""
-    has_istio_namespace: bool = True
-    """Without it, nothing is rendered into istio-system."""
-    mesh_id: str | None = None
-    """Annotates the pods, so that those from before this installation of Istio are replaced."""
-    credential_name: str = names.SERVED_SECRET
-    agent_configured: bool = False
-    api_server_ports: tuple[int, ...] = ()
-    """Allowed besides 443: a NetworkPolicy sees the port behind the Service `kubernetes`."""
-    adopted: bool = False
-    """Taken over from the Go manager, whose `skipCompassTLSVerify: true` then stays the default."""
+Surroundings = RenderContext

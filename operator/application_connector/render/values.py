@@ -8,16 +8,16 @@ from application_connector.api.durations import whole_seconds
 from application_connector.api.pods import Images, Workload
 from application_connector.api.sizing import Autoscaling
 from application_connector.api.spec import AppConnValidator, AppGateway, RuntimeAgent, Spec
+from application_connector.render.context import RenderContext
 from application_connector.render.eventing import publisher_egress
 from application_connector.render.images import DefaultImages, chosen_image
 from application_connector.render.resources import container_resources
-from application_connector.render.surroundings import Surroundings
 
 Values = dict[str, Any]
 
 
 def chart_values(
-    spec: Spec, surroundings: Surroundings, default_images: DefaultImages | None = None
+    spec: Spec, surroundings: RenderContext, default_images: DefaultImages | None = None
 ) -> Values:
     def pods(name: str, workload: Workload) -> Values:
         return {
@@ -49,7 +49,7 @@ def chart_values(
     }
 
 
-def _shared(images: Images, surroundings: Surroundings) -> Values:
+def _shared(images: Images, surroundings: RenderContext) -> Values:
     # Helm takes null as "delete this key", so what is missing is an empty string.
     return {
         "domain": surroundings.domain or "",
@@ -87,7 +87,7 @@ def _autoscaling(autoscaling: Autoscaling) -> Values:
     return autoscaling.to_wire() | {"minReplicas": autoscaling.fewest, "maxReplicas": autoscaling.most}
 
 
-def _runtime_agent(agent: RuntimeAgent, surroundings: Surroundings) -> Values:
+def _runtime_agent(agent: RuntimeAgent, surroundings: RenderContext) -> Values:
     skip_verify = agent.skip_compass_tls_verify
     return {
         "configured": surroundings.agent_configured,

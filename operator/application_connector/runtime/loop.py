@@ -15,11 +15,11 @@ _FIRST_RETRY = 0.1
 
 
 @dataclass(frozen=True)
-class Pace:
+class Result:
     """When a pass wants the next one, should nothing wake the loop before."""
 
     needs_retry: bool = False
-    recheck_in: float | None = None
+    requeue_after: float | None = None
 
 
 class Loop:
@@ -31,18 +31,18 @@ class Loop:
     def wake(self) -> None:
         self._dirty.set()
 
-    async def run(self, run_pass: Callable[[], Awaitable[Pace]]) -> None:
+    async def run(self, run_pass: Callable[[], Awaitable[Result]]) -> None:
         """For ever: a pass that fails is tried again, with a growing pause."""
         retry_in = _FIRST_RETRY
         while True:
             self._dirty.clear()
-            pace = await self._attempt(run_pass)
+            result = await self._attempt(run_pass)
             if (task := asyncio.current_task()) and task.cancelling():
                 raise asyncio.CancelledError  # The pass has met another error on its way out.
             pause = self._resync_seconds
-            if pace.recheck_in is not None:
-                pause = min(pause, max(pace.recheck_in, _FIRST_RETRY))
-            if pace.needs_retry:
+            if result.requeue_after is not None:
+                pause = min(pause, max(result.requeue_after, _FIRST_RETRY))
+            if result.needs_retry:
                 pause, retry_in = min(pause, retry_in), min(retry_in * 2, self._retry_seconds)
             else:
                 retry_in = _FIRST_RETRY
@@ -50,7 +50,7 @@ class Loop:
                 async with asyncio.timeout(pause):
                     await self._dirty.wait()
 
-    async def _attempt(self, run_pass: Callable[[], Awaitable[Pace]]) -> Pace:
+    async def _attempt(self, run_pass: Callable[[], Awaitable[Result]]) -> Result:
         self.busy_since = time.monotonic()
         try:
             return await run_pass()
@@ -60,4 +60,4 @@ class Loop:
             logger.exception("The pass failed")
         finally:
             self.busy_since = None
-        return Pace(needs_retry=True)
+        return Result(needs_retry=True)

@@ -2,12 +2,12 @@
 
 import asyncio
 
+from application_connector import refs
 from application_connector.api import names
 from application_connector.kube import kinds
 from application_connector.kube.cache import Cache
 from application_connector.kube.client import Client
 from application_connector.kube.objects import Object
-from application_connector.lifecycle import refs
 from application_connector.sandbox import stand_ins
 from application_connector.sandbox.control_plane import ControlPlane
 from application_connector.sandbox.operator_process import OperatorProcess

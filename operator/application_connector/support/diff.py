@@ -4,27 +4,26 @@ import asyncio
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
-from application_connector import __version__
+from application_connector import __version__, refs
 from application_connector.api import names
 from application_connector.api.reasons import Reason, State
 from application_connector.api.spec import Spec, parse_spec
 from application_connector.engine.apply import substance
-from application_connector.engine.keeper import Keeper
 from application_connector.engine.preview import Preview, preview
+from application_connector.engine.resource_manager import ResourceManager
 from application_connector.errors import ExplainedError
 from application_connector.kube import kinds
 from application_connector.kube.client import Client
 from application_connector.kube.errors import KubeError
 from application_connector.kube.objects import Object, Ref, dig, is_terminating
-from application_connector.lifecycle import refs
-from application_connector.lifecycle.blueprint import Blueprint, draw_blueprint
+from application_connector.lifecycle.adoption.discovery import discover_existing
+from application_connector.lifecycle.adoption.preserved_fields import preserved_paths
+from application_connector.lifecycle.conditions import Condition
 from application_connector.lifecycle.facts import Facts, Unknown, gather_facts
-from application_connector.lifecycle.findings import Finding
-from application_connector.lifecycle.kept import kept_paths
-from application_connector.lifecycle.record import Memory, Serving
-from application_connector.lifecycle.record_store import RecordStore
-from application_connector.lifecycle.takeover import survey
-from application_connector.lifecycle.tls.client_ca import carry_over
+from application_connector.lifecycle.inventory import PersistedState, Serving
+from application_connector.lifecycle.reconcile.decide import DesiredState, decide_state
+from application_connector.lifecycle.reconcile.inventory_store import InventoryStore
+from application_connector.lifecycle.trust.client_ca import carry_over
 from application_connector.render.helm import Helm
 from application_connector.render.images import default_images_from
 from application_connector.render.patches import aims_at
@@ -60,30 +59,30 @@ async def find_difference(client: Client, helm: Helm, proposed: Object | None) -
     served = await find_served(client)
     resource = _subject(served, proposed)
     spec = parse_spec(resource.get("spec"))
-    keeper = Keeper(client, client.get, obsolete_finalizers=[names.FINALIZER])
+    resources = ResourceManager(client, client.get, obsolete_finalizers=[names.FINALIZER])
     renderer = await _operators_renderer(client, helm)
 
     facts = await _known_facts(client)
-    record = await RecordStore(keeper).load(resource)
-    if record.memory.needs_survey:
-        record = await survey(record, facts, client.get, renderer)
-    blueprint = await _final_blueprint(client, spec, facts, record.memory, renderer)
+    inventory = await InventoryStore(resources).load(resource)
+    if inventory.state.needs_discovery:
+        inventory = await discover_existing(inventory, facts, client.get, renderer)
+    desired = await _final_state(client, spec, facts, inventory.state, renderer)
 
-    changes, unread = await keeper.plan(blueprint.objects, kept_paths(blueprint.kept))
+    changes, unread = await resources.plan(desired.objects, preserved_paths(desired.preserved_fields))
     if unread:
         raise KubeError(unread[0].detail)
     previews = [each for each in await asyncio.gather(*(preview(client, each) for each in changes)) if each]
-    previews += await _secrets_to_come(client, blueprint)
+    previews += await _secrets_to_come(client, desired)
     refused = [each.ref for each in previews if each.refusal]
     # The operator prunes nothing until all that is wanted is in place.
-    stale = [] if refused else blueprint.stale(record.objects)
-    for ref in {*blueprint.superseded(record.objects), *stale}:
+    stale = [] if refused else desired.stale(inventory.objects)
+    for ref in {*desired.superseded(inventory.objects), *stale}:
         if live := await client.get(ref):
             previews.append(Preview(ref, substance(live), None))
     return Difference(
         changes=sorted(previews, key=lambda each: each.ref),
-        notes=[*_suspected_patches(spec, refused), *_notes(resource, spec, blueprint)],
-        has_problems=bool(refused) or any(finding.state == State.ERROR for finding in blueprint.findings),
+        notes=[*_suspected_patches(spec, refused), *_notes(resource, spec, desired)],
+        has_problems=bool(refused) or any(condition.state == State.ERROR for condition in desired.conditions),
     )
 
 
@@ -123,43 +122,43 @@ async def _known_facts(client: Client) -> Facts:
     return facts
 
 
-async def _final_blueprint(
-    client: Client, spec: Spec, facts: Facts, memory: Memory, renderer: Renderer
-) -> Blueprint:
+async def _final_state(
+    client: Client, spec: Spec, facts: Facts, state: PersistedState, renderer: Renderer
+) -> DesiredState:
     """A switch to a certificate of ours takes several passes; this is where they end."""
 
-    async def draw(memory: Memory) -> Blueprint:
-        blueprint = await draw_blueprint(spec, facts, memory, client.get, renderer, datetime.now(UTC))
-        for finding in blueprint.findings:
-            if finding.reason == Reason.READ_FAILED:
-                raise KubeError(finding.message)
-        return blueprint
+    async def draw(state: PersistedState) -> DesiredState:
+        desired = await decide_state(spec, facts, state, client.get, renderer, datetime.now(UTC))
+        for condition in desired.conditions:
+            if condition.reason == Reason.READ_FAILED:
+                raise KubeError(condition.message)
+        return desired
 
-    blueprint = await draw(memory)
-    is_issuing = any(obj["kind"] == "Certificate" for obj in blueprint.tls.objects)
-    if blueprint.tls.is_settled or not is_issuing:
-        return blueprint
+    desired = await draw(state)
+    is_issuing = any(obj["kind"] == "Certificate" for obj in desired.tls.objects)
+    if desired.tls.is_settled or not is_issuing:
+        return desired
 
-    old, new = blueprint.tls.serving.secret_name, names.SERVED_SECRET
+    old, new = desired.tls.serving.secret_name, names.SERVED_SECRET
     cas = {
         name: await client.get(refs.istio_secret(name)) for name in map(names.client_ca_secret, (old, new))
     }
     first = carry_over(old, new, cas, agent_may_run=facts.agent_configured is True)
-    if isinstance(first, Finding):
-        return replace(blueprint, findings=[*blueprint.findings, first])
-    final = await draw(memory.model_copy(update={"serving": Serving(secret_name=new)}))
-    copy = first or blueprint.tls.client_ca_copy
+    if isinstance(first, Condition):
+        return replace(desired, conditions=[*desired.conditions, first])
+    final = await draw(state.model_copy(update={"serving": Serving(secret_name=new)}))
+    copy = first or desired.tls.client_ca_copy
     return replace(final, tls=replace(final.tls, is_settled=True, client_ca_copy=copy))
 
 
-async def _secrets_to_come(client: Client, blueprint: Blueprint) -> list[Preview]:
+async def _secrets_to_come(client: Client, desired: DesiredState) -> list[Preview]:
     """Those whose content nobody knows yet, and the copy of the client CA."""
-    planned = set(map(Ref.of, blueprint.objects))
-    expected = {ref for ref in blueprint.inventory if ref.kind == kinds.SECRET}
+    planned = set(map(Ref.of, desired.objects))
+    expected = {ref for ref in desired.inventory if ref.kind == kinds.SECRET}
     if expected:
         expected.add(refs.istio_secret(names.SERVED_SECRET))
     coming = [ref.new() for ref in expected - planned if await client.get(ref) is None]
-    copies = [blueprint.tls.client_ca_copy] if blueprint.tls.client_ca_copy else []
+    copies = [desired.tls.client_ca_copy] if desired.tls.client_ca_copy else []
     return [Preview(Ref.of(obj), None, obj) for obj in (*coming, *copies)]
 
 
@@ -172,8 +171,8 @@ def _suspected_patches(spec: Spec, refused: list[Ref]) -> list[str]:
     ]
 
 
-def _notes(resource: Object, spec: Spec, blueprint: Blueprint) -> list[str]:
-    notes = [each.message for each in blueprint.findings if each.state != State.READY]
+def _notes(resource: Object, spec: Spec, desired: DesiredState) -> list[str]:
+    notes = [each.message for each in desired.conditions if each.state != State.READY]
     if spec.suspend:
         notes.append("Nothing of this happens while spec.suspend is true.")
     if is_terminating(resource):

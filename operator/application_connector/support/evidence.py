@@ -5,21 +5,21 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import TypeVar
 
+from application_connector import refs
 from application_connector.api import names
 from application_connector.kube import kinds
 from application_connector.kube.errors import KubeError
 from application_connector.kube.objects import Kind, Object, Ref, dig
-from application_connector.lifecycle import refs
-from application_connector.lifecycle.record import NewerRecordError, Record
+from application_connector.lifecycle.inventory import Inventory, NewerInventoryError
 from application_connector.lifecycle.workloads import WORKLOADS
 from application_connector.support.diagnose.applications import secrets_named
 from application_connector.support.diagnose.certificates import served_secret
 from application_connector.support.diagnose.compass import AGENT_CERTIFICATES
+from application_connector.support.diagnose.context import CheckContext, istio_objects
 from application_connector.support.diagnose.fleet import SYNCER, has_joined, syncer_objects, syncer_secrets
 from application_connector.support.diagnose.istio import ingress_pods
 from application_connector.support.diagnose.manager import MANAGER
 from application_connector.support.diagnose.publisher import publisher_objects
-from application_connector.support.diagnose.scene import Scene, istio_objects
 
 T = TypeVar("T")
 
@@ -42,8 +42,8 @@ class Secrets:
     are_complete: bool
 
 
-async def find_objects(scene: Scene) -> list[Object]:
-    reader = scene.reader
+async def find_objects(context: CheckContext) -> list[Object]:
+    reader = context.reader
     wanted = {
         MANAGER,
         refs.CATALOG,
@@ -54,26 +54,26 @@ async def find_objects(scene: Scene) -> list[Object]:
         *WORKLOADS,
     }
     wanted |= {kinds.NAMESPACE.named(names.NAMESPACE), *map(refs.crd_of, _CRDS)}
-    wanted |= set(istio_objects(version)) if (version := scene.facts.istio_version) else set()
-    with suppress(KubeError, NewerRecordError):
+    wanted |= set(istio_objects(version)) if (version := context.facts.istio_version) else set()
+    with suppress(KubeError, NewerInventoryError):
         stored = await reader.get(refs.INVENTORY)
-        if record := stored and Record.from_config_map(stored):
+        if inventory := stored and Inventory.from_config_map(stored):
             # The list can be edited, and only known kinds are known to be redacted well.
-            wanted |= {ref for ref in record.objects if ref.kind in _INSTALLED_KINDS}
+            wanted |= {ref for ref in inventory.objects if ref.kind in _INSTALLED_KINDS}
 
     found = [await _or(reader.get(ref), None) for ref in sorted(wanted)]
     for kind in (refs.CONNECTOR, *refs.DATA_KINDS):
         found += await _or(reader.list(kind), [])
     for kind in (kinds.POD, kinds.REPLICA_SET):
         found += await _or(reader.list(kind, names.NAMESPACE, labels=_APPS), [])
-    found += await _or(ingress_pods(scene), []) + await _or(publisher_objects(scene), [])
-    found += await _or(syncer_objects(scene), [])
+    found += await _or(ingress_pods(context), []) + await _or(publisher_objects(context), [])
+    found += await _or(syncer_objects(context), [])
     return [_without_schema(obj) for obj in found if obj]
 
 
-async def find_secrets(scene: Scene, objects: list[Object]) -> Secrets:
-    credentials = {names.SERVED_SECRET, names.KYMA_SECRET, await _or(served_secret(scene), None)}
-    credentials.add(dig(scene.resource, "spec", "tls", "secretName"))
+async def find_secrets(context: CheckContext, objects: list[Object]) -> Secrets:
+    credentials = {names.SERVED_SECRET, names.KYMA_SECRET, await _or(served_secret(context), None)}
+    credentials.add(dig(context.resource, "spec", "tls", "secretName"))
     wanted = {refs.AGENT_CONFIGURATION, AGENT_CERTIFICATES, *refs.OWN_SECRETS}
     for name in filter(None, credentials):
         wanted |= {refs.istio_secret(name), refs.istio_secret(names.client_ca_secret(name))}
@@ -85,22 +85,22 @@ async def find_secrets(scene: Scene, objects: list[Object]) -> Secrets:
     are_complete = True
     for ref in sorted(wanted):
         try:
-            named += filter(None, [await scene.reader.get(ref)])
+            named += filter(None, [await context.reader.get(ref)])
         except KubeError:
             are_complete = False
     try:
-        named += await syncer_secrets(scene)
+        named += await syncer_secrets(context)
     except KubeError:
         are_complete = False
-    everything: dict[str, Object] = await _or(scene.reader.secrets(), {})
+    everything: dict[str, Object] = await _or(context.reader.secrets(), {})
     return Secrets(named, [each for each in everything.values() if Ref.of(each) not in wanted], are_complete)
 
 
-async def find_events(scene: Scene, objects: list[Object]) -> list[Object]:
+async def find_events(context: CheckContext, objects: list[Object]) -> list[Object]:
     """Those about the objects, and about earlier pods of the module; oldest first."""
     subjects = {(obj["kind"], Ref.of(obj).name) for obj in objects}
     prefixes = tuple(f"{ref.name}-" for ref in (MANAGER, SYNCER, refs.CATALOG, *WORKLOADS))
-    syncers = [SYNCER.namespace] if await _or(has_joined(scene), False) else []
+    syncers = [SYNCER.namespace] if await _or(has_joined(context), False) else []
 
     def is_ours(subject: Object) -> bool:
         name: str = subject.get("name", "")
@@ -109,7 +109,7 @@ async def find_events(scene: Scene, objects: list[Object]) -> list[Object]:
     events = [
         event
         for namespace in (names.NAMESPACE, names.ISTIO_NAMESPACE, *syncers)
-        for event in await _or(scene.reader.list(kinds.EVENT, namespace), [])
+        for event in await _or(context.reader.list(kinds.EVENT, namespace), [])
         if is_ours(event["involvedObject"])
     ]
     return sorted(

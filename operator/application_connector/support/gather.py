@@ -20,13 +20,13 @@ from application_connector.kube import kinds
 from application_connector.kube.client import Client
 from application_connector.kube.errors import KubeError
 from application_connector.kube.objects import Kind, Object, Ref, dig
+from application_connector.support.cached_reader import CachedReader
 from application_connector.support.diagnose.chain import Diagnosis, walk
-from application_connector.support.diagnose.remarks import Remark
-from application_connector.support.diagnose.scene import set_scene
+from application_connector.support.diagnose.context import check_context
+from application_connector.support.diagnose.results import CheckResult
 from application_connector.support.diagnose.view import diagnosis_screen
 from application_connector.support.evidence import find_events, find_objects, find_secrets
 from application_connector.support.redaction import Redactor
-from application_connector.support.snapshot import Snapshot
 
 FOLDER = "application-connector"
 LOG_LINES = 5000
@@ -56,17 +56,17 @@ class _Log:
 
 
 async def gather(client: Client, file: BinaryIO, progress: Progress) -> Gathered:
-    reader = Snapshot(client)
-    scene = await set_scene(reader)
-    diagnosis = await walk(scene, lambda checks: progress.track(checks, description="Diagnosing"))
-    objects = await find_objects(scene)
-    secrets = await find_secrets(scene, objects)
+    reader = CachedReader(client)
+    context = await check_context(reader)
+    diagnosis = await walk(context, lambda checks: progress.track(checks, description="Diagnosing"))
+    objects = await find_objects(context)
+    secrets = await find_secrets(context, objects)
     objects += secrets.named
     redactor = Redactor([*objects, *secrets.others])
 
     events, logs, unread = [], {}, []
     if secrets.are_complete:
-        events = await find_events(scene, objects)
+        events = await find_events(context, objects)
         logs = await _read_logs(reader, list(_logs_of(objects)), progress)
     else:
         unread.append(
@@ -76,17 +76,17 @@ async def gather(client: Client, file: BinaryIO, progress: Progress) -> Gathered
 
     diagnosis = Diagnosis(
         {
-            name: [Remark(each.level, redactor.text(each.message)) for each in remarks]
-            for name, remarks in diagnosis.checks.items()
+            name: [CheckResult(each.level, redactor.text(each.message)) for each in results]
+            for name, results in diagnosis.checks.items()
         }
     )
-    about = {"gatheredAt": scene.now.isoformat(), "version": __version__, "logLines": LOG_LINES}
+    about = {"gatheredAt": context.now.isoformat(), "version": __version__, "logLines": LOG_LINES}
     with tarfile.open(fileobj=file, mode="w:gz", compresslevel=6) as archive:
 
         def add(name: str, text: str) -> None:
             content = text.encode(errors="replace")
             entry = tarfile.TarInfo(f"{FOLDER}/{name}")
-            entry.size, entry.mode, entry.mtime = len(content), 0o600, int(scene.now.timestamp())
+            entry.size, entry.mode, entry.mtime = len(content), 0o600, int(context.now.timestamp())
             archive.addfile(entry, io.BytesIO(content))
 
         add("about.json", json.dumps(about, indent=2))
@@ -116,7 +116,7 @@ def _logs_of(objects: list[Object]) -> Iterator[_Log]:
                     yield _Log(ref, status["name"], is_previous=True)
 
 
-async def _read_logs(reader: Snapshot, wanted: list[_Log], progress: Progress) -> dict[str, str]:
+async def _read_logs(reader: CachedReader, wanted: list[_Log], progress: Progress) -> dict[str, str]:
     logs, turns = {}, asyncio.Semaphore(_LOGS_AT_ONCE)
     bar = progress.add_task("Reading logs", total=len(wanted))
 

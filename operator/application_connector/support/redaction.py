@@ -13,10 +13,10 @@ from functools import lru_cache
 from typing import Any
 from urllib.parse import unquote
 
+from application_connector import refs
 from application_connector.api import names
 from application_connector.kube import kinds
 from application_connector.kube.objects import Kind, Object, Ref
-from application_connector.lifecycle import refs
 from application_connector.support.known_values import KnownValues
 
 HIDDEN = "[hidden]"

@@ -3,13 +3,13 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable
 
+from application_connector import refs
 from application_connector.api import names
 from application_connector.errors import ExplainedError, sentence
 from application_connector.kube.cache import Cache
 from application_connector.kube.client import Client
 from application_connector.kube.errors import KubeError, NotFoundError
 from application_connector.kube.objects import Object
-from application_connector.lifecycle import refs
 from application_connector.lifecycle.election import elect
 
 

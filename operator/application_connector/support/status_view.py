@@ -9,9 +9,9 @@ from rich.text import Text
 
 from application_connector.api import names
 from application_connector.api.reasons import State
-from application_connector.api.status import Condition, Status
+from application_connector.api.status import Status, StatusCondition
 from application_connector.kube.objects import Object, Ref
-from application_connector.lifecycle.status import stored_status
+from application_connector.lifecycle.reconcile.status import stored_status
 
 _STATE_STYLES: dict[str, str] = {State.READY: "green", State.ERROR: "red", State.WARNING: "yellow"}
 _UNITS = (("d", 86400), ("h", 3600), ("m", 60), ("s", 1))
@@ -89,7 +89,7 @@ def _facts(status: Status, now: datetime) -> Table:
     return _table(("", ""), [(name, value) for name, value in facts.items() if value])
 
 
-def _condition_row(condition: Condition, status: Status, now: datetime) -> tuple[str | Text, ...]:
+def _condition_row(condition: StatusCondition, status: Status, now: datetime) -> tuple[str | Text, ...]:
     holds = condition.status == "True"
     is_harmless = status.state == State.READY or condition.status == "Unknown"
     style = "green" if holds else "" if is_harmless else _STATE_STYLES.get(status.state, "blue")

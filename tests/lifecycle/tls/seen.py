@@ -2,7 +2,7 @@
 
 from application_connector.api import names
 from application_connector.kube import kinds
-from application_connector.lifecycle.refs import INVENTORY, istio_secret
+from application_connector.refs import INVENTORY, istio_secret
 from application_connector.sandbox import pki, stand_ins
 
 HOST = f"gateway.{stand_ins.DOMAIN}"

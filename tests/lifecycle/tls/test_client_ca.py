@@ -1,6 +1,6 @@
 import pytest
 
-from application_connector.lifecycle.tls.client_ca import carry_over, judge_client_ca
+from application_connector.lifecycle.trust.client_ca import carry_over, judge_client_ca
 from tests.lifecycle.tls.samples import secret, tls_secret
 
 CA, OTHER = secret(cacert="one", crl="revoked"), secret(cacert="two")
@@ -30,7 +30,7 @@ def test_no_placeholder_is_made_and_nothing_is_overwritten(old, new, agent_may_r
 
 
 @pytest.mark.parametrize(
-    ("ca", "with_ca", "holds", "words"),
+    ("ca", "with_ca", "status", "words"),
     [
         (CA, True, True, "checked against the CA in Secret istio-system/mine-cacert"),
         (secret(), True, False, "trusts no client"),
@@ -38,7 +38,7 @@ def test_no_placeholder_is_made_and_nothing_is_overwritten(old, new, agent_may_r
         (None, False, False, "trusts no client"),
     ],
 )
-def test_the_condition_says_which_ca_istio_trusts(ca, with_ca, holds, words):
+def test_the_condition_says_which_ca_istio_trusts(ca, with_ca, status, words):
     finding = judge_client_ca("mine", {"mine": tls_secret(with_ca=with_ca), "mine-cacert": ca})
-    assert (finding.holds, finding.state) == (holds, "Ready")
+    assert (finding.status, finding.state) == (status, "Ready")
     assert words in finding.message

@@ -7,15 +7,15 @@ from application_connector.api.names import KYMA_SECRET
 from application_connector.api.names import SERVED_SECRET as SERVED
 from application_connector.api.reasons import CertificateSource as Source
 from application_connector.api.reasons import ConditionType, Reason
-from application_connector.lifecycle.findings import failed
-from application_connector.lifecycle.record import Serving
+from application_connector.lifecycle.conditions import failed
+from application_connector.lifecycle.inventory import Serving
 from application_connector.lifecycle.tls.decision import Situation, decide, secrets_that_matter
 from application_connector.lifecycle.tls.issuance import Issuance
-from application_connector.lifecycle.tls.source import Target
+from application_connector.lifecycle.tls.source import ServerSecret
 from tests.lifecycle.tls.samples import DAY, HOST, NOW, secret, tls_secret
 
-OURS, MINE = Target(Source.CERT_MANAGER, SERVED), Target(Source.SECRET, "mine")
-TARGETS = [OURS, MINE, Target(Source.GARDENER, SERVED), Target(Source.KYMA, KYMA_SECRET)]
+OURS, MINE = ServerSecret(Source.CERT_MANAGER, SERVED), ServerSecret(Source.SECRET, "mine")
+TARGETS = [OURS, MINE, ServerSecret(Source.GARDENER, SERVED), ServerSecret(Source.KYMA, KYMA_SECRET)]
 READY, PENDING, FAILED = Issuance(is_ready=True), Issuance(), Issuance(has_failed=True, message="quota")
 OLD, NEW, AGED = tls_secret(), tls_secret(with_ca=True), tls_secret(age=85 * DAY)
 EXPIRED, FOREIGN = tls_secret(age=91 * DAY), tls_secret(["other.org"])
@@ -48,8 +48,8 @@ def key_pair(given):
 def test_our_copy_follows_only_a_usable_answer(issued, issuance, copied, reason, words):
     planned = plan(OURS, OURS, {SERVED: OLD, ISSUED: issued}, issuance)
     assert [obj["data"] for obj in planned.objects] == [key_pair(copied)]
-    assert planned.findings[0].reason == reason
-    assert words in planned.findings[0].message
+    assert planned.conditions[0].reason == reason
+    assert words in planned.conditions[0].message
     assert planned.is_settled == (copied is not OLD)
 
 
@@ -64,7 +64,7 @@ def test_the_gateway_is_given_our_copy_only_once_it_is_stored():
 @pytest.mark.parametrize(("waits_for", "reason"), [({}, "SecretMissing"), (CONFLICT, "Ready")])
 def test_our_copy_is_renewed_and_restored_while_a_switch_away_waits(copy, waits_for, reason):
     planned = plan(OURS, MINE, {SERVED: copy, ISSUED: NEW} | waits_for)
-    assert (planned.serving.secret_name, planned.findings[0].reason) == (SERVED, reason)
+    assert (planned.serving.secret_name, planned.conditions[0].reason) == (SERVED, reason)
     assert [obj["data"] for obj in planned.objects] == [key_pair(NEW)]
 
 

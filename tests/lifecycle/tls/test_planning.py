@@ -10,7 +10,7 @@ from application_connector.api.spec import parse_spec
 from application_connector.errors import ExplainedError
 from application_connector.kube.errors import KubeError
 from application_connector.lifecycle.facts import Facts, IstioAPI, Unknown
-from application_connector.lifecycle.record import Choice, Memory, Serving
+from application_connector.lifecycle.inventory import Choice, PersistedState, Serving
 from application_connector.lifecycle.tls.planning import plan_tls
 from tests.lifecycle.tls.samples import DOMAIN, NOW, tls_secret
 
@@ -19,39 +19,39 @@ ONLY_CERT_MANAGER = {"certificate_providers": frozenset({Source.CERT_MANAGER})}
 NO_ISSUER = {"certificate_providers": frozenset()}
 SECRETS = {name: tls_secret() for name in ("mine", names.KYMA_SECRET)}
 OURS = Serving(secret_name=names.SERVED_SECRET, source=Source.CERT_MANAGER)
-FRESH = Memory()
+FRESH = PersistedState()
 
 
 def chose(source, domain=DOMAIN):
-    return Memory(choice=Choice(source=source, domain=domain))
+    return PersistedState(choice=Choice(source=source, domain=domain))
 
 
-async def plan(tls=None, memory=FRESH, secrets=SECRETS, **facts):
+async def plan(tls=None, state=FRESH, secrets=SECRETS, **facts):
     async def read(ref):
         return secrets.get(ref.name)
 
     return await plan_tls(
-        parse_spec({"tls": tls or {}}).tls, DOMAIN, replace(FACTS, **facts), memory, read, NOW
+        parse_spec({"tls": tls or {}}).tls, DOMAIN, replace(FACTS, **facts), state, read, NOW
     )
 
 
 @pytest.mark.parametrize(
-    ("tls", "memory", "source"),
+    ("tls", "state", "source"),
     [
-        ({"secretName": "mine"}, Memory(adopted=True), "Secret"),
-        ({"issuerRef": {"name": "a"}}, Memory(adopted=True), "CertManager"),
+        ({"secretName": "mine"}, PersistedState(adopted=True), "Secret"),
+        ({"issuerRef": {"name": "a"}}, PersistedState(adopted=True), "CertManager"),
         ({"issuerRef": {"name": "a", "group": "cert.gardener.cloud"}}, chose(Source.KYMA), "Gardener"),
-        ({}, Memory(adopted=True), "Kyma"),
+        ({}, PersistedState(adopted=True), "Kyma"),
     ],
 )
-async def test_what_is_given_comes_first_and_clears_the_choice(tls, memory, source):
-    planned = await plan(tls, memory)
+async def test_what_is_given_comes_first_and_clears_the_choice(tls, state, source):
+    planned = await plan(tls, state)
     assert (planned.serving.source, planned.choice) == (source, None)
     assert len(planned.objects) == ("issuerRef" in tls)
 
 
 @pytest.mark.parametrize(
-    ("memory", "facts", "source"),
+    ("state", "facts", "source"),
     [
         (FRESH, {}, "Gardener"),
         (FRESH, {"shoot_domain": "COM."}, "Gardener"),
@@ -67,8 +67,8 @@ async def test_what_is_given_comes_first_and_clears_the_choice(tls, memory, sour
         (chose(Source.GARDENER), ONLY_CERT_MANAGER, "CertManager"),
     ],
 )
-async def test_otherwise_a_source_is_chosen_once_for_a_domain(memory, facts, source):
-    planned = await plan(memory=memory, **facts)
+async def test_otherwise_a_source_is_chosen_once_for_a_domain(state, facts, source):
+    planned = await plan(state=state, **facts)
     assert planned.serving.source == source
     assert planned.choice == Choice(source=source, domain=DOMAIN)
 
@@ -76,7 +76,7 @@ async def test_otherwise_a_source_is_chosen_once_for_a_domain(memory, facts, sou
 @pytest.mark.parametrize("tls", [{}, {"issuerRef": {"name": "a"}}])
 async def test_without_a_provider_nothing_is_chosen_or_asked_for(tls):
     planned = await plan(tls, secrets={}, **NO_ISSUER)
-    assert (planned.findings[0].reason, planned.choice, planned.objects) == (
+    assert (planned.conditions[0].reason, planned.choice, planned.objects) == (
         "NoCertificateProvider",
         None,
         [],
@@ -85,9 +85,11 @@ async def test_without_a_provider_nothing_is_chosen_or_asked_for(tls):
 
 async def test_a_fallback_that_was_never_served_does_not_shut_out_a_returning_issuer():
     secrets = {names.SERVED_SECRET: tls_secret(), names.KYMA_SECRET: tls_secret(["*.local.kyma.dev"])}
-    away = await plan(memory=Memory(serving=OURS), secrets=secrets, **NO_ISSUER)
+    away = await plan(state=PersistedState(serving=OURS), secrets=secrets, **NO_ISSUER)
     assert away.serving == OURS
-    back = await plan(memory=Memory(serving=OURS, choice=away.choice), secrets=secrets, **ONLY_CERT_MANAGER)
+    back = await plan(
+        state=PersistedState(serving=OURS, choice=away.choice), secrets=secrets, **ONLY_CERT_MANAGER
+    )
     assert back.choice.source == "CertManager"
 
 
@@ -108,10 +110,10 @@ class Unreadable(dict):
     ],
 )
 async def test_a_failed_read_switches_and_prunes_nothing(lost):
-    memory = Memory(serving=OURS, choice=Choice(source=Source.CERT_MANAGER, domain="old.example.com"))
-    planned = await plan(memory=memory, **lost)
-    assert (planned.serving, planned.choice, planned.is_settled) == (OURS, memory.choice, False)
-    assert "timed out" in planned.findings[0].message
+    state = PersistedState(serving=OURS, choice=Choice(source=Source.CERT_MANAGER, domain="old.example.com"))
+    planned = await plan(state=state, **lost)
+    assert (planned.serving, planned.choice, planned.is_settled) == (OURS, state.choice, False)
+    assert "timed out" in planned.conditions[0].message
 
 
 @pytest.mark.parametrize("name", [names.SERVED_SECRET, names.ISSUED_SECRET, names.OWN_CA, "a-cacert"])

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from application_connector.api import names
 from application_connector.kube.objects import Ref
-from application_connector.lifecycle.refs import istio_secret
+from application_connector.refs import istio_secret
 from application_connector.sandbox import stand_ins
 from tests.harness.waiting import eventually
 from tests.lifecycle.tls import seen

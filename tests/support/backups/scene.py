@@ -4,10 +4,10 @@ import base64
 import json
 from pathlib import Path
 
+from application_connector import refs
 from application_connector.api import names
 from application_connector.kube import kinds
 from application_connector.kube.objects import Ref
-from application_connector.lifecycle import refs
 from tests.harness.program import program
 from tests.harness.users_data import application
 

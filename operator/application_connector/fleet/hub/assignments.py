@@ -20,14 +20,14 @@ MOST_REMOVALS = 2000
 
 
 @dataclass(frozen=True)
-class Revision:
+class PolicyRevision:
     """What a policy hands out. Its selector, waves and `onRemoval` are no part of that."""
 
     policy: str
     content: Object
 
     @classmethod
-    def of(cls, policy: str, spec: PolicySpec) -> "Revision":
+    def of(cls, policy: str, spec: PolicySpec) -> "PolicyRevision":
         content = {
             "priority": spec.priority,
             "settings": spec.settings,
@@ -50,7 +50,7 @@ class Revision:
         return list(items_of(AssignmentSpec(revision=self.name, issued_at=datetime.min, **self.content)))  # noqa: DTZ901
 
 
-def assign(revision: Revision, namespace: str, previous: Object | None, now: datetime) -> Object:
+def assign(revision: PolicyRevision, namespace: str, previous: Object | None, now: datetime) -> Object:
     earlier, new_id = dig(previous, "spec", "ids", default={}), secrets.token_hex(4)
     ids = {item: earlier.get(item, new_id) for item in revision.items}
     dropped = {item: id_ for item, id_ in earlier.items() if item not in ids}

@@ -25,7 +25,7 @@ from application_connector.kube.client import Client
 from application_connector.kube.errors import ConflictError, KubeError, NotFoundError
 from application_connector.kube.objects import Object, Ref, dig, is_terminating
 from application_connector.kube.watch import Scope
-from application_connector.runtime.loop import Pace
+from application_connector.runtime.loop import Result
 
 logger = logging.getLogger(__name__)
 
@@ -45,14 +45,14 @@ class Controller:
         self._copies = SecretCopies(client, metrics, resync)
         self._rested_at = -math.inf
 
-    async def run_pass(self) -> Pace:
+    async def run_pass(self) -> Result:
         await asyncio.sleep(max(0, self._rested_at - time.monotonic()))
         try:
             return await self._converge()
         finally:
             self._rested_at = time.monotonic() + _REST_SECONDS
 
-    async def _converge(self) -> Pace:
+    async def _converge(self) -> Result:
         policies = await self._cache.list(names.POLICY, names.HUB_NAMESPACE)
         clusters = await self._cache.list(names.CLUSTER)
         heartbeats = [*(await self._beats.by_ref(Scope(kinds.LEASE, name=names.HEARTBEAT))).values()]
@@ -84,7 +84,7 @@ class Controller:
 
         for failure in failures[:MOST_PROBLEMS]:
             logger.warning(failure)
-        return Pace(bool(failures), _TICK_SECONDS_IN_A_SOAK if is_soaking else _TICK_SECONDS)
+        return Result(bool(failures), _TICK_SECONDS_IN_A_SOAK if is_soaking else _TICK_SECONDS)
 
     async def _serve(
         self, policy: Object, fleet: list[Member], assignments: dict[str, Object], secrets: dict[str, Object]
@@ -174,7 +174,7 @@ class Controller:
         for namespace, sources in wanted.items():
             if self._copies.is_due(namespace, sources):
                 work.append(
-                    (f"the Secrets in {namespace}", partial(self._copies.converge, namespace, sources))
+                    (f"the Secrets in {namespace}", partial(self._copies.apply_all, namespace, sources))
                 )
         return await _each(work)
 

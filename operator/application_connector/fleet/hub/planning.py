@@ -7,8 +7,8 @@ from pydantic import ValidationError
 
 from application_connector.api.mistakes import explain
 from application_connector.errors import ExplainedError
-from application_connector.fleet.hub.assignments import Revision, assign, is_released, release
-from application_connector.fleet.hub.waves import Target, advance, last_open_wave
+from application_connector.fleet.hub.assignments import PolicyRevision, assign, is_released, release
+from application_connector.fleet.hub.waves import SelectedCluster, advance, last_open_wave
 from application_connector.fleet.members import Member, shorten
 from application_connector.fleet.models import Counts, Gate, ItemState, PolicySpec, PolicyStatus, RolloutState
 from application_connector.kube.objects import Object, dig
@@ -31,7 +31,7 @@ def plan_policy(
     generation = policy["metadata"]["generation"]
     try:
         spec = _parse(policy["spec"])
-        revision = Revision.of(policy["metadata"]["name"], spec)
+        revision = PolicyRevision.of(policy["metadata"]["name"], spec)
     except ExplainedError as error:
         why = shorten(str(error))
         return PolicyPlan(
@@ -42,7 +42,7 @@ def plan_policy(
     for member in members:
         assignment = assignments.get(member.namespace)
         if spec.cluster_selector and spec.cluster_selector.matches(member.labels):
-            targets.append(Target.of(member, spec.rollout, assignment, revision.name))
+            targets.append(SelectedCluster.of(member, spec.rollout, assignment, revision.name))
         elif assignment and not is_released(assignment):
             writes.append(release(assignment, spec.on_removal, now))
 
@@ -80,8 +80,8 @@ def _parse(spec: Object) -> PolicySpec:
         raise ExplainedError(explain(error, PolicySpec, root="spec")) from error
 
 
-def _count(targets: list[Target]) -> Counts:
-    def is_overridden(target: Target) -> bool:
+def _count(targets: list[SelectedCluster]) -> Counts:
+    def is_overridden(target: SelectedCluster) -> bool:
         items = dig(target.assignment, "status", "items", default=[])
         return any(item["state"] == ItemState.OVERRIDDEN for item in items)
 

@@ -38,7 +38,7 @@ class SecretCopies:
                 self._metrics.count(DOWN, "secret")
         return copies
 
-    async def converge(self, namespace: str, sources: Sources) -> None:
+    async def apply_all(self, namespace: str, sources: Sources) -> None:
         copies = await self.add(namespace, sources)
         for name in copies.keys() - sources.keys():
             await self._client.delete(Ref.of(copies[name]), uid=copies[name]["metadata"]["uid"])

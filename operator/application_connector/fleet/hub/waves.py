@@ -6,12 +6,12 @@ from datetime import datetime, timedelta
 from application_connector.api.durations import whole_seconds
 from application_connector.fleet.items import digest
 from application_connector.fleet.members import Member, failure_of, is_answered
-from application_connector.fleet.models import Gate, Rollout, RolloutState
+from application_connector.fleet.models import Gate, RolloutSpec, RolloutState
 from application_connector.kube.objects import Object, dig
 
 
 @dataclass(frozen=True)
-class Target:
+class SelectedCluster:
     """A selected cluster, and where it stands with the policy's present revision."""
 
     member: Member
@@ -22,7 +22,9 @@ class Target:
     reports_ready: bool
 
     @classmethod
-    def of(cls, member: Member, rollout: Rollout, assignment: Object | None, revision: str) -> "Target":
+    def of(
+        cls, member: Member, rollout: RolloutSpec, assignment: Object | None, revision: str
+    ) -> "SelectedCluster":
         waves = (number for number, wave in enumerate(rollout.waves, 1) if wave.matches(member.labels))
         wave = next(waves, len(rollout.waves) + 1)
         if assignment is None or assignment["spec"]["revision"] != revision or not is_answered(assignment):
@@ -51,7 +53,7 @@ class Progress:
 
 
 def advance(
-    stored: Gate | None, revision: str, rollout: Rollout, targets: list[Target], now: datetime
+    stored: Gate | None, revision: str, rollout: RolloutSpec, targets: list[SelectedCluster], now: datetime
 ) -> Progress:
     key = digest([revision, [wave.to_wire() for wave in rollout.waves]])
     gate = stored if stored and stored.key == key else Gate(key=key)
@@ -81,13 +83,17 @@ def advance(
     )
 
 
-def last_open_wave(gate: Gate, targets: list[Target]) -> int:
+def last_open_wave(gate: Gate, targets: list[SelectedCluster]) -> int:
     """A wave that has passed and fails later closes those behind it again."""
     return min([gate.wave, *(target.wave for target in targets if target.problem)])
 
 
 def _describe_wait(
-    wave: int, rollout: Rollout, reached: list[Target], targets: list[Target], is_empty: bool
+    wave: int,
+    rollout: RolloutSpec,
+    reached: list[SelectedCluster],
+    targets: list[SelectedCluster],
+    is_empty: bool,
 ) -> tuple[RolloutState, str]:
     if not targets:
         return RolloutState.COMPLETE, "The policy selects no cluster."

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
+from application_connector import refs
 from application_connector.api import names as module
 from application_connector.errors import ExplainedError
 from application_connector.fleet import names
@@ -15,7 +16,6 @@ from application_connector.kube.client import Client
 from application_connector.kube.credentials import Credentials
 from application_connector.kube.errors import ConflictError, NotFoundError
 from application_connector.kube.objects import Object, Ref, dig, selector
-from application_connector.lifecycle import refs
 
 
 @dataclass(frozen=True)

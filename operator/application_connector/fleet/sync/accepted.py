@@ -31,12 +31,12 @@ class Accepted(Model):
 
 
 @dataclass(frozen=True)
-class Result:
+class ItemResult:
     state: ItemState
     reason: str | None = None
 
 
-APPLIED = Result(ItemState.APPLIED)
+APPLIED = ItemResult(ItemState.APPLIED)
 
 
 def accept(held: Accepted | None, offered: AssignmentSpec) -> Accepted | None:

@@ -5,11 +5,11 @@ import logging
 from collections.abc import Awaitable
 from typing import Any
 
-from application_connector.engine.rivalry import Rivalry
+from application_connector.engine.drift_backoff import DriftBackoff
 from application_connector.fleet import names
 from application_connector.fleet.metrics import DOWN, FleetMetrics
 from application_connector.fleet.models import ItemState
-from application_connector.fleet.sync.accepted import APPLIED, Result
+from application_connector.fleet.sync.accepted import APPLIED, ItemResult
 from application_connector.fleet.sync.settings import CONTESTED
 from application_connector.fleet.sync.store import PENDING, Store
 from application_connector.kube.client import Client
@@ -22,8 +22,8 @@ _CONCURRENT_WRITES = 8
 
 
 class Copies:
-    def __init__(self, client: Client, store: Store, rivalry: Rivalry, metrics: FleetMetrics) -> None:
-        self._client, self._store, self._rivalry, self._metrics = client, store, rivalry, metrics
+    def __init__(self, client: Client, store: Store, backoff: DriftBackoff, metrics: FleetMetrics) -> None:
+        self._client, self._store, self._backoff, self._metrics = client, store, backoff, metrics
         self._slots = asyncio.Semaphore(_CONCURRENT_WRITES)
         self._as_stored: dict[Ref, tuple[Object, Object]] = {}
         self._in_place: dict[Ref, Object] = {}
@@ -40,7 +40,9 @@ class Copies:
             made == PENDING and names.has_label(live, names.SYNCED_LABEL)
         )
 
-    async def converge(self, wanted: dict[Ref, Object], live: dict[Ref, Object | None]) -> dict[Ref, Result]:
+    async def apply_all(
+        self, wanted: dict[Ref, Object], live: dict[Ref, Object | None]
+    ) -> dict[Ref, ItemResult]:
         """`wanted` has the content, such as {"spec": ...}, of objects that are absent or ours."""
         results = await self._attempt_each({ref: self._check(ref, wanted[ref], live[ref]) for ref in wanted})
         # Only now, or a name that we cannot create would be ours as soon as someone else does.
@@ -53,7 +55,7 @@ class Copies:
         await self._store.save_made()
         return results
 
-    async def let_go(self, ref: Ref, *, delete: bool) -> Result | None:
+    async def let_go(self, ref: Ref, *, delete: bool) -> ItemResult | None:
         """Deletes a copy, or makes it the cluster's own. Gives a result only if that failed."""
         if _key(ref) not in self._store.made:
             return None
@@ -65,7 +67,7 @@ class Copies:
         self._in_place.pop(ref, None)
         return None
 
-    async def _let_go(self, ref: Ref, delete: bool) -> Result:
+    async def _let_go(self, ref: Ref, delete: bool) -> ItemResult:
         live = await self._client.get(ref)
         if live and delete and self.is_ours(live):
             # The version too, or a keep-local annotation from this very moment would be lost with it.
@@ -77,32 +79,32 @@ class Copies:
             self._tell("release", ref)
         return APPLIED
 
-    async def _check(self, ref: Ref, content: Object, live: Object | None) -> Result:
+    async def _check(self, ref: Ref, content: Object, live: Object | None) -> ItemResult:
         if live:
             self._store.made[_key(ref)] = live["metadata"]["uid"]
             if is_terminating(live):
-                return Result(
+                return ItemResult(
                     ItemState.FAILED, "It is being deleted, and comes back once its finalizers let go."
                 )
         stored = await self._what_the_server_stores(ref, content, live)
         if unknown := _dropped(content, stored, ""):
-            return Result(
+            return ItemResult(
                 ItemState.FAILED, f"The cluster knows no field {unknown}; correct it in the policy."
             )
         return APPLIED
 
-    async def _converge(self, ref: Ref, content: Object, live: Object | None) -> Result:
+    async def _converge(self, ref: Ref, content: Object, live: Object | None) -> ItemResult:
         is_repair, stored = self._in_place.get(ref) == content, self._as_stored[ref][1]
         if live and _part(live, content) == stored and names.has_label(live, names.SYNCED_LABEL):
             self._in_place[ref] = content
             return APPLIED
-        if is_repair and self._rivalry.is_paused(ref):
+        if is_repair and self._backoff.is_paused(ref):
             return CONTESTED
 
         self._store.made[_key(ref)] = (await self._write(ref, content, live))["metadata"]["uid"]
         self._in_place[ref] = content
         if is_repair:
-            self._rivalry.record_repair(ref, ())
+            self._backoff.record_repair(ref, ())
         self._tell("repair" if is_repair else "update" if live else "create", ref)
         return APPLIED
 
@@ -123,27 +125,27 @@ class Copies:
         metadata = live["metadata"] | {"labels": live["metadata"].get("labels", {}) | names.SYNCED}
         return await self._client.replace(live | content | {"metadata": metadata}, dry_run=dry_run)
 
-    async def _attempt_each(self, work: dict[Ref, Awaitable[Result]]) -> dict[Ref, Result]:
+    async def _attempt_each(self, work: dict[Ref, Awaitable[ItemResult]]) -> dict[Ref, ItemResult]:
         results = await asyncio.gather(*map(self._attempt, work.values()), return_exceptions=True)
         return dict(zip(work, map(_unless_raised, results), strict=True))
 
-    async def _attempt(self, work: Awaitable[Result]) -> Result:
+    async def _attempt(self, work: Awaitable[ItemResult]) -> ItemResult:
         try:
             async with self._slots:
                 return await work
         except ConflictError:
             raise  # We looked too early; the whole pass is tried again.
         except NotFoundError as error:
-            return Result(ItemState.FAILED, f"{error}; install the module in this cluster.")
+            return ItemResult(ItemState.FAILED, f"{error}; install the module in this cluster.")
         except ApiError as error:
-            return Result(ItemState.FAILED, str(error))
+            return ItemResult(ItemState.FAILED, str(error))
 
     def _tell(self, operation: str, ref: Ref) -> None:
         self._metrics.count(DOWN, operation)
         logger.info("%s: %s", ref, operation)
 
 
-def _unless_raised(result: Result | BaseException) -> Result:
+def _unless_raised(result: ItemResult | BaseException) -> ItemResult:
     if isinstance(result, BaseException):
         raise result
     return result

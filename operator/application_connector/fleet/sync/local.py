@@ -5,14 +5,15 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
+from application_connector import refs
 from application_connector.api import names as module
-from application_connector.engine.rivalry import Rivalry
+from application_connector.engine.drift_backoff import DriftBackoff
 from application_connector.fleet import names
 from application_connector.fleet.enrolment import Enrolment
 from application_connector.fleet.items import APPLICATION, SECRET, SETTING, of_kind
 from application_connector.fleet.metrics import FleetMetrics
 from application_connector.fleet.models import ItemState
-from application_connector.fleet.sync.accepted import APPLIED, Accepted, Result, winners
+from application_connector.fleet.sync.accepted import APPLIED, Accepted, ItemResult, winners
 from application_connector.fleet.sync.copies import Copies
 from application_connector.fleet.sync.settings import SettingsSync
 from application_connector.fleet.sync.store import Store
@@ -22,12 +23,13 @@ from application_connector.kube.cache import Cache
 from application_connector.kube.client import Client
 from application_connector.kube.objects import Object, Ref, dig, selector
 from application_connector.kube.watch import Scope
-from application_connector.lifecycle import refs
 from application_connector.lifecycle.election import elect
-from application_connector.runtime.loop import Pace
+from application_connector.runtime.loop import Result
 
-_NO_VALUE = Result(ItemState.FAILED, f"The hub has not sent it; create it in {names.HUB_NAMESPACE} there.")
-_FROM_COMPASS = Result(ItemState.BLOCKED, "It has compassMetadata, so the runtime agent would delete it.")
+_NO_VALUE = ItemResult(
+    ItemState.FAILED, f"The hub has not sent it; create it in {names.HUB_NAMESPACE} there."
+)
+_FROM_COMPASS = ItemResult(ItemState.BLOCKED, "It has compassMetadata, so the runtime agent would delete it.")
 
 
 @dataclass(frozen=True)
@@ -36,19 +38,19 @@ class Applied:
 
     policies: dict[str, Accepted]
     winners: dict[str, str]
-    results: dict[str, Result]
+    results: dict[str, ItemResult]
     resource: Object | None
 
 
 class Local:
     def __init__(self, client: Client, cache: Cache, store: Store, metrics: FleetMetrics) -> None:
         self._client, self._cache, self._store, self._metrics = client, cache, store, metrics
-        self._rivalry = Rivalry()
+        self._backoff = DriftBackoff()
         self._leaving_secrets: set[str] = set()
-        self._settings = SettingsSync(client, store, self._rivalry, metrics)
-        self._copies = Copies(client, store, self._rivalry, metrics)
+        self._settings = SettingsSync(client, store, self._backoff, metrics)
+        self._copies = Copies(client, store, self._backoff, metrics)
 
-    async def run_pass(self, enrolment: Enrolment) -> tuple[Applied, Pace]:
+    async def run_pass(self, enrolment: Enrolment) -> tuple[Applied, Result]:
         policies = dict(self._store.policies)
         won = winners(policies)
         wanted = {key: policies[name].items[key].value for key, name in won.items()}
@@ -73,18 +75,18 @@ class Local:
         )
         self._metrics.show_items(Counter(result.state for result in results.values()))
         has_failures = any(result.state == ItemState.FAILED for result in results.values())
-        return Applied(policies, won, results, await self._served()), Pace(
-            has_failures, self._rivalry.next_turn_in()
+        return Applied(policies, won, results, await self._served()), Result(
+            has_failures, self._backoff.next_turn_in()
         )
 
     async def _served(self) -> Object | None:
         return elect(await self._cache.list(refs.CONNECTOR, module.NAMESPACE))[0]
 
-    async def _sync_secrets(self, wanted: dict[str, None]) -> dict[str, Result]:
+    async def _sync_secrets(self, wanted: dict[str, None]) -> dict[str, ItemResult]:
         results, contents, live = {}, {}, {}
         for name in wanted:
             if refusal := refuse_secret(name):
-                results[name] = Result(ItemState.BLOCKED, refusal)
+                results[name] = ItemResult(ItemState.BLOCKED, refusal)
                 continue
             ref = _secret(name)
             found = live[ref] = (await self._synced_secrets()).get(ref) or await self._client.get(ref)
@@ -95,10 +97,10 @@ class Local:
             else:
                 contents[ref] = {"type": "Opaque", "data": self._store.values[name]}
         return results | {
-            ref.name: each for ref, each in (await self._copies.converge(contents, live)).items()
+            ref.name: each for ref, each in (await self._copies.apply_all(contents, live)).items()
         }
 
-    async def _sync_applications(self, wanted: dict[str, Object]) -> dict[str, Result]:
+    async def _sync_applications(self, wanted: dict[str, Object]) -> dict[str, ItemResult]:
         if not wanted:
             return {}
         listed = {Ref.of(each): each for each in await self._cache.list(refs.APPLICATION)}
@@ -110,17 +112,17 @@ class Local:
                 found = await self._client.get(ref)  # The watch holds only those with our label whole.
             live[ref] = found
             if found and not self._copies.is_ours(found):
-                results[name] = Result(ItemState.OVERRIDDEN, _why_it_wins(found))
+                results[name] = ItemResult(ItemState.OVERRIDDEN, _why_it_wins(found))
             elif "compassMetadata" in spec:
                 results[name] = _FROM_COMPASS
             elif forbidden := await self._forbidden_secrets(spec):
-                results[name] = Result(ItemState.BLOCKED, refuse_reference(min(forbidden)))
+                results[name] = ItemResult(ItemState.BLOCKED, refuse_reference(min(forbidden)))
                 # A copy from before must not go on aiming a Secret that is now the cluster's own.
                 if found and any((await self._forbidden_secrets(found.get("spec"))).values()):
                     contents[ref] = {"spec": found["spec"] | {"services": []}}
             else:
                 contents[ref] = {"spec": spec}
-        written = {ref.name: each for ref, each in (await self._copies.converge(contents, live)).items()}
+        written = {ref.name: each for ref, each in (await self._copies.apply_all(contents, live)).items()}
         return written | results | {name: each for name, each in written.items() if each != APPLIED}
 
     async def _forbidden_secrets(self, spec: Any) -> dict[str, bool]:
@@ -144,7 +146,7 @@ class Local:
     async def _synced_secrets(self) -> dict[Ref, Object]:
         return await self._cache.by_ref(Scope(kinds.SECRET, module.NAMESPACE, labels=selector(names.SYNCED)))
 
-    async def _let_go(self, doomed: set[str], released: set[str]) -> dict[str, Result]:
+    async def _let_go(self, doomed: set[str], released: set[str]) -> dict[str, ItemResult]:
         failures = {}
         for key in sorted(doomed | released):  # Applications before their Secrets.
             kind, _, name = key.partition("/")
@@ -174,10 +176,10 @@ def trim(scope: Scope, obj: Object) -> Object:
     return {"apiVersion": obj["apiVersion"], "kind": obj["kind"], "metadata": metadata, "spec": spec}
 
 
-def _in_the_way(secret: Object | None) -> Result:
+def _in_the_way(secret: Object | None) -> ItemResult:
     if names.has_label(secret, names.ALLOW_LABEL) or (secret and names.is_kept_local(secret)):
-        return Result(ItemState.OVERRIDDEN, "The cluster has its own Secret of this name.")
-    return Result(
+        return ItemResult(ItemState.OVERRIDDEN, "The cluster has its own Secret of this name.")
+    return ItemResult(
         ItemState.BLOCKED,
         "The cluster has a Secret of this name that is not ours; choose another name, delete that Secret, "
         f"or label it {names.ALLOW_LABEL}=true to use it instead.",
@@ -200,5 +202,5 @@ def _secret(name: str) -> Ref:
     return kinds.SECRET.named(name, module.NAMESPACE)
 
 
-def _keyed(kind: str, results: dict[str, Result]) -> dict[str, Result]:
+def _keyed(kind: str, results: dict[str, ItemResult]) -> dict[str, ItemResult]:
     return {f"{kind}/{name}": result for name, result in results.items()}

@@ -2,7 +2,7 @@
 
 from application_connector.api.reasons import ConditionType, State
 from application_connector.fleet.models import AssignmentSpec, AssignmentStatus, ItemState, ItemStatus
-from application_connector.fleet.sync.accepted import Accepted, Result
+from application_connector.fleet.sync.accepted import Accepted, ItemResult
 from application_connector.fleet.sync.local import Applied
 from application_connector.kube.objects import Object, condition, dig
 
@@ -43,7 +43,7 @@ def assignment_status(assignment: Object, held: Accepted | None, applied: Applie
     )
     items += [_status(key, applied.results[key]) for key in stuck]
     if offered.issued_at < held.issued_at and offered.revision != held.revision:
-        items.insert(0, _status("Assignment", Result(ItemState.BLOCKED, _HUB_IS_BEHIND)))
+        items.insert(0, _status("Assignment", ItemResult(ItemState.BLOCKED, _HUB_IS_BEHIND)))
     states = {item.state for item in items}
     ready = condition(applied.resource, ConditionType.READY)
     state = module_state(applied.resource)
@@ -60,12 +60,12 @@ def assignment_status(assignment: Object, held: Accepted | None, applied: Applie
 
 def _item_status(name: str, key: str, policy: Accepted, applied: Applied) -> ItemStatus:
     if (winner := applied.winners[key]) != name:
-        return _status(key, Result(ItemState.SHADOWED, f"The policy {winner} sets it too, and wins."))
+        return _status(key, ItemResult(ItemState.SHADOWED, f"The policy {winner} sets it too, and wins."))
     result = applied.results[key]
     return _status(
-        key, Result(result.state, result.reason or (_UNLISTED if policy.items[key].is_unlisted else None))
+        key, ItemResult(result.state, result.reason or (_UNLISTED if policy.items[key].is_unlisted else None))
     )
 
 
-def _status(key: str, result: Result) -> ItemStatus:
+def _status(key: str, result: ItemResult) -> ItemStatus:
     return ItemStatus(item=key, state=result.state, reason=result.reason and result.reason[:_LONGEST_REASON])

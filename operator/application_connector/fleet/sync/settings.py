@@ -5,12 +5,12 @@ from typing import Any
 
 from application_connector.api import names as module
 from application_connector.api.model import Model
-from application_connector.engine.rivalry import Rivalry
+from application_connector.engine.drift_backoff import DriftBackoff
 from application_connector.fleet import names
 from application_connector.fleet.items import SETTING, digest
 from application_connector.fleet.metrics import DOWN, FleetMetrics
 from application_connector.fleet.models import ItemState
-from application_connector.fleet.sync.accepted import APPLIED, Result
+from application_connector.fleet.sync.accepted import APPLIED, ItemResult
 from application_connector.fleet.sync.store import Store
 from application_connector.fleet.sync.trust import is_under, refuse_setting
 from application_connector.kube.client import Client
@@ -20,12 +20,14 @@ from application_connector.kube.objects import Object, Ref, dig
 Setting = tuple[list[str], Any]
 """A path in the spec, and its value."""
 
-CONTESTED = Result(
+CONTESTED = ItemResult(
     ItemState.FAILED, "Something in the cluster keeps undoing it; stop that, or keep it local."
 )
-_NO_MODULE = Result(ItemState.FAILED, f"There is no {module.KIND} in {module.NAMESPACE}; create one.")
-_KEPT_LOCAL = Result(ItemState.OVERRIDDEN, f"The annotation {names.KEEP_LOCAL_ANNOTATION} keeps it local.")
-_UNKNOWN = Result(ItemState.FAILED, "The cluster's CRD has no such field; upgrade the module there.")
+_NO_MODULE = ItemResult(ItemState.FAILED, f"There is no {module.KIND} in {module.NAMESPACE}; create one.")
+_KEPT_LOCAL = ItemResult(
+    ItemState.OVERRIDDEN, f"The annotation {names.KEEP_LOCAL_ANNOTATION} keeps it local."
+)
+_UNKNOWN = ItemResult(ItemState.FAILED, "The cluster's CRD has no such field; upgrade the module there.")
 
 
 class _Note(Model):
@@ -39,17 +41,17 @@ class _Note(Model):
 
 
 class SettingsSync:
-    def __init__(self, client: Client, store: Store, rivalry: Rivalry, metrics: FleetMetrics) -> None:
-        self._client, self._store, self._rivalry, self._metrics = client, store, rivalry, metrics
+    def __init__(self, client: Client, store: Store, backoff: DriftBackoff, metrics: FleetMetrics) -> None:
+        self._client, self._store, self._backoff, self._metrics = client, store, backoff, metrics
 
     async def sync(
         self, resource: Object | None, wanted: dict[str, Setting], doomed: set[str], allowed: list[str]
-    ) -> dict[str, Result]:
+    ) -> dict[str, ItemResult]:
         """By path. A doomed setting has a result only if it could not be undone."""
         results, ours = {}, {}
         for name, setting in wanted.items():
             if refusal := refuse_setting(name, allowed):
-                results[name] = Result(ItemState.BLOCKED, refusal)
+                results[name] = ItemResult(ItemState.BLOCKED, refusal)
                 self._forget([name])
             elif resource is None:
                 results[name] = _NO_MODULE
@@ -91,23 +93,23 @@ class SettingsSync:
         for name in settings:
             self._store.made.pop(_key(name), None)
 
-    async def _patch(self, resource: Object, settings: dict[str, Setting]) -> dict[str, Result]:
+    async def _patch(self, resource: Object, settings: dict[str, Setting]) -> dict[str, ItemResult]:
         """Gives the failures."""
         ref = Ref.of(resource)
         if not settings:
             return {}
-        if self._rivalry.is_paused(ref):
+        if self._backoff.is_paused(ref):
             return dict.fromkeys(settings, CONTESTED)
         generation = resource["metadata"]["generation"]
         # Together first, since some are valid only so; then one by one, so that a bad one holds up no other.
-        failures: dict[str, Result] = {}
+        failures: dict[str, ItemResult] = {}
         for batch in [settings, *({name: each} for name, each in settings.items() if len(settings) > 1)]:
             try:
                 resource = await self._client.patch(ref, _merge_patch(resource, batch))
             except ApiError as error:
                 if error.status not in (400, 403, 422):
                     raise
-                failures |= dict.fromkeys(batch, Result(ItemState.FAILED, str(error)))
+                failures |= dict.fromkeys(batch, ItemResult(ItemState.FAILED, str(error)))
                 continue
             self._metrics.count(DOWN, "setting")
             for name, setting in batch.items():
@@ -118,7 +120,7 @@ class SettingsSync:
             if batch is settings:
                 break
         if resource["metadata"]["generation"] != generation:  # A refusal is no fight.
-            self._rivalry.record_repair(ref, ())
+            self._backoff.record_repair(ref, ())
         return failures
 
 

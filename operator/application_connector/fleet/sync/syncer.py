@@ -18,7 +18,7 @@ from application_connector.kube.cache import Cache
 from application_connector.kube.client import Client
 from application_connector.kube.errors import ConflictError
 from application_connector.kube.objects import dig
-from application_connector.runtime.loop import Loop, Pace
+from application_connector.runtime.loop import Loop, Result
 
 logger = logging.getLogger(__name__)
 
@@ -56,20 +56,20 @@ class Syncer:
         await self._store.load()
         return Enrolment.from_secret(secret)
 
-    async def _repair(self) -> Pace:
+    async def _repair(self) -> Result:
         try:
-            self._applied, pace = await self._local.run_pass(await self._enrolment())
+            self._applied, result = await self._local.run_pass(await self._enrolment())
         except ConflictError:
-            return Pace(needs_retry=True)
+            return Result(needs_retry=True)
         except Exception:
             self._applied = None
             raise
         self._metrics.show_clusters({module_state(self._applied.resource): 1})
         await self._cache.drop_unused()
         self._link_loop.wake()
-        return pace
+        return result
 
-    async def _exchange(self) -> Pace:
+    async def _exchange(self) -> Result:
         enrolment = await self._enrolment()
         try:
             link = await self._link_for(enrolment)
@@ -80,9 +80,9 @@ class Syncer:
                     await self._renew(link, enrolment)
         except ExplainedError as error:
             await self._tell(sentence(error))
-            return Pace(needs_retry=True)
+            return Result(needs_retry=True)
         await self._tell("")
-        return Pace(recheck_in=next_beat_in)
+        return Result(requeue_after=next_beat_in)
 
     async def _link_for(self, enrolment: Enrolment) -> Link:
         """The same one until `fleet join` names another hub or cluster."""

@@ -3,17 +3,17 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from application_connector import refs
 from application_connector.api import names
 from application_connector.api.reasons import CertificateSource, ConditionType, Reason, State
 from application_connector.errors import sentence
 from application_connector.kube.objects import Object, Ref
-from application_connector.lifecycle import refs
-from application_connector.lifecycle.findings import Finding, failed, fine, waiting
-from application_connector.lifecycle.record import Choice, Serving
-from application_connector.lifecycle.tls.client_ca import Secrets, carry_over, judge_client_ca
+from application_connector.lifecycle.conditions import Condition, failed, fine, waiting
+from application_connector.lifecycle.inventory import Choice, Serving
 from application_connector.lifecycle.tls.issuance import Issuance
 from application_connector.lifecycle.tls.secrets import Leaf, Verdict, judge_secret, key_pair, when
-from application_connector.lifecycle.tls.source import Target
+from application_connector.lifecycle.tls.source import ServerSecret
+from application_connector.lifecycle.trust.client_ca import Secrets, carry_over, judge_client_ca
 
 _CERTIFICATE = ConditionType.CERTIFICATE
 
@@ -22,7 +22,7 @@ _CERTIFICATE = ConditionType.CERTIFICATE
 class TLSPlan:
     serving: Serving
     choice: Choice | None
-    findings: list[Finding]
+    conditions: list[Condition]
     objects: list[Object] = field(default_factory=list)
     client_ca_copy: Object | None = None
     """To be created before anything is applied."""
@@ -34,21 +34,21 @@ class TLSPlan:
 
 @dataclass(frozen=True)
 class Situation:
-    target: Target
+    target: ServerSecret
     current: Serving | None
     host: str
     secrets: Secrets
     issuance: Issuance
     agent_may_run: bool
     now: datetime
-    obstacle: Finding | None = None
+    obstacle: Condition | None = None
     """Why the target cannot be had at all."""
 
     def verdict(self, name: str) -> Verdict:
         return judge_secret(self.secrets[name], self.host, self.now)
 
 
-def secrets_that_matter(target: Target, current: Serving | None) -> set[str]:
+def secrets_that_matter(target: ServerSecret, current: Serving | None) -> set[str]:
     credentials = {target.secret_name, (current or target).secret_name}
     issued = {names.ISSUED_SECRET} if names.SERVED_SECRET in credentials else set()
     return credentials | set(map(names.client_ca_secret, credentials)) | issued
@@ -72,12 +72,12 @@ def decide(situation: Situation, certificates: list[Object], choice: Choice | No
     client_ca_copy = first if isinstance(first, dict) else None
     if client_ca_copy:
         secrets = {**secrets, Ref.of(client_ca_copy).name: client_ca_copy}
-    conflict = first if isinstance(first, Finding) else None
+    conflict = first if isinstance(first, Condition) else None
     return TLSPlan(
         serving=Serving(secret_name=credential, source=source),
         # A fallback that the Gateway was never given must not shut out an issuer that comes back.
         choice=None if target.is_last_resort and credential != target.secret_name else choice,
-        findings=[
+        conditions=[
             problem or _judge_served(situation, credential, verdict, is_blocked=conflict is not None),
             conflict or judge_client_ca(credential, secrets),
         ],
@@ -106,7 +106,7 @@ def _served_copy(situation: Situation) -> Object | None:
     return refs.istio_secret(names.SERVED_SECRET).new(names.OWNER_LABELS, type="kubernetes.io/tls", data=data)
 
 
-def _problem_with_target(situation: Situation) -> Finding | None:
+def _problem_with_target(situation: Situation) -> Condition | None:
     target, issuance = situation.target, situation.issuance
     if not target.is_issued_for_us:
         verdict = situation.verdict(target.secret_name)
@@ -138,8 +138,8 @@ def _problem_with_target(situation: Situation) -> Finding | None:
 
 
 def _next_credential(
-    situation: Situation, problem: Finding | None, copy: Object | None
-) -> tuple[str, Object | Finding | None]:
+    situation: Situation, problem: Condition | None, copy: Object | None
+) -> tuple[str, Object | Condition | None]:
     """The Secret that the Gateway names next, and what has to come first."""
     new = situation.target.secret_name
     old = situation.current.secret_name if situation.current else new
@@ -150,7 +150,7 @@ def _next_credential(
     if not is_ready and (situation.obstacle or has_key_pair):
         return old, None
     first = carry_over(old, new, situation.secrets, situation.agent_may_run)
-    return (old if isinstance(first, Finding) else new), first
+    return (old if isinstance(first, Condition) else new), first
 
 
 def _source_meanwhile(situation: Situation, credential: str) -> CertificateSource | None:
@@ -161,7 +161,7 @@ def _source_meanwhile(situation: Situation, credential: str) -> CertificateSourc
     return situation.target.source if is_targets else None
 
 
-def _judge_served(situation: Situation, credential: str, verdict: Verdict, is_blocked: bool) -> Finding:
+def _judge_served(situation: Situation, credential: str, verdict: Verdict, is_blocked: bool) -> Condition:
     """For a target that is in order, which the Gateway may not have been given yet."""
     secret = refs.istio_secret(credential)
     if credential != situation.target.secret_name:
@@ -178,7 +178,7 @@ def _judge_served(situation: Situation, credential: str, verdict: Verdict, is_bl
             certificate = f"the Certificate {names.ISTIO_NAMESPACE}/{names.CERTIFICATE}"
             remedy = f"see why {certificate} is not renewed{_in_brackets(situation.issuance.message)}"
         message = f"The certificate in {secret} expires on {when(leaf.not_after)}; {remedy}."
-        return Finding(_CERTIFICATE, True, Reason.EXPIRING, message, State.WARNING)
+        return Condition(_CERTIFICATE, True, Reason.EXPIRING, message, State.WARNING)
     return fine(_CERTIFICATE, f"{secret} covers {situation.host} until {when(leaf.not_after)}.")
 
 

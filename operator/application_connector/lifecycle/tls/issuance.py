@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from application_connector import refs
 from application_connector.kube.objects import Kind, Object, condition, dig
-from application_connector.lifecycle import refs
 
 
 @dataclass(frozen=True)

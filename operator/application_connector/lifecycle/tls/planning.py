@@ -3,32 +3,32 @@
 import asyncio
 from datetime import datetime
 
+from application_connector import refs
 from application_connector.api import names
 from application_connector.api.reasons import ConditionType, Reason
 from application_connector.api.spec import TLS
-from application_connector.engine.keeper import Read
+from application_connector.engine.resource_manager import Read
 from application_connector.kube.errors import KubeError
 from application_connector.kube.objects import Ref
-from application_connector.lifecycle import refs
+from application_connector.lifecycle.conditions import Condition, failed, unreadable
 from application_connector.lifecycle.facts import PROVIDER_KINDS, Facts, Unknown
-from application_connector.lifecycle.findings import Finding, failed, unreadable
-from application_connector.lifecycle.record import Choice, Memory, Serving
+from application_connector.lifecycle.inventory import Choice, PersistedState, Serving
 from application_connector.lifecycle.tls.decision import Situation, TLSPlan, decide, secrets_that_matter
 from application_connector.lifecycle.tls.issuance import Issuance, judge_issuance
-from application_connector.lifecycle.tls.source import Target, chosen_target, given_target
+from application_connector.lifecycle.tls.source import ServerSecret, chosen_target, given_target
 from application_connector.render.certificates import certificate_objects
 
 _CONDITIONS = (ConditionType.CERTIFICATE, ConditionType.CLIENT_CA)
 
 
 async def plan_tls(
-    tls: TLS, domain: str | None, facts: Facts, memory: Memory, read: Read, now: datetime
+    tls: TLS, domain: str | None, facts: Facts, state: PersistedState, read: Read, now: datetime
 ) -> TLSPlan:
-    given = given_target(tls, memory)
+    given = given_target(tls, state)
 
-    def undecided(findings: list[Finding]) -> TLSPlan:
+    def undecided(conditions: list[Condition]) -> TLSPlan:
         first = Serving(secret_name=given.secret_name if given else names.SERVED_SECRET)
-        return TLSPlan(memory.serving or first, memory.choice, findings)
+        return TLSPlan(state.serving or first, state.choice, conditions)
 
     def unknown(cause: object) -> TLSPlan:
         return undecided([unreadable(type_, cause) for type_ in _CONDITIONS])
@@ -42,21 +42,27 @@ async def plan_tls(
         return unknown(facts.istio_api)
     if domain is None:
         return undecided(_not_yet(Reason.DOMAIN_MISSING, "a domain"))
-    target = given or chosen_target(domain, facts, memory)
+    target = given or chosen_target(domain, facts, state)
     if isinstance(target, Unknown):
         return unknown(target)
     if target.is_issued_for_us and isinstance(facts.certificate_providers, Unknown):
         return unknown(facts.certificate_providers)
     try:
-        return await _plan_for(target, tls, domain, facts, memory, read, now)
+        return await _plan_for(target, tls, domain, facts, state, read, now)
     except KubeError as error:
         return unknown(error)
 
 
 async def _plan_for(
-    target: Target, tls: TLS, domain: str, facts: Facts, memory: Memory, read: Read, now: datetime
+    target: ServerSecret,
+    tls: TLS,
+    domain: str,
+    facts: Facts,
+    state: PersistedState,
+    read: Read,
+    now: datetime,
 ) -> TLSPlan:
-    wanted = sorted(secrets_that_matter(target, memory.serving))
+    wanted = sorted(secrets_that_matter(target, state.serving))
     found = await asyncio.gather(*(read(refs.istio_secret(name)) for name in wanted))
     secrets = dict(zip(wanted, found, strict=True))
 
@@ -68,7 +74,7 @@ async def _plan_for(
 
     situation = Situation(
         target=target,
-        current=memory.serving,
+        current=state.serving,
         host=names.gateway_host(domain),
         secrets=secrets,
         issuance=issuance,
@@ -80,7 +86,7 @@ async def _plan_for(
     return decide(situation, certificates, choice)
 
 
-def _obstacle(target: Target, facts: Facts, has_secret: bool) -> Finding | None:
+def _obstacle(target: ServerSecret, facts: Facts, has_secret: bool) -> Condition | None:
     providers = facts.certificate_providers
     if target.is_last_resort and not has_secret:
         message = (
@@ -97,5 +103,5 @@ def _obstacle(target: Target, facts: Facts, has_secret: bool) -> Finding | None:
     return failed(ConditionType.CERTIFICATE, Reason.NO_CERTIFICATE_PROVIDER, message)
 
 
-def _not_yet(reason: Reason, what: str) -> list[Finding]:
-    return [Finding(type_, None, reason, f"Cannot be judged without {what}.") for type_ in _CONDITIONS]
+def _not_yet(reason: Reason, what: str) -> list[Condition]:
+    return [Condition(type_, None, reason, f"Cannot be judged without {what}.") for type_ in _CONDITIONS]

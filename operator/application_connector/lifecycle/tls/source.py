@@ -3,17 +3,17 @@
 from contextlib import suppress
 from dataclasses import dataclass
 
+from application_connector import refs
 from application_connector.api import names
 from application_connector.api.domains import clean_domain
 from application_connector.api.reasons import CertificateSource as Source
 from application_connector.api.spec import TLS
-from application_connector.lifecycle import refs
 from application_connector.lifecycle.facts import PROVIDER_KINDS, Facts, Unknown
-from application_connector.lifecycle.record import Memory
+from application_connector.lifecycle.inventory import PersistedState
 
 
 @dataclass(frozen=True)
-class Target:
+class ServerSecret:
     source: Source
     secret_name: str
     """What the Istio Gateway is to serve."""
@@ -26,25 +26,25 @@ class Target:
         return self.source in PROVIDER_KINDS
 
 
-def given_target(tls: TLS, memory: Memory) -> Target | None:
+def given_target(tls: TLS, state: PersistedState) -> ServerSecret | None:
     """The rules that need no fact."""
     if tls.secret_name:
-        return Target(Source.SECRET, tls.secret_name)
+        return ServerSecret(Source.SECRET, tls.secret_name)
     if tls.issuer_ref:
         is_gardeners = tls.issuer_ref.group == refs.GARDENER_CERTIFICATE.group
-        return Target(Source.GARDENER if is_gardeners else Source.CERT_MANAGER, names.SERVED_SECRET)
-    if memory.adopted:
-        return Target(Source.KYMA, names.KYMA_SECRET)
+        return ServerSecret(Source.GARDENER if is_gardeners else Source.CERT_MANAGER, names.SERVED_SECRET)
+    if state.adopted:
+        return ServerSecret(Source.KYMA, names.KYMA_SECRET)
     return None
 
 
-def chosen_target(domain: str, facts: Facts, memory: Memory) -> Target | Unknown:
+def chosen_target(domain: str, facts: Facts, state: PersistedState) -> ServerSecret | Unknown:
     """Chosen once, so that installing an issuer for another purpose changes nothing for outside systems."""
     providers = facts.certificate_providers
     if isinstance(providers, Unknown):
         return providers
-    if memory.choice and memory.choice.domain == domain and memory.choice.source in {*providers, Source.KYMA}:
-        return _chosen(memory.choice.source)
+    if state.choice and state.choice.domain == domain and state.choice.source in {*providers, Source.KYMA}:
+        return _chosen(state.choice.source)
     if Source.GARDENER in providers:
         if isinstance(facts.shoot_domain, Unknown):
             return facts.shoot_domain
@@ -52,11 +52,11 @@ def chosen_target(domain: str, facts: Facts, memory: Memory) -> Target | Unknown
             return _chosen(Source.GARDENER)
     if Source.CERT_MANAGER in providers:
         return _chosen(Source.CERT_MANAGER)
-    return Target(Source.KYMA, names.KYMA_SECRET, is_our_choice=True, is_last_resort=True)
+    return ServerSecret(Source.KYMA, names.KYMA_SECRET, is_our_choice=True, is_last_resort=True)
 
 
-def _chosen(source: Source) -> Target:
-    return Target(
+def _chosen(source: Source) -> ServerSecret:
+    return ServerSecret(
         source, names.KYMA_SECRET if source == Source.KYMA else names.SERVED_SECRET, is_our_choice=True
     )
 

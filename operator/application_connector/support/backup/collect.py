@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from application_connector import refs
 from application_connector.api import names
 from application_connector.api.reasons import CertificateSource
 from application_connector.errors import ExplainedError
@@ -10,11 +11,9 @@ from application_connector.fleet import names as fleet
 from application_connector.kube import kinds
 from application_connector.kube.client import Client
 from application_connector.kube.objects import Object, Ref, dig
-from application_connector.lifecycle import refs
-from application_connector.lifecycle.findings import listing
-from application_connector.lifecycle.record import Memory, Record
+from application_connector.lifecycle.conditions import listing
+from application_connector.lifecycle.inventory import Inventory, PersistedState
 from application_connector.support.backup.file import Contents
-from application_connector.support.backup.memory import portable_memory, read_record
 from application_connector.support.backup.objects import (
     AGENT_CERTIFICATES,
     LISTED_KINDS,
@@ -28,6 +27,7 @@ from application_connector.support.backup.objects import (
     secrets_of_policies,
 )
 from application_connector.support.backup.omissions import without_credentials
+from application_connector.support.backup.persisted_state import portable_state, read_inventory
 from application_connector.support.resource import find_served
 
 
@@ -48,37 +48,37 @@ async def collect(
             "back up; check the context"
         )
     notes = [] if resource or is_only_a_hub else [f"The cluster has no {names.KIND}, so the backup has none."]
-    record = await read_record(client, resource)
-    memory = portable_memory(record.memory) if record else None
+    inventory = await read_inventory(client, resource)
+    state = portable_state(inventory.state) if inventory else None
 
     if not with_secrets:
-        return _without_secrets(objects, memory), notes
+        return _without_secrets(objects, state), notes
     named = secrets_of_applications(objects) | secrets_of_policies(objects) | _secrets_of_spec(resource)
-    secrets = await read_many(client, named | _module_secrets(resource, memory), on_progress)
+    secrets = await read_many(client, named | _module_secrets(resource, state), on_progress)
     if absent := sorted(ref.name for ref in named - secrets.keys()):
         notes.append(f"These Secrets are named, and do not exist: {listing(absent)}.")
     objects += [secrets[ref] for ref in sorted(secrets) if is_worth_saving(secrets[ref])]
-    return Contents(objects=[*map(portable, objects), *_as_objects(memory)]), notes
+    return Contents(objects=[*map(portable, objects), *_as_objects(state)]), notes
 
 
-def _without_secrets(objects: list[Object], memory: Memory | None) -> Contents:
+def _without_secrets(objects: list[Object], state: PersistedState | None) -> Contents:
     cleaned = [without_credentials(portable(obj)) for obj in objects]
     left_out = {str(Ref.of(obj)): fields for obj, fields in cleaned if fields}
-    if memory and memory.kept:
+    if state and state.preserved_fields:
         left_out[str(refs.INVENTORY)] = [
-            f"the fields kept on {line.partition(' ')[2]}" for line in memory.kept
+            f"the fields kept on {line.partition(' ')[2]}" for line in state.preserved_fields
         ]
-        memory = memory.model_copy(update={"kept": {}})
-    return Contents(objects=[*(obj for obj, _ in cleaned), *_as_objects(memory)], left_out=left_out)
+        state = state.model_copy(update={"preserved_fields": {}})
+    return Contents(objects=[*(obj for obj, _ in cleaned), *_as_objects(state)], left_out=left_out)
 
 
-def _as_objects(memory: Memory | None) -> list[Object]:
-    return [Record(memory).to_config_map()] if memory else []
+def _as_objects(state: PersistedState | None) -> list[Object]:
+    return [Inventory(state).to_config_map()] if state else []
 
 
-def _module_secrets(resource: Object | None, memory: Memory | None) -> set[Ref]:
+def _module_secrets(resource: Object | None, state: PersistedState | None) -> set[Ref]:
     spec = dig(resource, "spec", default={})
-    serving = memory.serving if memory else None
+    serving = state.serving if state else None
     given = {name} if (name := dig(spec, "tls", "secretName")) else set()
     credentials = given | ({serving.secret_name} if serving else {names.SERVED_SECRET, names.KYMA_SECRET})
     # A certificate that was issued for us is issued again.

@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Iterable
 
+from application_connector import refs
 from application_connector.api import names
 from application_connector.fleet import names as fleet
 from application_connector.kube import kinds
 from application_connector.kube.client import Client
 from application_connector.kube.errors import NotFoundError
 from application_connector.kube.objects import Kind, Object, Ref, dig, is_terminating
-from application_connector.lifecycle import refs
 
 # Assignments are left out, since the hub controller makes them again.
 HUB_KINDS = (fleet.CLUSTER, fleet.POLICY)

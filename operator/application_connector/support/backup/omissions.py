@@ -3,10 +3,10 @@
 import re
 from typing import Any
 
+from application_connector import refs
 from application_connector.fleet.names import POLICY
 from application_connector.kube import kinds
 from application_connector.kube.objects import Kind, Object
-from application_connector.lifecycle import refs
 
 _FREE_FORM = re.compile(r"metadata\.annotations")
 _FREE_FORM_IN_THE_RESOURCE = re.compile(

@@ -5,10 +5,10 @@ import base64
 from cryptography import x509
 from cryptography.exceptions import InvalidSignature
 
+from application_connector import refs
 from application_connector.api import names
 from application_connector.kube.client import Client
 from application_connector.kube.objects import Object, Ref, dig
-from application_connector.lifecycle import refs
 
 
 async def reissue_under(ca: Object, client: Client) -> bool:

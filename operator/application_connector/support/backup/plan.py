@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum, auto
 
+from application_connector import refs
 from application_connector.api import names
 from application_connector.api.spec import InvalidSpecError, Spec, parse_spec
 from application_connector.errors import ExplainedError
@@ -10,11 +11,9 @@ from application_connector.fleet import names as fleet
 from application_connector.kube import kinds
 from application_connector.kube.client import Client
 from application_connector.kube.objects import Object, Ref, dig, is_terminating
-from application_connector.lifecycle import refs
-from application_connector.lifecycle.findings import listing
-from application_connector.lifecycle.record import Memory
+from application_connector.lifecycle.conditions import listing
+from application_connector.lifecycle.inventory import PersistedState
 from application_connector.support.backup.file import Contents
-from application_connector.support.backup.memory import is_remembered, read_record, saved_memory
 from application_connector.support.backup.objects import (
     AGENT_CERTIFICATES,
     OnProgress,
@@ -24,6 +23,7 @@ from application_connector.support.backup.objects import (
     secrets_of_applications,
 )
 from application_connector.support.backup.omissions import without_credentials
+from application_connector.support.backup.persisted_state import is_restored, read_inventory, saved_state
 from application_connector.support.resource import find_served
 
 
@@ -36,13 +36,13 @@ class Stage(IntEnum):
     # The agent exits if it finds a connection without certificates.
     CONNECTION = auto()
     # Else the operator would take itself for a fresh installation, and choose a certificate.
-    MEMORY = auto()
+    INVENTORY = auto()
     RESOURCE = auto()
     # The operator starts the agent once this exists.
     AGENT_CONFIGURATION = auto()
 
 
-class Action(StrEnum):
+class RestoreAction(StrEnum):
     CREATE = "create"
     OVERWRITE = "overwrite"
     UNCHANGED = "unchanged"
@@ -54,7 +54,7 @@ class Action(StrEnum):
 class Step:
     saved: Object
     live: Object | None
-    action: Action
+    action: RestoreAction
     reason: str = ""
 
     @property
@@ -63,11 +63,11 @@ class Step:
 
     @property
     def writes(self) -> bool:
-        return self.action in (Action.CREATE, Action.OVERWRITE)
+        return self.action in (RestoreAction.CREATE, RestoreAction.OVERWRITE)
 
     @property
     def is_left_undone(self) -> bool:
-        return self.action in (Action.DIFFERS, Action.SKIP)
+        return self.action in (RestoreAction.DIFFERS, RestoreAction.SKIP)
 
     @property
     def stage(self) -> Stage:
@@ -90,7 +90,7 @@ _STAGES = {
     kinds.CRD: Stage.FOUNDATIONS,
     kinds.SECRET: Stage.SECRETS,
     refs.COMPASS_CONNECTION: Stage.CONNECTION,
-    kinds.CONFIG_MAP: Stage.MEMORY,
+    kinds.CONFIG_MAP: Stage.INVENTORY,
     refs.CONNECTOR: Stage.RESOURCE,
 }
 
@@ -104,16 +104,16 @@ async def plan_restore(
         raise ExplainedError(f"{Ref.of(resource)} is being deleted; restore once it is gone")
     saved = {Ref.of(obj): obj for obj in contents.objects if is_known(Ref.of(obj))}
     unknown = [obj for obj in contents.objects if Ref.of(obj) not in saved]
-    steps = [Step(obj, None, Action.SKIP, "only a later release can restore it") for obj in unknown]
+    steps = [Step(obj, None, RestoreAction.SKIP, "only a later release can restore it") for obj in unknown]
 
     if config_map := saved.pop(refs.INVENTORY, None):
-        memory, record = saved_memory(config_map), await read_record(client, resource)
-        if record is None:
-            steps.append(Step(config_map, None, Action.CREATE))
+        state, inventory = saved_state(config_map), await read_inventory(client, resource)
+        if inventory is None:
+            steps.append(Step(config_map, None, RestoreAction.CREATE))
         else:
-            action = _action(is_remembered(memory, record.memory), overwrite)
+            action = _action(is_restored(state, inventory.state), overwrite)
             steps.append(Step(config_map, None, action))
-            saved = _client_ca_where_it_is_read(saved, memory, record.memory) | saved
+            saved = _client_ca_where_it_is_read(saved, state, inventory.state) | saved
     for name in {ref.namespace for ref in saved} & {names.ISTIO_NAMESPACE, fleet.HUB_NAMESPACE}:
         saved[kinds.NAMESPACE.named(name)] = kinds.NAMESPACE.named(name).new()
 
@@ -127,21 +127,24 @@ async def plan_restore(
             # Under another name it would be a duplicate, and not be served.
             obj, live[ref] = obj | {"metadata": obj["metadata"] | {"name": Ref.of(resource).name}}, resource
         step = _step(obj, live.get(ref), overwrite)
-        if not has_secrets and step.live and step.action in (Action.DIFFERS, Action.OVERWRITE):
+        if not has_secrets and step.live and step.action in (RestoreAction.DIFFERS, RestoreAction.OVERWRITE):
             step = _sparing_credentials(step, step.live, left_out)
         if ref == refs.AGENT_CONNECTION and step.writes and not has_certificates and not _has_failed(obj):
             step = Step(
-                obj, step.live, Action.SKIP, f"the agent could not start with it and no {AGENT_CERTIFICATES}"
+                obj,
+                step.live,
+                RestoreAction.SKIP,
+                f"the agent could not start with it and no {AGENT_CERTIFICATES}",
             )
         if step.writes and left_out:
             lacking.append(f"{step.ref} lacks what the backup left out; set it again: {', '.join(left_out)}.")
         steps.append(step)
 
     notes = []
-    if any(step.ref.kind == fleet.CLUSTER and step.action == Action.CREATE for step in steps):
+    if any(step.ref.kind == fleet.CLUSTER and step.action == RestoreAction.CREATE for step in steps):
         notes.append("Run `fleet init` here and `fleet join` for each cluster, since access is not saved.")
-    if kept := contents.left_out.get(str(refs.INVENTORY)):
-        notes.append(f"The backup left out {', '.join(kept)}; set them in the {names.KIND}.")
+    if preserved_fields := contents.left_out.get(str(refs.INVENTORY)):
+        notes.append(f"The backup left out {', '.join(preserved_fields)}; set them in the {names.KIND}.")
     if absent := sorted(ref.name for ref in needed - saved.keys() - live.keys()):
         notes.append(f"Applications need Secrets that neither backup nor cluster has: {listing(absent)}.")
     return Plan(sorted(steps, key=lambda step: (step.stage, step.ref)), resource, notes + lacking)
@@ -150,23 +153,29 @@ async def plan_restore(
 def _step(saved: Object, live: Object | None, overwrite: bool) -> Step:
     ref = Ref.of(saved)
     if live is None:
-        return Step(saved, None, Action.CREATE)
+        return Step(saved, None, RestoreAction.CREATE)
     is_foundation = _STAGES.get(ref.kind) == Stage.FOUNDATIONS
     if is_terminating(live):
         if is_foundation:
             raise ExplainedError(f"{ref} is being deleted; restore once it is gone")
-        return Step(saved, live, Action.SKIP, "it is being deleted; restore again once it is gone")
+        return Step(saved, live, RestoreAction.SKIP, "it is being deleted; restore again once it is gone")
     if is_foundation:
-        return Step(saved, live, Action.UNCHANGED)
+        return Step(saved, live, RestoreAction.UNCHANGED)
     if ref == refs.istio_secret(names.KYMA_SECRET):
         return Step(
-            saved, live, Action.UNCHANGED, "this cluster's own stays, since other modules serve it too"
+            saved, live, RestoreAction.UNCHANGED, "this cluster's own stays, since other modules serve it too"
         )
     return Step(saved, live, _action(_is_in_place(saved, live), overwrite))
 
 
-def _action(is_in_place: bool, overwrite: bool) -> Action:
-    return Action.UNCHANGED if is_in_place else Action.OVERWRITE if overwrite else Action.DIFFERS
+def _action(is_in_place: bool, overwrite: bool) -> RestoreAction:
+    return (
+        RestoreAction.UNCHANGED
+        if is_in_place
+        else RestoreAction.OVERWRITE
+        if overwrite
+        else RestoreAction.DIFFERS
+    )
 
 
 def _is_in_place(saved: Object, live: Object) -> bool:
@@ -181,10 +190,10 @@ def _sparing_credentials(step: Step, live: Object, left_out: list[str]) -> Step:
     """A backup without credentials cannot tell whether the live ones are right, and must not erase them."""
     cleaned, held = without_credentials(live)
     if _is_in_place(step.saved, cleaned):
-        return Step(step.saved, live, Action.UNCHANGED)
+        return Step(step.saved, live, RestoreAction.UNCHANGED)
     if any(not path.startswith("metadata.") for path in (*held, *left_out)) and not _is_blank(live):
         reason = "it differs, and overwriting could erase values that the backup leaves out; edit it by hand"
-        return Step(step.saved, live, Action.SKIP, reason)
+        return Step(step.saved, live, RestoreAction.SKIP, reason)
     return step
 
 
@@ -200,7 +209,9 @@ def _has_failed(connection: Object) -> bool:
     return bool(dig(connection, "status", "connectionState") == "ConnectionFailed")
 
 
-def _client_ca_where_it_is_read(saved: dict[Ref, Object], then: Memory, now: Memory) -> dict[Ref, Object]:
+def _client_ca_where_it_is_read(
+    saved: dict[Ref, Object], then: PersistedState, now: PersistedState
+) -> dict[Ref, Object]:
     """A running Gateway may serve another Secret, and Istio looks for the client CA beside that one."""
     if not (then.serving and now.serving):
         return {}

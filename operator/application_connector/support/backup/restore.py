@@ -4,19 +4,19 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from itertools import groupby
 
+from application_connector import refs
 from application_connector.api import names
 from application_connector.errors import ExplainedError
 from application_connector.kube import kinds
 from application_connector.kube.client import Client
 from application_connector.kube.errors import ApiError, ConflictError, NotFoundError
 from application_connector.kube.objects import Object, Ref, condition
-from application_connector.lifecycle import refs
-from application_connector.lifecycle.findings import listing
-from application_connector.support.backup.memory import hand_over, saved_memory, write_memory
+from application_connector.lifecycle.conditions import listing
 from application_connector.support.backup.objects import AGENT_CERTIFICATES, OWN_CA, OnProgress
 from application_connector.support.backup.own_ca import reissue_under
 from application_connector.support.backup.owners import Owners, references
-from application_connector.support.backup.plan import Action, Plan, Stage, Step
+from application_connector.support.backup.persisted_state import hand_over, saved_state, write_state
+from application_connector.support.backup.plan import Plan, RestoreAction, Stage, Step
 
 FIELD_MANAGER = "application-connector-restore"
 _AT_ONCE = 16
@@ -60,7 +60,7 @@ class Restore:
                 await self._for_each(f"Restoring {stage.name.lower().replace('_', ' ')}", writes, self._write)
                 if stage == Stage.FOUNDATIONS:
                     await self._wait_for_crds()
-            await self._hand_over_memory()
+            await self._hand_over_state()
             await self._mend_owners()
             await self._follow_certificates()
         except ExplainedError as error:
@@ -68,10 +68,8 @@ class Restore:
 
     async def _write(self, step: Step, *, dry_run: bool = False) -> None:
         try:
-            if step.stage == Stage.MEMORY:
-                await write_memory(
-                    self._client, saved_memory(step.saved), self._plan.resource, dry_run=dry_run
-                )
+            if step.stage == Stage.INVENTORY:
+                await write_state(self._client, saved_state(step.saved), self._plan.resource, dry_run=dry_run)
                 return
             written = await self._send(step, dry_run)
         except ApiError as error:
@@ -119,17 +117,17 @@ class Restore:
             except TimeoutError:
                 raise ExplainedError(f"{crd} is not served yet; see its conditions") from None
 
-    async def _hand_over_memory(self) -> None:
+    async def _hand_over_state(self) -> None:
         step, before = self._settled.get(refs.INVENTORY), self._plan.resource
         has_resource = before or any(ref.kind == refs.CONNECTOR for ref in self._settled)
         if not (
             step
             and has_resource
-            and any(each.stage in (Stage.MEMORY, Stage.RESOURCE) for each in self._writes)
+            and any(each.stage in (Stage.INVENTORY, Stage.RESOURCE) for each in self._writes)
         ):
             return
         patience = _SECONDS_IF_BUSY if before else _SECONDS_IF_IDLE
-        if not await hand_over(self._client, saved_memory(step.saved), before, patience):
+        if not await hand_over(self._client, saved_state(step.saved), before, patience):
             self.notes.append("The operator has not kept all that it remembered in the backup; see `status`.")
 
     async def _mend_owners(self) -> None:
@@ -152,7 +150,7 @@ class Restore:
     async def _follow_certificates(self) -> None:
         if (ca := self._settled.get(OWN_CA)) and await reissue_under(ca.saved, self._client):
             self.notes.append("The server certificate is being issued again, under the restored CA.")
-        if (step := self._settled.get(AGENT_CERTIFICATES)) and step.action == Action.OVERWRITE:
+        if (step := self._settled.get(AGENT_CERTIFICATES)) and step.action == RestoreAction.OVERWRITE:
             self.notes.append(
                 "A running agent may still use its earlier certificates; run "
                 f"`kubectl -n {names.NAMESPACE} rollout restart deployment/{names.RUNTIME_AGENT}`."

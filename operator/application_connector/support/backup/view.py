@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from application_connector import refs
 from application_connector.kube.objects import Object, Ref
-from application_connector.lifecycle import refs
 from application_connector.support.backup.file import Contents, Header
-from application_connector.support.backup.plan import Action, Step
+from application_connector.support.backup.plan import RestoreAction, Step
 
 _MOST_NAMED = 20
 _NO_SECRETS = (
@@ -15,14 +15,14 @@ _NO_SECRETS = (
 )
 # After a restore, and after a dry run.
 _HEADINGS = {
-    Action.CREATE: ("Created", "Would create"),
-    Action.OVERWRITE: ("Overwrote", "Would overwrite"),
-    Action.UNCHANGED: ("Already in place", "Already in place"),
-    Action.DIFFERS: (
+    RestoreAction.CREATE: ("Created", "Would create"),
+    RestoreAction.OVERWRITE: ("Overwrote", "Would overwrite"),
+    RestoreAction.UNCHANGED: ("Already in place", "Already in place"),
+    RestoreAction.DIFFERS: (
         "Left different, for want of --overwrite",
         "Would leave different, for want of --overwrite",
     ),
-    Action.SKIP: ("Skipped", "Would skip"),
+    RestoreAction.SKIP: ("Skipped", "Would skip"),
 }
 
 
@@ -43,7 +43,7 @@ def restore_lines(header: Header, steps: list[Step], notes: list[str], *, dry_ru
     for action, headings in _HEADINGS.items():
         if alike := [step for step in steps if step.action == action]:
             yield f"{headings[dry_run]}: {_counted(step.ref for step in alike)}."
-            named = [_named(step) for step in alike if step.reason or action != Action.UNCHANGED]
+            named = [_named(step) for step in alike if step.reason or action != RestoreAction.UNCHANGED]
             yield from _shortened(named, "with -o json")
     if not header.encryption:
         yield _NO_SECRETS

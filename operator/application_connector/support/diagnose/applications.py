@@ -5,14 +5,14 @@ from collections.abc import Iterator, Mapping
 
 from pydantic import TypeAdapter, ValidationError
 
+from application_connector import refs
 from application_connector.api import names
 from application_connector.api.routing import API, ENTRY_PORT, SERVICE_PORT, apis_of, routes
 from application_connector.kube import kinds
 from application_connector.kube.objects import Object, Ref, dig
-from application_connector.lifecycle import refs
-from application_connector.lifecycle.findings import listing
-from application_connector.support.diagnose.remarks import Level, Remark, Remarks, note, ok, problem
-from application_connector.support.diagnose.scene import Scene
+from application_connector.lifecycle.conditions import listing
+from application_connector.support.diagnose.context import CheckContext
+from application_connector.support.diagnose.results import CheckResult, CheckResults, Level, note, ok, problem
 
 Secrets = Mapping[str, Object]
 
@@ -28,25 +28,25 @@ _PARAMETER_KEYS = ("headers", "queryParameters")
 _PARAMETERS: TypeAdapter[object] = TypeAdapter(dict[str, list[str | None] | None] | None)
 
 
-async def check_applications(scene: Scene) -> Remarks:
-    applications, sound = await scene.reader.list(refs.APPLICATION), 0
+async def check_applications(context: CheckContext) -> CheckResults:
+    applications, sound = await context.reader.list(refs.APPLICATION), 0
     for application in applications:
-        remarks = judge_application(application, await scene.reader.secrets())
-        sound += all(remark.level != Level.PROBLEM for remark in remarks)
-        for remark in remarks:
-            yield remark
+        results = judge_application(application, await context.reader.secrets())
+        sound += all(result.level != Level.PROBLEM for result in results)
+        for result in results:
+            yield result
     yield ok(f"In order: {sound} of {len(applications)}" if applications else "There are none")
 
 
-def judge_application(application: Object, secrets: Secrets) -> list[Remark]:
+def judge_application(application: Object, secrets: Secrets) -> list[CheckResult]:
     apis, is_from_compass = apis_of(application), dig(application, "spec", "compassMetadata") is not None
-    remarks = list(_judge_routes(apis, is_from_compass))
+    results = list(_judge_routes(apis, is_from_compass))
     for api in apis:
-        remarks += _judge_secrets(api.entry, secrets)
+        results += _judge_secrets(api.entry, secrets)
     if dig(application, "spec", "skipVerify"):
-        remarks.append(problem("TLS verification is off for its APIs", "set spec.skipVerify to false"))
+        results.append(problem("TLS verification is off for its APIs", "set spec.skipVerify to false"))
     subject = f"{Ref.of(application)}{' (from Compass, so mend it there)' if is_from_compass else ''}"
-    return [Remark(each.level, f"{subject}: {each.message}") for each in dict.fromkeys(remarks)]
+    return [CheckResult(each.level, f"{subject}: {each.message}") for each in dict.fromkeys(results)]
 
 
 def secrets_named(application: Object) -> set[str]:
@@ -55,7 +55,7 @@ def secrets_named(application: Object) -> set[str]:
     return set(filter(None, named + [each.get("requestParametersSecretName") for each in entries]))
 
 
-def _judge_routes(apis: list[API], is_from_compass: bool) -> Iterator[Remark]:
+def _judge_routes(apis: list[API], is_from_compass: bool) -> Iterator[CheckResult]:
     for api in apis:
         if api.path(SERVICE_PORT) is None:
             yield problem(
@@ -79,7 +79,7 @@ def _judge_routes(apis: list[API], is_from_compass: bool) -> Iterator[Remark]:
             yield note(f"{path} matches several API entries; call {path}/<entry> on port {ENTRY_PORT}")
 
 
-def _judge_secrets(entry: Object, secrets: Secrets) -> Iterator[Remark]:
+def _judge_secrets(entry: Object, secrets: Secrets) -> Iterator[CheckResult]:
     # The runtime agent writes an empty block for an API without credentials.
     if any((credentials := entry.get("credentials") or {}).values()):
         yield from _judge_credentials(credentials, secrets)
@@ -92,7 +92,7 @@ def _judge_secrets(entry: Object, secrets: Secrets) -> Iterator[Remark]:
             )
 
 
-def _judge_credentials(credentials: Object, secrets: Secrets) -> Iterator[Remark]:
+def _judge_credentials(credentials: Object, secrets: Secrets) -> Iterator[CheckResult]:
     type_, name = credentials.get("type", ""), credentials.get("secretName", "")
     if type_ not in CREDENTIAL_KEYS:
         yield problem(
@@ -116,7 +116,7 @@ def _judge_credentials(credentials: Object, secrets: Secrets) -> Iterator[Remark
             yield from _judge_parameters(secrets[name])
 
 
-def _judge_parameters(secret: Object) -> Iterator[Remark]:
+def _judge_parameters(secret: Object) -> Iterator[CheckResult]:
     for key in _PARAMETER_KEYS:
         try:
             if value := dig(secret, "data", key):

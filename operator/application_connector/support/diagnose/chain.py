@@ -9,19 +9,19 @@ from application_connector.kube.objects import Object
 from application_connector.support.diagnose.applications import check_applications
 from application_connector.support.diagnose.certificates import check_certificate, check_client_ca
 from application_connector.support.diagnose.compass import check_compass
+from application_connector.support.diagnose.context import CheckContext
 from application_connector.support.diagnose.domain import check_domain
 from application_connector.support.diagnose.fleet import check_fleet
 from application_connector.support.diagnose.istio import check_istio
 from application_connector.support.diagnose.manager import check_operator
 from application_connector.support.diagnose.publisher import check_publisher
-from application_connector.support.diagnose.remarks import Level, Remark, Remarks
 from application_connector.support.diagnose.resource import check_resource
-from application_connector.support.diagnose.scene import Scene
+from application_connector.support.diagnose.results import CheckResult, CheckResults, Level
 from application_connector.support.diagnose.sidecars import check_sidecars
 from application_connector.support.diagnose.takeover import check_takeover
 from application_connector.support.diagnose.workloads import check_workloads
 
-Check = Callable[[Scene], Remarks]
+Check = Callable[[CheckContext], CheckResults]
 
 # A check that has nothing to say is left out of the report.
 CHECKS: dict[str, Check] = {
@@ -43,11 +43,11 @@ CHECKS: dict[str, Check] = {
 
 @dataclass(frozen=True)
 class Diagnosis:
-    checks: dict[str, list[Remark]]
+    checks: dict[str, list[CheckResult]]
     """Each check's remarks, worst first."""
 
     def count(self, level: Level) -> int:
-        return sum(remark.level == level for remarks in self.checks.values() for remark in remarks)
+        return sum(result.level == level for results in self.checks.values() for result in results)
 
     def to_json(self) -> Object:
         return {
@@ -55,25 +55,25 @@ class Diagnosis:
             "checks": [
                 {
                     "name": name,
-                    "level": remarks[0].level.value,
-                    "remarks": [{"level": each.level.value, "message": each.message} for each in remarks],
+                    "level": results[0].level.value,
+                    "remarks": [{"level": each.level.value, "message": each.message} for each in results],
                 }
-                for name, remarks in self.checks.items()
+                for name, results in self.checks.items()
             ],
         }
 
 
-async def walk(scene: Scene, track: Callable[[list[str]], Iterable[str]] = iter) -> Diagnosis:
+async def walk(context: CheckContext, track: Callable[[list[str]], Iterable[str]] = iter) -> Diagnosis:
     """A failed read makes its check unknown, and is among the reader's failures."""
-    checks = {name: await _run(CHECKS[name], scene) for name in track(list(CHECKS))}
-    return Diagnosis({name: remarks for name, remarks in checks.items() if remarks})
+    checks = {name: await _run(CHECKS[name], context) for name in track(list(CHECKS))}
+    return Diagnosis({name: results for name, results in checks.items() if results})
 
 
-async def _run(check: Check, scene: Scene) -> list[Remark]:
-    remarks = []
+async def _run(check: Check, context: CheckContext) -> list[CheckResult]:
+    results = []
     try:
-        async for remark in check(scene):
-            remarks.append(remark)
+        async for result in check(context):
+            results.append(result)
     except KubeError as error:
-        remarks.append(Remark(Level.UNKNOWN, sentence(error)))
-    return sorted(remarks, key=lambda remark: list(Level).index(remark.level))
+        results.append(CheckResult(Level.UNKNOWN, sentence(error)))
+    return sorted(results, key=lambda result: list(Level).index(result.level))

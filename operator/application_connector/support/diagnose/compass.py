@@ -2,16 +2,16 @@
 
 from datetime import datetime
 
+from application_connector import refs
 from application_connector.api import names
 from application_connector.api.reasons import Reason
 from application_connector.kube import kinds
 from application_connector.kube.objects import dig
-from application_connector.lifecycle import refs
-from application_connector.lifecycle.findings import listing
+from application_connector.lifecycle.conditions import listing
 from application_connector.lifecycle.tls.secrets import when
 from application_connector.lifecycle.workloads import judge_compass
-from application_connector.support.diagnose.remarks import Remarks, from_finding, ok, problem
-from application_connector.support.diagnose.scene import Scene, containers
+from application_connector.support.diagnose.context import CheckContext, containers
+from application_connector.support.diagnose.results import CheckResults, from_condition, ok, problem
 from application_connector.support.redaction import Redactor
 
 AGENT_CERTIFICATES = kinds.SECRET.named(names.AGENT_CERTIFICATES_SECRET, names.NAMESPACE)
@@ -24,12 +24,12 @@ _ENROL_AGAIN = (
 )
 
 
-async def check_compass(scene: Scene) -> Remarks:
-    configuration = await scene.reader.get(refs.AGENT_CONFIGURATION)
+async def check_compass(context: CheckContext) -> CheckResults:
+    configuration = await context.reader.get(refs.AGENT_CONFIGURATION)
     if configuration is None:
         yield ok(f"Not used: there is no {refs.AGENT_CONFIGURATION}")
         return
-    connection = await scene.reader.get(refs.AGENT_CONNECTION)
+    connection = await context.reader.get(refs.AGENT_CONNECTION)
     is_enrolled = dig(connection, "status", "connectionState") not in (None, "", Reason.CONNECTION_FAILED)
 
     needed = _KEYS if is_enrolled else _KEYS_TO_ENROL + _KEYS
@@ -37,24 +37,25 @@ async def check_compass(scene: Scene) -> Remarks:
         yield problem(f"{refs.AGENT_CONFIGURATION} lacks {listing(missing)}", "add what Compass has issued")
 
     # The agent's error may quote its token.
-    finding = judge_compass(connection and Redactor([configuration]).clean(connection), is_redacted=True)
-    if finding.reason == Reason.CONNECTING:
+    condition = judge_compass(connection and Redactor([configuration]).clean(connection), is_redacted=True)
+    if condition.reason == Reason.CONNECTING:
         logs = f"kubectl -n {names.NAMESPACE} logs deployment/{names.RUNTIME_AGENT}"
-        yield problem(finding.message.rstrip("."), f"if that lasts, see `{logs}`")
+        yield problem(condition.message.rstrip("."), f"if that lasts, see `{logs}`")
     else:
-        yield from_finding(finding)
+        yield from_condition(condition)
 
     not_after = dig(connection, "status", "connectionStatus", "certificateStatus", "notAfter")
-    if is_enrolled and await scene.reader.get(AGENT_CERTIFICATES) is None:
+    if is_enrolled and await context.reader.get(AGENT_CERTIFICATES) is None:
         yield problem(
             f"{AGENT_CERTIFICATES} does not exist, so the agent exits at its next start",
             f"restore it from a backup, or {_ENROL_AGAIN}",
         )
-    elif is_enrolled and not_after and (end := datetime.fromisoformat(not_after.upper())) < scene.now:
+    elif is_enrolled and not_after and (end := datetime.fromisoformat(not_after.upper())) < context.now:
         yield problem(f"The agent's client certificate expired on {when(end)}", _ENROL_AGAIN)
 
     if any(
-        _SKIP_VERIFY in each.get("env", []) for each in containers(await scene.reader.get(refs.RUNTIME_AGENT))
+        _SKIP_VERIFY in each.get("env", [])
+        for each in containers(await context.reader.get(refs.RUNTIME_AGENT))
     ):
         yield problem(
             "The agent does not verify the certificate of Compass",

@@ -6,54 +6,61 @@ from application_connector.fleet.enrolment import Enrolment
 from application_connector.kube import kinds
 from application_connector.kube.objects import Object, dig
 from application_connector.lifecycle.tls.secrets import when
+from application_connector.support.diagnose.context import CheckContext
 from application_connector.support.diagnose.manager import lease_lapse
-from application_connector.support.diagnose.remarks import Level, Remark, Remarks, needs, ok, problem
-from application_connector.support.diagnose.scene import Scene
+from application_connector.support.diagnose.results import (
+    CheckResult,
+    CheckResults,
+    Level,
+    needs,
+    ok,
+    problem,
+)
 
 SYNCER = kinds.DEPLOYMENT.named(names.SYNCER, names.SYNC_NAMESPACE)
 
 
-async def check_fleet(scene: Scene) -> Remarks:
-    if not await has_joined(scene):
+async def check_fleet(context: CheckContext) -> CheckResults:
+    if not await has_joined(context):
         return
-    secret = await scene.reader.get(names.ENROLMENT)
+    secret = await context.reader.get(names.ENROLMENT)
     if secret is None:
         yield problem(f"{names.ENROLMENT} does not exist", "run `fleet join` again, or `fleet leave`")
         return
     try:
         enrolment = Enrolment.from_secret(secret)
     except ExplainedError as error:
-        yield Remark(Level.PROBLEM, sentence(error))
+        yield CheckResult(Level.PROBLEM, sentence(error))
         return
-    if enrolment.token.expires_at < scene.now:
+    if enrolment.token.expires_at < context.now:
         yield problem(f"The token for the hub expired on {when(enrolment.token.expires_at)}", "join again")
 
-    link = dig(await scene.reader.get(names.LINK_STATE), "data", default={})
-    if lapse := lease_lapse(dig(await scene.reader.get(names.SYNC_LEASE), "spec", default={}), scene.now):
+    link = dig(await context.reader.get(names.LINK_STATE), "data", default={})
+    if lapse := lease_lapse(dig(await context.reader.get(names.SYNC_LEASE), "spec", default={}), context.now):
         logs = f"kubectl -n {names.SYNC_NAMESPACE} logs deployment/{names.SYNCER}"
         yield problem(f"No syncer is leading, so nothing is synced: {lapse}", f"see `{logs}`")
     elif not link:
         yield needs("the syncer's first attempt to reach the hub")
     elif link.get("problem"):
         message = f"The syncer has had no word with the hub since {link.get('since')}: {link['problem']}"
-        yield Remark(Level.PROBLEM, message)
+        yield CheckResult(Level.PROBLEM, message)
     else:
         yield ok(
             f"In touch with {enrolment.server} as {enrolment.cluster}; `fleet status` there shows each item"
         )
 
 
-async def has_joined(scene: Scene) -> bool:
-    return await scene.reader.get(kinds.NAMESPACE.named(names.SYNC_NAMESPACE)) is not None
+async def has_joined(context: CheckContext) -> bool:
+    return await context.reader.get(kinds.NAMESPACE.named(names.SYNC_NAMESPACE)) is not None
 
 
-async def syncer_objects(scene: Scene) -> list[Object]:
+async def syncer_objects(context: CheckContext) -> list[Object]:
     """Less the accepted policies, whose Applications and settings are in the archive as they are live."""
-    if not await has_joined(scene):
+    if not await has_joined(context):
         return []
-    found = [await scene.reader.get(ref) for ref in (SYNCER, names.SYNC_LEASE, names.LINK_STATE)]
-    return [*filter(None, found), *await scene.reader.list(kinds.POD, names.SYNC_NAMESPACE)]
+    found = [await context.reader.get(ref) for ref in (SYNCER, names.SYNC_LEASE, names.LINK_STATE)]
+    return [*filter(None, found), *await context.reader.list(kinds.POD, names.SYNC_NAMESPACE)]
 
 
-async def syncer_secrets(scene: Scene) -> list[Object]:
-    return await scene.reader.list(kinds.SECRET, names.SYNC_NAMESPACE) if await has_joined(scene) else []
+async def syncer_secrets(context: CheckContext) -> list[Object]:
+    return await context.reader.list(kinds.SECRET, names.SYNC_NAMESPACE) if await has_joined(context) else []

@@ -4,24 +4,24 @@ from application_connector.api import names
 from application_connector.kube import kinds
 from application_connector.kube.objects import Object, condition, dig, is_terminating, selector
 from application_connector.lifecycle.dependencies import judge_istio
-from application_connector.support.diagnose.remarks import Remarks, from_finding, ok, problem
-from application_connector.support.diagnose.scene import Scene, istio_objects
+from application_connector.support.diagnose.context import CheckContext, istio_objects
+from application_connector.support.diagnose.results import CheckResults, from_condition, ok, problem
 
 _INGRESS = {"istio": "ingressgateway"}
 
 
-async def check_istio(scene: Scene) -> Remarks:
-    istio = judge_istio(scene.facts)
-    yield from_finding(istio)
-    if not (istio.holds and scene.facts.istio_version):
+async def check_istio(context: CheckContext) -> CheckResults:
+    istio = judge_istio(context.facts)
+    yield from_condition(istio)
+    if not (istio.status and context.facts.istio_version):
         return
 
-    if scene.spec and await scene.domain():
-        for ref in istio_objects(scene.facts.istio_version):
-            if await scene.reader.get(ref) is None:
+    if context.spec and await context.domain():
+        for ref in istio_objects(context.facts.istio_version):
+            if await context.reader.get(ref) is None:
                 yield problem(f"{ref} does not exist, so no event gets in", "a leading operator restores it")
 
-    labels, pods = await _ingress_labels(scene), await ingress_pods(scene)
+    labels, pods = await _ingress_labels(context), await ingress_pods(context)
     ready = sum(condition(pod, "Ready").get("status") == "True" and not is_terminating(pod) for pod in pods)
     if not pods:
         yield problem(
@@ -36,9 +36,9 @@ async def check_istio(scene: Scene) -> Remarks:
         yield ok(f"Ingress pods that are ready: {ready} of {len(pods)}")
 
 
-async def ingress_pods(scene: Scene) -> list[Object]:
-    return await scene.reader.list(kinds.POD, names.ISTIO_NAMESPACE, labels=await _ingress_labels(scene))
+async def ingress_pods(context: CheckContext) -> list[Object]:
+    return await context.reader.list(kinds.POD, names.ISTIO_NAMESPACE, labels=await _ingress_labels(context))
 
 
-async def _ingress_labels(scene: Scene) -> str:
-    return selector(dig(await scene.istio_gateway(), "spec", "selector") or _INGRESS)
+async def _ingress_labels(context: CheckContext) -> str:
+    return selector(dig(await context.istio_gateway(), "spec", "selector") or _INGRESS)

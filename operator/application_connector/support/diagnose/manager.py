@@ -2,23 +2,23 @@
 
 from datetime import datetime, timedelta
 
+from application_connector import refs
 from application_connector.api import names
 from application_connector.engine.health import RolloutJudge
 from application_connector.kube import kinds
 from application_connector.kube.objects import Object, dig
-from application_connector.lifecycle import refs
 from application_connector.lifecycle.tls.secrets import when
-from application_connector.support.diagnose.remarks import Remarks, note, ok, problem
-from application_connector.support.diagnose.scene import Scene
+from application_connector.support.diagnose.context import CheckContext
+from application_connector.support.diagnose.results import CheckResults, note, ok, problem
 
 MANAGER = kinds.DEPLOYMENT.named(names.MANAGER, names.NAMESPACE)
 _KUBECTL = f"kubectl -n {names.NAMESPACE}"
 
 
-async def check_operator(scene: Scene) -> Remarks:
-    deployment = await scene.reader.get(MANAGER)
-    lease = dig(await scene.reader.get(refs.LEASE), "spec", default={})
-    lapse = lease_lapse(lease, scene.now)
+async def check_operator(context: CheckContext) -> CheckResults:
+    deployment = await context.reader.get(MANAGER)
+    lease = dig(await context.reader.get(refs.LEASE), "spec", default={})
+    lapse = lease_lapse(lease, context.now)
     remedy = f"see `{_KUBECTL} logs deployment/{names.MANAGER}`"
 
     if deployment is None:
@@ -33,7 +33,7 @@ async def check_operator(scene: Scene) -> Remarks:
         if not lapse:
             yield note(f"{MANAGER} is scaled to 0, so the operator is stopping or runs somewhere else")
     else:
-        rollout = await RolloutJudge(scene.reader).judge(deployment)
+        rollout = await RolloutJudge(context.reader).judge(deployment)
         if rollout.has_failed or not dig(deployment, "status", "availableReplicas"):
             yield problem(
                 f"{MANAGER} is failing: {rollout.detail or 'no pod is available'}",

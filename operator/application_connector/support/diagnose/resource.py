@@ -1,23 +1,25 @@
 """The ApplicationConnector, and what only the operator can know: that a write was refused or undone."""
 
+from application_connector import refs
 from application_connector.api import names
 from application_connector.api.reasons import ConditionType
 from application_connector.api.spec import InvalidSpecError, parse_spec
 from application_connector.errors import sentence
 from application_connector.kube.objects import Object, Ref, condition, dig, is_terminating
-from application_connector.lifecycle import refs
 from application_connector.lifecycle.election import elect, why_not_served
-from application_connector.lifecycle.record import NewerRecordError, Record
-from application_connector.support.diagnose.remarks import Level, Remark, Remarks, ok, problem
-from application_connector.support.diagnose.scene import Scene
+from application_connector.lifecycle.inventory import Inventory, NewerInventoryError
+from application_connector.support.diagnose.context import CheckContext
+from application_connector.support.diagnose.results import CheckResult, CheckResults, Level, ok, problem
 
 _SUMMARIES = (ConditionType.READY, ConditionType.INSTALLED)
 
 
-async def check_resource(scene: Scene) -> Remarks:
-    resource = scene.resource
-    for other in elect(await scene.reader.list(refs.CONNECTOR))[1]:
-        yield Remark(Level.PROBLEM, f"{Ref.of(other)} is ignored. {why_not_served(other, resource).message}")
+async def check_resource(context: CheckContext) -> CheckResults:
+    resource = context.resource
+    for other in elect(await context.reader.list(refs.CONNECTOR))[1]:
+        yield CheckResult(
+            Level.PROBLEM, f"{Ref.of(other)} is ignored. {why_not_served(other, resource).message}"
+        )
     if resource is None:
         yield problem(f"There is no {names.KIND} in {names.NAMESPACE}", "create one; it needs no spec")
         return
@@ -25,10 +27,10 @@ async def check_resource(scene: Scene) -> Remarks:
     ref = Ref.of(resource)
     try:
         spec = parse_spec(resource.get("spec"))
-        if stored := await scene.reader.get(refs.INVENTORY):
-            Record.from_config_map(stored)
-    except (InvalidSpecError, NewerRecordError) as error:
-        yield Remark(Level.PROBLEM, sentence(error))
+        if stored := await context.reader.get(refs.INVENTORY):
+            Inventory.from_config_map(stored)
+    except (InvalidSpecError, NewerInventoryError) as error:
+        yield CheckResult(Level.PROBLEM, sentence(error))
         return
 
     if is_terminating(resource):
@@ -38,7 +40,7 @@ async def check_resource(scene: Scene) -> Remarks:
     elif dig(resource, "status", "observedGeneration") != resource["metadata"]["generation"]:
         yield problem(f"No operator has acted on the latest spec of {ref}", "see that one is leading")
     elif failure := _failure_to_apply(resource):
-        yield Remark(Level.PROBLEM, failure)
+        yield CheckResult(Level.PROBLEM, failure)
     else:
         yield ok(f"{ref} is valid, and the operator has acted on it")
 

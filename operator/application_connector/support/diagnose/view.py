@@ -5,9 +5,9 @@ from rich.table import Table
 from rich.text import Text
 
 from application_connector.support.diagnose.chain import Diagnosis
-from application_connector.support.diagnose.remarks import Level
+from application_connector.support.diagnose.results import Level
 
-_MOST_REMARKS = 20
+_MOST_RESULTS = 20
 _STYLES = {Level.PROBLEM: "bold red", Level.UNKNOWN: "dim", Level.NOTE: "yellow", Level.OK: "green"}
 
 
@@ -16,10 +16,10 @@ def diagnosis_screen(diagnosis: Diagnosis) -> RenderableType:
     table.add_column(no_wrap=True)
     table.add_column(no_wrap=True, style="bold")
     table.add_column(overflow="fold")
-    for name, remarks in diagnosis.checks.items():
-        for remark in remarks[:_MOST_REMARKS]:
-            table.add_row(Text(remark.level, _STYLES[remark.level]), name, Text(_printable(remark.message)))
-        if more := remarks[_MOST_REMARKS:]:
+    for name, results in diagnosis.checks.items():
+        for result in results[:_MOST_RESULTS]:
+            table.add_row(Text(result.level, _STYLES[result.level]), name, Text(_printable(result.message)))
+        if more := results[_MOST_RESULTS:]:
             table.add_row("", name, f"And {len(more)} more, which `-o json` lists.")
     return Group(table, "", summary(diagnosis))
 

@@ -4,6 +4,7 @@ import logging
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
+from application_connector import refs
 from application_connector.api import names
 from application_connector.api.reasons import ConditionType, Reason
 from application_connector.api.spec import InvalidSpecError, parse_spec
@@ -12,17 +13,17 @@ from application_connector.engine.apply import remove_finalizers
 from application_connector.errors import ExplainedError, sentence
 from application_connector.kube.errors import ConflictError, KubeError, NotFoundError
 from application_connector.kube.objects import Object, Ref, dig, is_terminating
-from application_connector.lifecycle import events, refs
+from application_connector.lifecycle.conditions import Condition, failed, warning
 from application_connector.lifecycle.election import elect, has_our_finalizer, why_not_served
 from application_connector.lifecycle.facts import gather_facts
-from application_connector.lifecycle.findings import Finding, failed, warning
-from application_connector.lifecycle.head_start import rendering_ahead, watch_ahead
-from application_connector.lifecycle.install import install, judge_workloads
-from application_connector.lifecycle.record import Record
-from application_connector.lifecycle.report import Report
-from application_connector.lifecycle.status import compose_status, stored_status
-from application_connector.lifecycle.tools import Tools
-from application_connector.lifecycle.uninstall import uninstall, why_blocked
+from application_connector.lifecycle.inventory import Inventory
+from application_connector.lifecycle.reconcile.events import changed_conditions, repairs, send_events
+from application_connector.lifecycle.reconcile.head_start import rendering_ahead, watch_ahead
+from application_connector.lifecycle.reconcile.install import install, judge_workloads
+from application_connector.lifecycle.reconcile.report import Report
+from application_connector.lifecycle.reconcile.status import compose_status, stored_status
+from application_connector.lifecycle.reconcile.tools import Tools
+from application_connector.lifecycle.reconcile.uninstall import uninstall, why_blocked
 
 logger = logging.getLogger(__name__)
 
@@ -39,7 +40,7 @@ class PassResult:
     """Of the served resource, if there is one."""
     repaired: list[Ref] = field(default_factory=list)
     needs_retry: bool = False
-    recheck_in: float | None = None
+    requeue_after: float | None = None
 
 
 class Reconciler:
@@ -51,7 +52,7 @@ class Reconciler:
         if served:
             result = await self._serve(served)
         else:
-            await self._tools.records.delete_if_abandoned()
+            await self._tools.inventories.delete_if_abandoned()
             await watch_ahead(self._tools)
             result = PassResult()
         for other in others:
@@ -68,34 +69,34 @@ class Reconciler:
             report.needs_retry = True
         status = await self._publish(report)
 
-        has_unknowns = any(finding.reason == Reason.READ_FAILED for finding in report.findings.values())
-        turn = self._tools.keeper.rivalry.next_turn_in()
+        has_unknowns = any(finding.reason == Reason.READ_FAILED for finding in report.conditions.values())
+        turn = self._tools.resources.backoff.next_turn_in()
         return PassResult(
             status=status,
-            repaired=[outcome.ref for outcome in report.outcomes if outcome.is_repair],
+            repaired=[entry.ref for entry in report.entries if entry.is_repair],
             needs_retry=report.needs_retry or has_unknowns or bool(report.unfinished),
-            recheck_in=min([*report.recheck_in, *([turn] if turn else [])], default=None),
+            requeue_after=min([*report.requeue_after, *([turn] if turn else [])], default=None),
         )
 
     async def _look_after(self, report: Report) -> None:
         tools, resource = self._tools, report.resource
-        record = await tools.records.load(resource)
+        inventory = await tools.inventories.load(resource)
 
         if is_terminating(resource):
             if blocked := await why_blocked(tools, resource):
                 report.add(blocked)
             else:
-                if await uninstall(tools, record, report):
+                if await uninstall(tools, inventory, report):
                     report.resource = await remove_finalizers(tools.client, resource, [names.FINALIZER])
                 return
 
-        async with rendering_ahead(tools, resource, record):
-            await self._keep(report, record)
+        async with rendering_ahead(tools, resource, inventory):
+            await self._keep(report, inventory)
 
-    async def _keep(self, report: Report, record: Record) -> None:
+    async def _keep(self, report: Report, inventory: Inventory) -> None:
         tools, resource = self._tools, report.resource
         # Adopted or fresh can only be told before we have changed anything.
-        report.note(await tools.records.save(record))
+        report.note(await tools.inventories.save(inventory))
         if not has_our_finalizer(resource):
             report.resource = await self._add_finalizer(resource)
 
@@ -107,11 +108,11 @@ class Reconciler:
         except InvalidSpecError as error:
             await self._stand_still(report, failed(ConditionType.READY, Reason.INVALID_SPEC, str(error)))
         else:
-            await install(tools, spec, record, report, datetime.now(UTC))
+            await install(tools, spec, inventory, report, datetime.now(UTC))
 
-    async def _stand_still(self, report: Report, why: Finding) -> None:
+    async def _stand_still(self, report: Report, why: Condition) -> None:
         """Changes nothing, and still tells how the workloads are doing."""
-        report.findings.setdefault(ConditionType.READY, why)
+        report.conditions.setdefault(ConditionType.READY, why)
         await judge_workloads(self._tools, await gather_facts(self._tools.cache), report)
 
     async def _add_finalizer(self, resource: Object) -> Object:
@@ -147,21 +148,21 @@ class Reconciler:
         if is_terminating(resource) and not resource["metadata"].get("finalizers"):
             return None
         status = compose_status(report, now)
-        notices = [*report.notices, *events.repairs(report.outcomes)]
+        events = [*report.events, *repairs(report.entries)]
         try:
             if status.to_wire() != resource.get("status"):
                 await client.replace(resource | {"status": status.to_wire()}, subresource="status")
-                notices += events.changed_conditions(stored_status(resource), status, report)
+                events += changed_conditions(stored_status(resource), status, report)
         except (ConflictError, NotFoundError):
             report.needs_retry = True  # The resource has changed, and the next pass speaks of that.
         except KubeError:
-            await events.send_events(client, resource, notices, now)
+            await send_events(client, resource, events, now)
             raise
-        await events.send_events(client, resource, notices, now)
+        await send_events(client, resource, events, now)
         return status
 
 
-def _explain(error: Exception, resource: Object) -> Finding:
+def _explain(error: Exception, resource: Object) -> Condition:
     if isinstance(error, ExplainedError):
         message = sentence(error)
         logger.warning(message)

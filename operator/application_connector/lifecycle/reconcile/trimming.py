@@ -1,9 +1,9 @@
 """Cuts watched objects down to what a pass looks at: less memory, and no pass for a change elsewhere."""
 
+from application_connector import refs
 from application_connector.kube import kinds
 from application_connector.kube.objects import Object, dig
 from application_connector.kube.watch import Scope
-from application_connector.lifecycle import refs
 
 _IDENTITY = ("name", "namespace", "uid", "resourceVersion", "deletionTimestamp")
 

@@ -9,13 +9,13 @@ from collections.abc import Iterable, Mapping
 from application_connector.api import names
 from application_connector.engine.fields import Path, contains, describe, extract, outermost, paths, tree
 from application_connector.engine.inventory import format_ref, parse_ref
-from application_connector.engine.keeper import Read
 from application_connector.engine.ownership import REPLICAS, added_by_hand
+from application_connector.engine.resource_manager import Read
 from application_connector.kube.client import Client
 from application_connector.kube.objects import Object, Ref, is_terminating
-from application_connector.lifecycle.record import KeptFields
+from application_connector.lifecycle.inventory import PreservedFields
 
-KeptByObject = Mapping[str, KeptFields]
+PreservedByObject = Mapping[str, PreservedFields]
 
 # Counts as a person, so that these fields go once they are no longer on record.
 _RESTORING_MANAGER = "kubectl-kept-at-takeover"
@@ -36,7 +36,7 @@ _SPEC_FIELDS = {
 }
 
 
-async def find_kept(desired: list[Object], read: Read) -> dict[str, KeptFields]:
+async def find_preserved(desired: list[Object], read: Read) -> dict[str, PreservedFields]:
     found = {}
     for obj, live in zip(desired, await asyncio.gather(*(read(Ref.of(obj)) for obj in desired)), strict=True):
         if live and (added := added_by_hand(live, obj, [REPLICAS])):
@@ -44,11 +44,13 @@ async def find_kept(desired: list[Object], read: Read) -> dict[str, KeptFields]:
     return found
 
 
-async def follow_kept(kept: KeptByObject, desired: list[Object], read: Read, client: Client) -> KeptByObject:
+async def follow_preserved(
+    preserved_fields: PreservedByObject, desired: list[Object], read: Read, client: Client
+) -> PreservedByObject:
     """The record as the live objects have it now, after putting back what a recreation has lost."""
     wanted = {Ref.of(obj): obj for obj in desired}
     followed = {}
-    for line, entry in kept.items():
+    for line, entry in preserved_fields.items():
         obj = wanted.get(parse_ref(line))
         live = await read(Ref.of(obj)) if obj else None
         if obj is None or live is None or is_terminating(live):
@@ -65,23 +67,23 @@ async def follow_kept(kept: KeptByObject, desired: list[Object], read: Read, cli
     return followed
 
 
-def kept_paths(kept: KeptByObject) -> dict[Ref, set[Path]]:
-    return {parse_ref(line): paths(entry.fields) for line, entry in kept.items()}
+def preserved_paths(preserved_fields: PreservedByObject) -> dict[Ref, set[Path]]:
+    return {parse_ref(line): paths(entry.fields) for line, entry in preserved_fields.items()}
 
 
-def explain_kept(kept: KeptByObject) -> list[str]:
+def explain_preserved(preserved_fields: PreservedByObject) -> list[str]:
     """A sentence for each field, with the field of the spec that replaces it. Never its value."""
     return [
         f"{ref} keeps {describe(path)}, which was added by hand before the takeover; "
         f"set it with {_replacement(ref, describe(path))} instead."
-        for ref, members in kept_paths(kept).items()
+        for ref, members in preserved_paths(preserved_fields).items()
         for path in outermost(_without_bare_lists(members))
     ]
 
 
-def _note(live: Object, members: Iterable[Path]) -> KeptFields:
+def _note(live: Object, members: Iterable[Path]) -> PreservedFields:
     fields = tree(members)
-    return KeptFields(uid=live["metadata"]["uid"], fields=fields, values=extract(live, fields))
+    return PreservedFields(uid=live["metadata"]["uid"], fields=fields, values=extract(live, fields))
 
 
 def _without_bare_lists(members: set[Path]) -> set[Path]:

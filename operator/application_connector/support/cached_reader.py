@@ -13,7 +13,7 @@ from application_connector.kube.objects import Kind, Object, Ref
 T = TypeVar("T")
 
 
-class Snapshot:
+class CachedReader:
     def __init__(self, client: Client) -> None:
         self.client = client
         self.failures: dict[str, KubeError] = {}

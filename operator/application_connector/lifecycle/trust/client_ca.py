@@ -2,18 +2,18 @@
 
 from collections.abc import Mapping
 
+from application_connector import refs
 from application_connector.api import names
 from application_connector.api.reasons import ConditionType, Reason
 from application_connector.kube.objects import Object
-from application_connector.lifecycle import refs
-from application_connector.lifecycle.findings import Finding, fine, warning
+from application_connector.lifecycle.conditions import Condition, fine, warning
 from application_connector.lifecycle.tls.secrets import ca_of
 
 Secrets = Mapping[str, Object | None]
 """In istio-system, by name."""
 
 
-def carry_over(old: str, new: str, secrets: Secrets, agent_may_run: bool) -> Object | Finding | None:
+def carry_over(old: str, new: str, secrets: Secrets, agent_may_run: bool) -> Object | Condition | None:
     """What a switch of credential names needs first: a Secret to be created, a person, or nothing."""
     old_name, new_name = names.client_ca_secret(old), names.client_ca_secret(new)
     ours, theirs = secrets[old_name], secrets[new_name]
@@ -31,7 +31,7 @@ def carry_over(old: str, new: str, secrets: Secrets, agent_may_run: bool) -> Obj
     )
 
 
-def judge_client_ca(credential: str, secrets: Secrets) -> Finding:
+def judge_client_ca(credential: str, secrets: Secrets) -> Condition:
     name = names.client_ca_secret(credential)
     ref = refs.istio_secret(name)
     if ca_of(secrets[name]):
@@ -47,4 +47,4 @@ def judge_client_ca(credential: str, secrets: Secrets) -> Finding:
     remedy = (
         "the runtime agent writes it once it is connected to Compass, or put your own CA under the key cacert"
     )
-    return Finding(ConditionType.CLIENT_CA, False, Reason.CLIENT_CA_MISSING, f"{problem}; {remedy}.")
+    return Condition(ConditionType.CLIENT_CA, False, Reason.CLIENT_CA_MISSING, f"{problem}; {remedy}.")

@@ -5,25 +5,25 @@ import json
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from application_connector import refs
 from application_connector.api import names
 from application_connector.api.patches import Target
 from application_connector.api.reasons import ConditionType, Reason
 from application_connector.api.spec import Spec
-from application_connector.engine.keeper import Read
+from application_connector.engine.resource_manager import Read
 from application_connector.kube import kinds
 from application_connector.kube.objects import Object, Ref, dig
-from application_connector.lifecycle import refs
+from application_connector.lifecycle.adoption.handover import still_preserved
+from application_connector.lifecycle.adoption.preserved_fields import PreservedByObject
+from application_connector.lifecycle.conditions import Condition, failed
 from application_connector.lifecycle.dependencies import find_domain, judge_istio
 from application_connector.lifecycle.facts import Facts, IstioAPI, Unknown
-from application_connector.lifecycle.findings import Finding, failed
-from application_connector.lifecycle.handover import still_kept
-from application_connector.lifecycle.kept import KeptByObject
-from application_connector.lifecycle.record import Memory
+from application_connector.lifecycle.inventory import PersistedState
 from application_connector.lifecycle.tls.decision import TLSPlan
 from application_connector.lifecycle.tls.planning import plan_tls
+from application_connector.render.context import RenderContext
 from application_connector.render.patches import aims_at, apply_patches, explain_failures
 from application_connector.render.renderer import Renderer
-from application_connector.render.surroundings import Surroundings
 
 _ISTIO_TARGETS = (
     Target(kind=refs.ISTIO_GATEWAY.name, name=names.ISTIO_GATEWAY),
@@ -38,16 +38,16 @@ _CERTIFICATE_TARGETS = (
 
 
 @dataclass(frozen=True)
-class Blueprint:
+class DesiredState:
     objects: list[Object]
     held: frozenset[Ref]
     """Wanted, but to stay as they are for want of a fact."""
-    surroundings: Surroundings
+    context: RenderContext
     tls: TLSPlan
-    findings: list[Finding]
+    conditions: list[Condition]
     unpatched: frozenset[Target] = frozenset()
     """The targets of failed patches, which stay as they are too."""
-    kept: KeptByObject = field(default_factory=dict)
+    preserved_fields: PreservedByObject = field(default_factory=dict)
     """What is kept from before the takeover, less what the spec now sets."""
 
     @property
@@ -87,30 +87,30 @@ class Blueprint:
             # A Gateway or a Certificate that stays as it is still needs the rest of its chain.
             is_needed = self.is_gateway_unpatched or self.unpatched.intersection(_CERTIFICATE_TARGETS)
             return self.tls.is_settled and not is_needed
-        return ref.namespace != names.ISTIO_NAMESPACE or self.surroundings.has_istio_namespace
+        return ref.namespace != names.ISTIO_NAMESPACE or self.context.has_istio_namespace
 
 
-async def draw_blueprint(
-    spec: Spec, facts: Facts, memory: Memory, read: Read, renderer: Renderer, now: datetime
-) -> Blueprint:
+async def decide_state(
+    spec: Spec, facts: Facts, state: PersistedState, read: Read, renderer: Renderer, now: datetime
+) -> DesiredState:
     istio = judge_istio(facts)
     found_domain, domain_finding = find_domain(spec, facts)
     # With the last known domain, all that needs one keeps running and healing.
-    domain = found_domain or memory.domain
-    tls = await plan_tls(spec.tls, domain, facts, memory, read, now)
+    domain = found_domain or state.domain
+    tls = await plan_tls(spec.tls, domain, facts, state, read, now)
 
     api, ports = facts.istio_api, facts.api_server_ports
-    surroundings = Surroundings(
+    context = RenderContext(
         domain=domain,
         istio_version=facts.istio_version,
         has_istio_namespace=facts.has_istio_namespace is True,
-        mesh_id=api.installation if istio.holds and isinstance(api, IstioAPI) else memory.mesh_id,
+        mesh_id=api.installation if istio.status and isinstance(api, IstioAPI) else state.mesh_id,
         credential_name=tls.serving.secret_name,
         agent_configured=facts.agent_configured is True,
         api_server_ports=() if isinstance(ports, Unknown) else ports,
-        adopted=memory.adopted,
+        adopted=state.adopted,
     )
-    rendered = await renderer.render(spec, surroundings)
+    rendered = await renderer.render(spec, context)
 
     held = set()
     if isinstance(facts.agent_configured, Unknown) or (
@@ -120,19 +120,19 @@ async def draw_blueprint(
     if isinstance(ports, Unknown) and spec.network_policies_enabled:
         held.add(refs.API_SERVER_POLICY)
 
-    patched, failures = apply_patches(spec.patches, [*tls.objects, *rendered], _awaited(surroundings, tls))
-    findings = [istio, domain_finding, *tls.findings]
+    patched, failures = apply_patches(spec.patches, [*tls.objects, *rendered], _awaited(context, tls))
+    conditions = [istio, domain_finding, *tls.conditions]
     if failures:
-        findings.append(failed(ConditionType.READY, Reason.INVALID_SPEC, explain_failures(failures)))
+        conditions.append(failed(ConditionType.READY, Reason.INVALID_SPEC, explain_failures(failures)))
 
     objects = [obj for obj in patched if Ref.of(obj) not in held]
     unpatched = frozenset(failure.target for failure in failures)
-    kept = still_kept(memory.kept, objects)
-    return Blueprint(objects, frozenset(held), surroundings, tls, findings, unpatched, kept)
+    preserved_fields = still_preserved(state.preserved_fields, objects)
+    return DesiredState(objects, frozenset(held), context, tls, conditions, unpatched, preserved_fields)
 
 
-def _awaited(surroundings: Surroundings, tls: TLSPlan) -> list[Target]:
+def _awaited(context: RenderContext, tls: TLSPlan) -> list[Target]:
     """What may be absent only for want of a fact, which another finding names."""
-    if not (surroundings.domain and surroundings.istio_version and surroundings.has_istio_namespace):
+    if not (context.domain and context.istio_version and context.has_istio_namespace):
         return [*_ISTIO_TARGETS, *_CERTIFICATE_TARGETS]
     return [] if tls.is_settled or tls.objects else list(_CERTIFICATE_TARGETS)

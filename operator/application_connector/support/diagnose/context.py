@@ -5,41 +5,41 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
+from application_connector import refs
 from application_connector.api import names
 from application_connector.api.spec import InvalidSpecError, Spec, parse_spec
 from application_connector.kube.client import Client
 from application_connector.kube.errors import KubeError
 from application_connector.kube.objects import Object, Ref, dig
-from application_connector.lifecycle import refs
+from application_connector.lifecycle.adoption.discovery import infer_inventory
 from application_connector.lifecycle.dependencies import find_domain
 from application_connector.lifecycle.facts import Facts, gather_facts
-from application_connector.lifecycle.record import Memory, NewerRecordError, Record
-from application_connector.lifecycle.takeover import first_record
+from application_connector.lifecycle.inventory import Inventory, NewerInventoryError, PersistedState
+from application_connector.support.cached_reader import CachedReader
 from application_connector.support.resource import find_served
-from application_connector.support.snapshot import Snapshot
 
 
 @dataclass(frozen=True)
-class Scene:
-    reader: Snapshot
+class CheckContext:
+    reader: CachedReader
     resource: Object | None
     spec: Spec | None
     """None without a resource, or with an invalid one."""
     facts: Facts
     now: datetime
 
-    async def memory(self) -> Memory:
+    async def state(self) -> PersistedState:
         stored = await self.reader.get(refs.INVENTORY)
-        with suppress(NewerRecordError):
-            if record := stored and Record.from_config_map(stored):
-                return record.memory
+        with suppress(NewerInventoryError):
+            if inventory := stored and Inventory.from_config_map(stored):
+                return inventory.state
         if self.resource is None:
-            return Memory()
-        return (await first_record(self.reader.get, self.resource)).memory
+            return PersistedState()
+        return (await infer_inventory(self.reader.get, self.resource)).state
 
     async def domain(self) -> str | None:
         """The one that the operator goes by."""
-        return (self.spec and find_domain(self.spec, self.facts)[0]) or (await self.memory()).domain
+        return (self.spec and find_domain(self.spec, self.facts)[0]) or (await self.state()).domain
 
     async def istio_gateway(self) -> Object | None:
         version = self.facts.istio_version
@@ -62,11 +62,11 @@ def containers(deployment: Object | None) -> list[Object]:
     return found
 
 
-async def set_scene(reader: Snapshot) -> Scene:
+async def check_context(reader: CachedReader) -> CheckContext:
     resource, spec = await find_served(reader.client), None
     with suppress(InvalidSpecError):
         spec = parse_spec(resource.get("spec")) if resource else None
-    return Scene(reader, resource, spec, await gather_facts(reader), await _server_time(reader.client))
+    return CheckContext(reader, resource, spec, await gather_facts(reader), await _server_time(reader.client))
 
 
 async def _server_time(client: Client) -> datetime:

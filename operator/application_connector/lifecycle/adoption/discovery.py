@@ -3,21 +3,21 @@
 import asyncio
 from dataclasses import replace
 
+from application_connector import refs
 from application_connector.api import names
 from application_connector.api.reasons import CertificateSource
 from application_connector.api.spec import Catalog, Spec
-from application_connector.engine.keeper import Read
 from application_connector.engine.ownership import applied_view
+from application_connector.engine.resource_manager import Read
 from application_connector.kube import kinds
 from application_connector.kube.objects import Object, Ref, dig
-from application_connector.lifecycle import refs
+from application_connector.lifecycle.adoption.preserved_fields import find_preserved
 from application_connector.lifecycle.election import has_our_finalizer
 from application_connector.lifecycle.facts import Facts
-from application_connector.lifecycle.kept import find_kept
-from application_connector.lifecycle.record import Choice, Memory, Record, Serving
+from application_connector.lifecycle.inventory import Choice, Inventory, PersistedState, Serving
 from application_connector.render.certificates import certificate_objects
+from application_connector.render.context import RenderContext
 from application_connector.render.renderer import Renderer
-from application_connector.render.surroundings import Surroundings
 
 _LEFTOVERS = (
     # Gave the default account of kyma-system full access to Applications; no workload uses it.
@@ -32,26 +32,26 @@ _INJECT = "sidecar.istio.io/inject"
 _ANY_DOMAIN = "example.com"
 
 
-async def first_record(read: Read, resource: Object) -> Record:
+async def infer_inventory(read: Read, resource: Object) -> Inventory:
     gateway, validator, agent = await asyncio.gather(
         *map(read, (refs.GATEWAY, refs.VALIDATOR, refs.RUNTIME_AGENT))
     )
     if _is_the_go_managers(gateway, validator):
         serving = Serving(secret_name=names.KYMA_SECRET, source=CertificateSource.KYMA)
-        return Record(Memory(adopted=True, needs_survey=True, serving=serving))
+        return Inventory(PersistedState(adopted=True, needs_discovery=True, serving=serving))
     if gateway or validator or agent:
-        return Record(_recollect(resource.get("status", {}), agent))
+        return Inventory(_recollect(resource.get("status", {}), agent))
     # The finalizer shows that a manager has been here, and its deletion may have stopped halfway.
-    return Record(Memory(needs_survey=has_our_finalizer(resource)))
+    return Inventory(PersistedState(needs_discovery=has_our_finalizer(resource)))
 
 
-async def survey(record: Record, facts: Facts, read: Read, renderer: Renderer) -> Record:
+async def discover_existing(inventory: Inventory, facts: Facts, read: Read, renderer: Renderer) -> Inventory:
     """Adopts by name: lists all that either manager may have installed, so that pruning finds the rest."""
-    surroundings = Surroundings(
+    context = RenderContext(
         _ANY_DOMAIN, istio_version=facts.istio_version or "v1beta1", agent_configured=True
     )
     everything = await renderer.render(
-        Spec(network_policies_enabled=True, catalog=Catalog(enabled=True)), surroundings
+        Spec(network_policies_enabled=True, catalog=Catalog(enabled=True)), context
     )
     possible = set(map(Ref.of, everything))
     policies = [ref for ref in possible if ref.kind == kinds.NETWORK_POLICY]
@@ -63,12 +63,12 @@ async def survey(record: Record, facts: Facts, read: Read, renderer: Renderer) -
             for obj in everything
             if facts.has_istio_namespace is True or Ref.of(obj).namespace != names.ISTIO_NAMESPACE
         ]
-        record = record.remembering(kept=await find_kept(readable, read))
+        inventory = inventory.with_state(preserved_fields=await find_preserved(readable, read))
     else:
         for source in CertificateSource:
             possible |= set(map(Ref.of, certificate_objects(source, None, _ANY_DOMAIN)))
         possible |= refs.OWN_SECRETS
-    return replace(record.remembering(needs_survey=False), objects=record.objects | possible)
+    return replace(inventory.with_state(needs_discovery=False), objects=inventory.objects | possible)
 
 
 def _is_the_go_managers(*deployments: Object | None) -> bool:
@@ -82,7 +82,7 @@ def _is_the_go_managers(*deployments: Object | None) -> bool:
     )
 
 
-def _recollect(status: Object, agent: Object | None) -> Memory:
+def _recollect(status: Object, agent: Object | None) -> PersistedState:
     """As much of a lost record as the status and the agent still show."""
     domain, secret_name = status.get("domainName"), dig(status, "tls", "secretName")
     source = next((each for each in CertificateSource if each == dig(status, "tls", "source")), None)
@@ -93,10 +93,10 @@ def _recollect(status: Object, agent: Object | None) -> Memory:
         for variable in each.get("env", [])
     ]
     was_chosen = source is not None and source != CertificateSource.SECRET
-    return Memory(
+    return PersistedState(
         adopted=source == CertificateSource.KYMA
         and {"name": "APP_SKIP_COMPASS_TLS_VERIFY", "value": "true"} in env,
-        needs_survey=True,
+        needs_discovery=True,
         domain=domain,
         mesh_id=dig(template, "metadata", "annotations", names.MESH_ANNOTATION),
         choice=Choice(source=source, domain=domain) if source and was_chosen and domain else None,

@@ -3,15 +3,15 @@
 from application_connector.engine.fields import Path, contains, paths, tree
 from application_connector.engine.inventory import format_ref
 from application_connector.kube.objects import Object, Ref
-from application_connector.lifecycle.kept import KeptByObject
+from application_connector.lifecycle.adoption.preserved_fields import PreservedByObject
 
 
-def still_kept(kept: KeptByObject, desired: list[Object]) -> KeptByObject:
+def still_preserved(preserved_fields: PreservedByObject, desired: list[Object]) -> PreservedByObject:
     """A variable goes whole: the server refuses a kept `value` beside the spec's `valueFrom`."""
-    remaining = dict(kept)
+    remaining = dict(preserved_fields)
     for obj in desired:
         line = format_ref(Ref.of(obj))
-        if entry := kept.get(line):
+        if entry := preserved_fields.get(line):
             rest = [path for path in paths(entry.fields) if not _is_in_a_variable_of(obj, path)]
             remaining[line] = entry.model_copy(update={"fields": tree(rest)})
     return remaining

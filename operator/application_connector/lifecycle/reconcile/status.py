@@ -10,10 +10,10 @@ from application_connector import __version__
 from application_connector.api import names
 from application_connector.api.reasons import ConditionType, Reason, State
 from application_connector.api.spec import InvalidSpecError, parse_spec
-from application_connector.api.status import Condition, Revision, Status
+from application_connector.api.status import Revision, Status, StatusCondition
 from application_connector.kube.objects import Object, dig
-from application_connector.lifecycle.findings import Finding
-from application_connector.lifecycle.report import Report
+from application_connector.lifecycle.conditions import Condition
+from application_connector.lifecycle.reconcile.report import Report
 
 HISTORY_LENGTH = 5
 _LONGEST_MESSAGE = 2000
@@ -36,16 +36,16 @@ def compose_status(report: Report, now: datetime) -> Status:
     earlier = {condition.type: condition for condition in before.conditions or []}
 
     verdict, ready = _verdict(report), _readiness(report)
-    findings = report.findings | {ConditionType.READY: ready}
+    judged = report.conditions | {ConditionType.READY: ready}
     if report.is_served and (
         installed := _installed(report, verdict, was_judged=ConditionType.INSTALLED in earlier)
     ):
-        findings[ConditionType.INSTALLED] = installed
+        judged[ConditionType.INSTALLED] = installed
     conditions = {} if report.is_complete else dict(earlier)
-    if ConditionType.RUNTIME_AGENT in findings:
+    if ConditionType.RUNTIME_AGENT in judged:
         conditions.pop(ConditionType.COMPASS, None)  # The two are judged together.
     conditions |= {
-        type_: _condition(each, earlier.get(type_), generation, now) for type_, each in findings.items()
+        type_: _condition(each, earlier.get(type_), generation, now) for type_, each in judged.items()
     }
 
     details = {} if report.is_complete else {name: getattr(before, name) for name in _DETAILS}
@@ -64,11 +64,11 @@ def compose_status(report: Report, now: datetime) -> Status:
     )
 
 
-def _worst(findings: list[Finding]) -> Finding:
+def _worst(conditions: list[Condition]) -> Condition:
     """Of the gravest, the first; a reason to stand still before all."""
     order = list(ConditionType)
     worst = min(
-        findings,
+        conditions,
         key=lambda each: (
             each.reason not in _OVERRIDING,
             _WORST_FIRST.index(each.state),
@@ -77,56 +77,60 @@ def _worst(findings: list[Finding]) -> Finding:
         default=None,
     )
     if worst is None or worst.state == State.READY:
-        return Finding(ConditionType.READY, True, Reason.READY, "The module is rolled out and serving.")
+        return Condition(ConditionType.READY, True, Reason.READY, "The module is rolled out and serving.")
     return worst
 
 
-def _verdict(report: Report) -> Finding:
-    return _worst(list(report.findings.values()))
+def _verdict(report: Report) -> Condition:
+    return _worst(list(report.conditions.values()))
 
 
-def _readiness(report: Report) -> Finding:
+def _readiness(report: Report) -> Condition:
     # A warning on a condition that holds, such as a certificate near its end, leaves the module Ready.
-    worst = _worst([each for each in report.findings.values() if not each.holds])
-    return replace(worst, type=ConditionType.READY, holds=bool(worst.holds))
+    worst = _worst([each for each in report.conditions.values() if not each.status])
+    return replace(worst, type=ConditionType.READY, status=bool(worst.status))
 
 
-def _installed(report: Report, verdict: Finding, was_judged: bool) -> Finding | None:
+def _installed(report: Report, verdict: Condition, was_judged: bool) -> Condition | None:
     """The whole module in the Go manager's words, since scripts wait on them. None leaves it as it was."""
-    if ConditionType.INSTALLED in report.findings:
-        return report.findings[ConditionType.INSTALLED]
+    if ConditionType.INSTALLED in report.conditions:
+        return report.conditions[ConditionType.INSTALLED]
     if verdict.reason == Reason.SUSPENDED:
         return (
             None
             if was_judged
-            else Finding(ConditionType.INSTALLED, None, Reason.INITIALIZED, verdict.message)
+            else Condition(ConditionType.INSTALLED, None, Reason.INITIALIZED, verdict.message)
         )
     if verdict.reason == Reason.DELETION_BLOCKED:
         if not report.is_complete:
             return _why_not_healed(report.resource)
-        verdict = _worst([each for each in report.findings.values() if each is not verdict])
+        verdict = _worst([each for each in report.conditions.values() if each is not verdict])
     cause = replace(verdict, type=ConditionType.INSTALLED)
     if verdict.state == State.ERROR:
         reason = Reason.APPLY_FAILED if verdict.reason in _NOT_APPLIED else Reason.VERIFICATION_FAILED
-        return replace(cause, holds=False, reason=reason)
+        return replace(cause, status=False, reason=reason)
     if verdict.state == State.PROCESSING:
-        return replace(cause, holds=None, reason=Reason.VERIFICATION)
-    return Finding(ConditionType.INSTALLED, True, Reason.VERIFIED, "Every object is applied and rolled out.")
+        return replace(cause, status=None, reason=Reason.VERIFICATION)
+    return Condition(
+        ConditionType.INSTALLED, True, Reason.VERIFIED, "Every object is applied and rolled out."
+    )
 
 
-def _why_not_healed(resource: Object) -> Finding:
+def _why_not_healed(resource: Object) -> Condition:
     """For a blocked deletion, whose reason takes the place of these two in the condition Ready."""
     try:
         parse_spec(resource.get("spec"))
     except InvalidSpecError as error:
-        return Finding(ConditionType.INSTALLED, False, Reason.APPLY_FAILED, str(error), State.ERROR)
+        return Condition(ConditionType.INSTALLED, False, Reason.APPLY_FAILED, str(error), State.ERROR)
     message = "Deletion is blocked, and nothing is applied or healed while spec.suspend is true."
-    return Finding(ConditionType.INSTALLED, None, Reason.DELETION, message, State.WARNING)
+    return Condition(ConditionType.INSTALLED, None, Reason.DELETION, message, State.WARNING)
 
 
-def _condition(finding: Finding, earlier: Condition | None, generation: int, now: datetime) -> Condition:
-    status = "Unknown" if finding.holds is None else str(finding.holds)
-    return Condition.model_validate(
+def _condition(
+    finding: Condition, earlier: StatusCondition | None, generation: int, now: datetime
+) -> StatusCondition:
+    status = "Unknown" if finding.status is None else str(finding.status)
+    return StatusCondition.model_validate(
         {
             "type": finding.type,
             "status": status,
@@ -141,7 +145,7 @@ def _condition(finding: Finding, earlier: Condition | None, generation: int, now
 
 
 def _history(
-    history: list[Revision], revision: str | None, generation: int, verdict: Finding, now: datetime
+    history: list[Revision], revision: str | None, generation: int, verdict: Condition, now: datetime
 ) -> list[Revision]:
     if revision is None:
         return history

@@ -2,11 +2,11 @@
 
 import pytest
 
-from application_connector.lifecycle import refs
-from application_connector.lifecycle.record import Memory, NewerRecordError, Record, Serving
+from application_connector import refs
+from application_connector.lifecycle.inventory import Inventory, NewerInventoryError, PersistedState, Serving
 
-RECORD = Record(
-    Memory(adopted=True, domain="example.com", serving=Serving(secret_name="mine")),
+RECORD = Inventory(
+    PersistedState(adopted=True, domain="example.com", serving=Serving(secret_name="mine")),
     frozenset({refs.GATEWAY, refs.crd_of(refs.APPLICATION), *refs.OWN_SECRETS}),
 )
 
@@ -17,19 +17,19 @@ def stored(**changes):
 
 
 def test_it_comes_back_as_it_was():
-    assert Record.from_config_map(stored()) == RECORD
+    assert Inventory.from_config_map(stored()) == RECORD
 
 
 @pytest.mark.parametrize("damage", [{"formatVersion": "x"}, {"memory": "{"}, {"objects": "Deployment"}])
 def test_a_damaged_one_is_none(damage):
-    assert Record.from_config_map(stored(**damage)) is None
+    assert Inventory.from_config_map(stored(**damage)) is None
 
 
 def test_a_newer_format_is_refused_with_a_remedy():
-    with pytest.raises(NewerRecordError, match="run the release that wrote it"):
-        Record.from_config_map(stored(formatVersion="2"))
+    with pytest.raises(NewerInventoryError, match="run the release that wrote it"):
+        Inventory.from_config_map(stored(formatVersion="2"))
 
 
 def test_a_users_secret_in_the_list_never_becomes_ours():
     listed = stored()["data"]["objects"] + "v1 Secret istio-system/mine-cacert\n"
-    assert Record.from_config_map(stored(objects=listed)) == RECORD
+    assert Inventory.from_config_map(stored(objects=listed)) == RECORD

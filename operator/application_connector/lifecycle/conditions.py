@@ -7,34 +7,34 @@ from application_connector.errors import sentence
 
 
 @dataclass(frozen=True)
-class Finding:
+class Condition:
     type: ConditionType
-    holds: bool | None
+    status: bool | None
     """None if there is no telling."""
     reason: Reason
     message: str
     state: State = State.READY
 
 
-def fine(type_: ConditionType, message: str) -> Finding:
-    return Finding(type_, True, Reason.READY, message)
+def fine(type_: ConditionType, message: str) -> Condition:
+    return Condition(type_, True, Reason.READY, message)
 
 
-def waiting(type_: ConditionType, reason: Reason, message: str) -> Finding:
-    return Finding(type_, False, reason, message, State.PROCESSING)
+def waiting(type_: ConditionType, reason: Reason, message: str) -> Condition:
+    return Condition(type_, False, reason, message, State.PROCESSING)
 
 
-def warning(type_: ConditionType, reason: Reason, message: str) -> Finding:
-    return Finding(type_, False, reason, message, State.WARNING)
+def warning(type_: ConditionType, reason: Reason, message: str) -> Condition:
+    return Condition(type_, False, reason, message, State.WARNING)
 
 
-def failed(type_: ConditionType, reason: Reason, message: str) -> Finding:
-    return Finding(type_, False, reason, message, State.ERROR)
+def failed(type_: ConditionType, reason: Reason, message: str) -> Condition:
+    return Condition(type_, False, reason, message, State.ERROR)
 
 
-def unreadable(type_: ConditionType, cause: object) -> Finding:
+def unreadable(type_: ConditionType, cause: object) -> Condition:
     message = f"A read failed, so what depends on it stays as it is: {sentence(cause)}"
-    return Finding(type_, None, Reason.READ_FAILED, message, State.ERROR)
+    return Condition(type_, None, Reason.READ_FAILED, message, State.ERROR)
 
 
 def listing(items: list[str], most: int = 5) -> str:

@@ -3,6 +3,9 @@
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
+from pydantic import Field
+
+from application_connector import refs
 from application_connector.api import names
 from application_connector.api.model import Model
 from application_connector.api.reasons import CertificateSource
@@ -10,7 +13,6 @@ from application_connector.engine.inventory import format_inventory, parse_inven
 from application_connector.errors import ExplainedError
 from application_connector.kube import kinds
 from application_connector.kube.objects import Object, Ref
-from application_connector.lifecycle import refs
 
 FORMAT_VERSION = 1
 
@@ -29,7 +31,7 @@ class Serving(Model):
     source: CertificateSource | None = None
 
 
-class KeptFields(Model):
+class PreservedFields(Model):
     """What people had added to an object before the takeover."""
 
     uid: str
@@ -39,10 +41,10 @@ class KeptFields(Model):
     """To put them back if the object is recreated."""
 
 
-class Memory(Model):
+class PersistedState(Model):
     adopted: bool = False
     """Taken over from the Go manager."""
-    needs_survey: bool = False
+    needs_discovery: bool = Field(default=False, alias="needsSurvey")
     """Objects may exist that the inventory does not list yet."""
     owner: str | None = None
     """The UID of the ApplicationConnector. None in a restored record, which waits for one."""
@@ -50,26 +52,26 @@ class Memory(Model):
     mesh_id: str | None = None
     choice: Choice | None = None
     serving: Serving | None = None
-    kept: dict[str, KeptFields] = {}  # noqa: RUF012 - pydantic copies defaults
+    preserved_fields: dict[str, PreservedFields] = Field(default={}, alias="kept")
     """By the object's line in the inventory."""
 
 
-class NewerRecordError(ExplainedError):
+class NewerInventoryError(ExplainedError):
     """A later release has written it, and may know of objects or choices that we would lose."""
 
 
 @dataclass(frozen=True)
-class Record:
-    memory: Memory
+class Inventory:
+    state: PersistedState
     objects: frozenset[Ref] = frozenset()
 
-    def remembering(self, **changes: Any) -> Self:
-        return replace(self, memory=self.memory.model_copy(update=changes))
+    def with_state(self, **changes: Any) -> Self:
+        return replace(self, state=self.state.model_copy(update=changes))
 
     def to_config_map(self) -> Object:
         data = {
             "formatVersion": str(FORMAT_VERSION),
-            "memory": self.memory.model_dump_json(by_alias=True, exclude_none=True, indent=2),
+            "memory": self.state.model_dump_json(by_alias=True, exclude_none=True, indent=2),
             "objects": format_inventory(self.objects),
         }
         return refs.INVENTORY.new(names.OWNER_LABELS, data=data)
@@ -80,14 +82,17 @@ class Record:
         data = config_map.get("data", {})
         try:
             if int(data["formatVersion"]) > FORMAT_VERSION:
-                raise NewerRecordError(
+                raise NewerInventoryError(
                     f"{refs.INVENTORY} has format version {data['formatVersion']}, and this release "
                     f"reads only up to {FORMAT_VERSION}; run the release that wrote it."
                 )
-            memory, objects = Memory.model_validate_json(data["memory"]), parse_inventory(data["objects"])
+            state, objects = (
+                PersistedState.model_validate_json(data["memory"]),
+                parse_inventory(data["objects"]),
+            )
         except (KeyError, ValueError):
             return None
         # Whatever the list says, users' Secrets are not ours to delete.
         return cls(
-            memory, frozenset(ref for ref in objects if ref.kind != kinds.SECRET or ref in refs.OWN_SECRETS)
+            state, frozenset(ref for ref in objects if ref.kind != kinds.SECRET or ref in refs.OWN_SECRETS)
         )

@@ -2,21 +2,21 @@
 
 from dataclasses import replace
 
+from application_connector import refs
 from application_connector.api import names
 from application_connector.api.reasons import ConditionType, Reason
 from application_connector.api.spec import DeletionPolicy
 from application_connector.kube import kinds
 from application_connector.kube.errors import KubeError, NotFoundError
 from application_connector.kube.objects import Kind, Object, Ref, dig
-from application_connector.lifecycle import refs
-from application_connector.lifecycle.access import enter_istio_system
+from application_connector.lifecycle.adoption.discovery import discover_existing
+from application_connector.lifecycle.conditions import Condition, listing, warning
 from application_connector.lifecycle.facts import Unknown, gather_facts
-from application_connector.lifecycle.findings import Finding, listing, warning
-from application_connector.lifecycle.outcomes import judge_uninstall
-from application_connector.lifecycle.record import Record
-from application_connector.lifecycle.report import Report
-from application_connector.lifecycle.takeover import survey
-from application_connector.lifecycle.tools import Tools
+from application_connector.lifecycle.inventory import Inventory
+from application_connector.lifecycle.reconcile.access import enter_istio_system
+from application_connector.lifecycle.reconcile.outcomes import judge_uninstall
+from application_connector.lifecycle.reconcile.report import Report
+from application_connector.lifecycle.reconcile.tools import Tools
 
 
 def deletion_policy(resource: Object) -> DeletionPolicy:
@@ -25,7 +25,7 @@ def deletion_policy(resource: Object) -> DeletionPolicy:
     return next((policy for policy in DeletionPolicy if policy == written), DeletionPolicy.BLOCK)
 
 
-async def why_blocked(tools: Tools, resource: Object) -> Finding | None:
+async def why_blocked(tools: Tools, resource: Object) -> Condition | None:
     if deletion_policy(resource) != DeletionPolicy.BLOCK:
         return None
     applications = await tools.cache.list(refs.APPLICATION)
@@ -42,51 +42,51 @@ async def why_blocked(tools: Tools, resource: Object) -> Finding | None:
     )
 
 
-async def uninstall(tools: Tools, record: Record, report: Report) -> bool:
+async def uninstall(tools: Tools, inventory: Inventory, report: Report) -> bool:
     """One step of the removal. True once nothing is left."""
     report.is_complete = True
-    record = await _within_reach(tools, record)
-    crds = frozenset(ref for ref in record.objects if ref.kind == kinds.CRD)
+    inventory = await _within_reach(tools, inventory)
+    crds = frozenset(ref for ref in inventory.objects if ref.kind == kinds.CRD)
 
-    record = await tools.remove(record.objects - crds, record, report)
+    inventory = await tools.remove(inventory.objects - crds, inventory, report)
     if not report.unfinished:
         # Only now that the agent has stopped can a CRD be known to stay empty.
         unwanted = await _unwanted_crds(tools, crds, deletion_policy(report.resource))
-        record = await tools.remove(unwanted, replace(record, objects=unwanted), report)
-    await tools.records.update(record)
+        inventory = await tools.remove(unwanted, replace(inventory, objects=unwanted), report)
+    await tools.inventories.update(inventory)
     if not report.unfinished:
-        report.note(await tools.keeper.remove([refs.ISTIO_ACCESS]))
+        report.note(await tools.resources.delete_all([refs.ISTIO_ACCESS]))
     if not report.unfinished:
-        report.note(await tools.records.delete())
+        report.note(await tools.inventories.delete())
 
     report.add(judge_uninstall(report.unfinished))
     return not report.unfinished
 
 
-async def _within_reach(tools: Tools, record: Record) -> Record:
+async def _within_reach(tools: Tools, inventory: Inventory) -> Inventory:
     """The record with each object where it can be reached today, less those that went with istio-system."""
     facts = await gather_facts(tools.cache)
     if isinstance(facts.has_istio_namespace, Unknown):
         raise KubeError(facts.has_istio_namespace.cause)
     if facts.has_istio_namespace and (
-        record.memory.needs_survey or any(map(_is_in_istio_system, record.objects))
+        inventory.state.needs_discovery or any(map(_is_in_istio_system, inventory.objects))
     ):
-        await enter_istio_system(tools.keeper, tools.cache, tools.client)
-    if record.memory.needs_survey:
-        record = await survey(record, facts, tools.client.get, tools.renderer)
-        await tools.records.save(record)
+        await enter_istio_system(tools.resources, tools.cache, tools.client)
+    if inventory.state.needs_discovery:
+        inventory = await discover_existing(inventory, facts, tools.client.get, tools.renderer)
+        await tools.inventories.save(inventory)
 
     version = facts.istio_version
     reachable = frozenset(
         replace(ref, kind=ref.kind.at(version)) if version and ref.kind in refs.ISTIO_KINDS else ref
-        for ref in record.objects
+        for ref in inventory.objects
         if facts.has_istio_namespace or not _is_in_istio_system(ref)
     )
-    return replace(record, objects=reachable)
+    return replace(inventory, objects=reachable)
 
 
 async def _unwanted_crds(tools: Tools, ours: frozenset[Ref], policy: DeletionPolicy) -> frozenset[Ref]:
-    tools.keeper.forget(ours)
+    tools.resources.forget(ours)
     crds = {refs.crd_of(kind): kind for kind in refs.DATA_KINDS}
     if policy == DeletionPolicy.PURGE:
         return frozenset(crds)

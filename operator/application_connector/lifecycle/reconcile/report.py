@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from application_connector.api.reasons import ConditionType
-from application_connector.engine.apply import Outcome
+from application_connector.engine.apply import ChangeSetEntry
 from application_connector.kube.objects import Object
-from application_connector.lifecycle.findings import Finding
+from application_connector.lifecycle.conditions import Condition
 
 
 @dataclass(frozen=True)
-class Notice:
+class Event:
     """An Event to be."""
 
     reason: str
@@ -23,24 +23,24 @@ class Notice:
 class Report:
     resource: Object
     is_served: bool = True
-    findings: dict[ConditionType, Finding] = field(default_factory=dict)
+    conditions: dict[ConditionType, Condition] = field(default_factory=dict)
     is_complete: bool = False
     """Conditions and details that it lacks no longer apply. Otherwise they stay as they were."""
     details: dict[str, Any] = field(default_factory=dict)
     """Fields of the status, by their names in Python."""
     revision: str | None = None
-    outcomes: list[Outcome] = field(default_factory=list)
-    notices: list[Notice] = field(default_factory=list)
+    entries: list[ChangeSetEntry] = field(default_factory=list)
+    events: list[Event] = field(default_factory=list)
     needs_retry: bool = False
-    recheck_in: list[float] = field(default_factory=list)
+    requeue_after: list[float] = field(default_factory=list)
     """Seconds until something changes that no watch will tell of."""
 
-    def add(self, *findings: Finding) -> None:
-        self.findings |= {finding.type: finding for finding in findings}
+    def add(self, *conditions: Condition) -> None:
+        self.conditions |= {finding.type: finding for finding in conditions}
 
-    def note(self, outcomes: Iterable[Outcome]) -> None:
-        self.outcomes += outcomes
+    def note(self, entries: Iterable[ChangeSetEntry]) -> None:
+        self.entries += entries
 
     @property
-    def unfinished(self) -> list[Outcome]:
-        return [outcome for outcome in self.outcomes if not outcome.is_done]
+    def unfinished(self) -> list[ChangeSetEntry]:
+        return [entry for entry in self.entries if not entry.is_done]

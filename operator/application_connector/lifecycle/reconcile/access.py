@@ -3,13 +3,13 @@
 import asyncio
 from contextlib import suppress
 
+from application_connector import refs
 from application_connector.api import names
-from application_connector.engine.apply import Outcome
-from application_connector.engine.keeper import Keeper
+from application_connector.engine.apply import ChangeSetEntry
+from application_connector.engine.resource_manager import ResourceManager
 from application_connector.kube import kinds
 from application_connector.kube.client import Client, Reader
 from application_connector.kube.errors import ApiError
-from application_connector.lifecycle import refs
 
 _BINDING = refs.ISTIO_ACCESS.new(
     names.OWNER_LABELS,
@@ -23,15 +23,17 @@ _BINDING = refs.ISTIO_ACCESS.new(
 _PROPAGATION_SECONDS = 3
 
 
-async def enter_istio_system(keeper: Keeper, reader: Reader, client: Client) -> list[Outcome]:
+async def enter_istio_system(
+    resources: ResourceManager, reader: Reader, client: Client
+) -> list[ChangeSetEntry]:
     # Without the manifest's ClusterRole we run from somebody's own kubeconfig, and have what they have.
     if await reader.get(refs.ISTIO_ACCESS_ROLE) is None:
         return []
-    outcomes = await keeper.converge([_BINDING])
-    if any(outcome.result for outcome in outcomes):
+    entries = await resources.apply_all([_BINDING])
+    if any(entry.result for entry in entries):
         with suppress(TimeoutError):
             await asyncio.wait_for(_until_let_in(client), _PROPAGATION_SECONDS)
-    return outcomes
+    return entries
 
 
 async def _until_let_in(client: Client) -> None:

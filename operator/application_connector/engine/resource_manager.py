@@ -1,0 +1,131 @@
+"""Brings a set of objects about, or removes one. One object's failure never stops the others."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable, Collection, Iterable
+from dataclasses import replace
+
+from application_connector.engine.apply import (
+    Action,
+    ChangeSetEntry,
+    carry_out,
+    delete,
+    remove_finalizers,
+    terminating,
+)
+from application_connector.engine.drift_backoff import DriftBackoff
+from application_connector.engine.plan import Change, Planner, PreservedPaths
+from application_connector.kube import kinds
+from application_connector.kube.client import Client
+from application_connector.kube.errors import KubeError
+from application_connector.kube.objects import Object, Ref, is_terminating
+
+logger = logging.getLogger(__name__)
+
+Read = Callable[[Ref], Awaitable[Object | None]]
+
+_CONCURRENT_WRITES = 8
+# A binding needs its role, and pods need their account and priority class.
+_APPLIED_SECOND = (kinds.ROLE_BINDING, kinds.CLUSTER_ROLE_BINDING, kinds.DEPLOYMENT, kinds.AUTOSCALER)
+# A Secret's issuer would write it again, and a running workload may still add to a CRD's objects.
+_REMOVED_LAST = (kinds.SECRET, kinds.CRD)
+
+
+class ResourceManager:
+    def __init__(self, client: Client, read: Read, obsolete_finalizers: Collection[str] = ()) -> None:
+        self.read = read
+        self.backoff = DriftBackoff()
+        self._client = client
+        self._planner = Planner(client.field_manager, obsolete_finalizers)
+        self._slots = asyncio.Semaphore(_CONCURRENT_WRITES)
+
+    async def plan(
+        self, desired: list[Object], kept: PreservedPaths | None = None
+    ) -> tuple[list[Change], list[ChangeSetEntry]]:
+        """What differs, and a failure for each object that cannot be read."""
+        live, unread = await self._read_all(map(Ref.of, desired))
+        return self._planner.plan(desired, live, kept or {}), unread
+
+    async def apply_all(
+        self, desired: list[Object], preserved: PreservedPaths | None = None, new: Collection[Ref] = ()
+    ) -> list[ChangeSetEntry]:
+        """Writes what differs, in stages. An object that is as it should be has no outcome.
+
+        Those that are `new` to the caller are applied unseen, which halves the requests of an install.
+        """
+        live, entries = await self._read_all(ref for ref in map(Ref.of, desired) if ref not in new)
+        changes = self._planner.plan(desired, live | dict.fromkeys(new), preserved or {})
+        for stage in sorted({_stage(change) for change in changes}):
+            now = [change for change in changes if _stage(change) == stage]
+            entries += await asyncio.gather(*(self._attempt(each.ref, self._apply(each)) for each in now))
+        return entries
+
+    async def delete_all(self, refs: Collection[Ref]) -> list[ChangeSetEntry]:
+        """Deletes objects, without waiting. Each has an outcome, which is done once it is gone."""
+        last = [ref for ref in refs if ref.kind in _REMOVED_LAST]
+        entries = await self._remove_all([ref for ref in refs if ref not in last])
+        if all(entry.is_done for entry in entries):
+            return entries + await self._remove_all(last)
+        return entries + [ChangeSetEntry(ref, Action.DEFERRED, "goes last") for ref in last]
+
+    def forget(self, refs: Iterable[Ref]) -> None:
+        """For objects that are ours no longer."""
+        for ref in refs:
+            self._planner.forget(ref)
+
+    async def _apply(self, change: Change) -> ChangeSetEntry:
+        if change.is_repair and self.backoff.is_paused(change.ref):
+            return ChangeSetEntry(change.ref, Action.DEFERRED, "contested", change)
+        if change.live and (obsolete := self._planner.obsolete_finalizers(change.live)):
+            change = replace(change, live=await remove_finalizers(self._client, change.live, obsolete))
+        entry = await carry_out(self._client, change)
+        if entry.result:
+            self._planner.settle(change.desired, entry.result)
+        if entry.is_repair:
+            self.backoff.record_repair(change.ref, change.editors)
+        if entry.action in (Action.CREATED, Action.UPDATED, Action.REPLACING):
+            logger.info("%s %s", entry.action.capitalize(), change.ref)
+        return entry
+
+    async def _remove_all(self, refs: list[Ref]) -> list[ChangeSetEntry]:
+        self.forget(refs)
+        live, unread = await self._read_all(refs)
+        return unread + await asyncio.gather(
+            *(self._attempt(ref, self._remove(ref, live[ref])) for ref in live)
+        )
+
+    async def _remove(self, ref: Ref, live: Object | None) -> ChangeSetEntry:
+        if live and (obsolete := self._planner.obsolete_finalizers(live)):
+            await remove_finalizers(self._client, live, obsolete)
+        if live and not is_terminating(live):
+            await delete(self._client, live)
+            logger.info("Deleted %s", ref)
+            live = await self._client.get(ref)
+        return terminating(live) if live else ChangeSetEntry(ref, Action.DELETED)
+
+    async def _read_all(self, refs: Iterable[Ref]) -> tuple[dict[Ref, Object | None], list[ChangeSetEntry]]:
+        live: dict[Ref, Object | None] = {}
+        unread = []
+
+        async def read(ref: Ref) -> None:
+            try:
+                live[ref] = await self.read(ref)
+            except KubeError as error:
+                unread.append(ChangeSetEntry(ref, Action.FAILED, str(error)))
+
+        await asyncio.gather(*map(read, refs))
+        return dict(sorted(live.items())), sorted(unread, key=lambda entry: entry.ref)
+
+    async def _attempt(self, ref: Ref, work: Awaitable[ChangeSetEntry]) -> ChangeSetEntry:
+        try:
+            async with self._slots:
+                return await work
+        except KubeError as error:
+            return ChangeSetEntry(ref, Action.FAILED, str(error))
+
+
+def _stage(change: Change) -> int:
+    # A ClusterRole may be giving up a right for which a new Role has to stand in first.
+    if change.ref.kind == kinds.CLUSTER_ROLE and change.live:
+        return 2
+    return int(change.ref.kind in _APPLIED_SECOND)

@@ -1,0 +1,1 @@
+"""Taking over an installation that has no inventory, such as the Go manager's."""

@@ -1,0 +1,1 @@
+"""One pass over the module: observe, decide, act and report. Start at reconciler.py."""

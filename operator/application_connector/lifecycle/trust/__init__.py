@@ -1,0 +1,1 @@
+"""Which client certificates the Istio Gateway accepts."""

@@ -1,0 +1,110 @@
+"""What the operator remembers: the part of its record that means something in another cluster."""
+
+import asyncio
+from contextlib import suppress
+
+from application_connector import refs
+from application_connector.api import names
+from application_connector.engine.ownership import applied_view
+from application_connector.errors import ExplainedError
+from application_connector.kube.client import Client
+from application_connector.kube.errors import ConflictError
+from application_connector.kube.objects import Object, dig
+from application_connector.lifecycle.adoption.discovery import infer_inventory
+from application_connector.lifecycle.inventory import Inventory, PersistedState
+
+_ATTEMPTS = 3
+
+
+async def read_inventory(client: Client, resource: Object | None) -> Inventory | None:
+    """As the operator would load it, so also for the Go manager's. None if nothing is installed."""
+    return await _inventory_of(await client.get(refs.INVENTORY), client, resource)
+
+
+def portable_state(state: PersistedState) -> PersistedState:
+    # With a UID that no object has, the operator puts the kept fields back.
+    preserved_fields = {
+        line: entry.model_copy(update={"uid": ""}) for line, entry in state.preserved_fields.items()
+    }
+    return PersistedState(
+        adopted=state.adopted,
+        domain=state.domain,
+        choice=state.choice,
+        serving=state.serving,
+        preserved_fields=preserved_fields,
+    )
+
+
+def saved_state(config_map: Object) -> PersistedState:
+    if inventory := Inventory.from_config_map(config_map):
+        return portable_state(inventory.state)
+    raise ExplainedError(f"The backup's {refs.INVENTORY} is damaged; use another backup")
+
+
+def is_restored(saved: PersistedState, live: PersistedState) -> bool:
+    # A choice holds for one domain, and the operator rightly makes another for another.
+    has_moved = saved.choice and live.domain not in (None, saved.choice.domain)
+    return (
+        saved.adopted == live.adopted
+        and bool(has_moved or saved.choice in (None, live.choice))
+        and all(
+            line in live.preserved_fields and live.preserved_fields[line].values == each.values
+            for line, each in saved.preserved_fields.items()
+        )
+    )
+
+
+async def write_state(
+    client: Client, saved: PersistedState, resource: Object | None, *, dry_run: bool = False
+) -> None:
+    """Keeps what an installation knows of itself: its objects, its mesh and the Secret that it serves."""
+    for _ in range(_ATTEMPTS):
+        stored = await client.get(refs.INVENTORY)
+        live = await _inventory_of(stored, client, resource) or Inventory(PersistedState())
+        config_map = live.with_state(
+            owner=None,
+            adopted=saved.adopted,
+            choice=saved.choice,
+            domain=live.state.domain or saved.domain,
+            serving=live.state.serving or saved.serving,
+            preserved_fields=live.state.preserved_fields | saved.preserved_fields,
+        ).to_config_map()
+        if stored:
+            config_map["metadata"]["resourceVersion"] = stored["metadata"]["resourceVersion"]
+        with suppress(ConflictError):
+            await client.apply(config_map, field_manager=names.FIELD_MANAGER, dry_run=dry_run)
+            return
+    raise ExplainedError(f"The operator keeps changing {refs.INVENTORY}; restore again when it has settled")
+
+
+async def hand_over(client: Client, saved: PersistedState, resource: Object | None, patience: float) -> bool:
+    """Writes the memory until the operator has adopted it, as a pass that began earlier saves its own.
+
+    False if the operator went on with another. One that does not run will find it when it starts.
+    """
+    for _ in range(_ATTEMPTS):
+        await write_state(client, saved, resource)
+        live = await _once_claimed(client, patience)
+        if live is None or is_restored(saved, live):
+            return True
+    return False
+
+
+async def _once_claimed(client: Client, patience: float) -> PersistedState | None:
+    with suppress(TimeoutError):
+        async with asyncio.timeout(patience):
+            while True:
+                inventory = Inventory.from_config_map(await client.get(refs.INVENTORY) or {})
+                if inventory and inventory.state.owner:
+                    return inventory.state
+                await asyncio.sleep(0.1)
+    return None
+
+
+async def _inventory_of(stored: Object | None, client: Client, resource: Object | None) -> Inventory | None:
+    if stored and (inventory := Inventory.from_config_map(stored)):
+        # Our write would vouch for a list that somebody has edited.
+        is_trusted = dig(applied_view(stored, names.FIELD_MANAGER), "data", "objects") is not None
+        return inventory if is_trusted else Inventory(inventory.state).with_state(needs_discovery=True)
+    inventory = await infer_inventory(client.get, resource or {"metadata": {}})
+    return inventory if inventory.state != PersistedState() else None
