@@ -33,9 +33,9 @@ async def settle(resources, desired):
     """Fails unless the writes come to an end."""
     # Three rounds do at best. Each write of the Deployment's controller in between may cost one more.
     for _ in range(12):
-        if not (outcomes := await resources.apply_all([desired])):
+        if not (entries := list(await resources.apply_all([desired]))):
             return
-    pytest.fail(f"Still {[(each.action, each.detail) for each in outcomes]}")
+    pytest.fail(f"Still {[(each.action, each.detail) for each in entries]}")
 
 
 def tamper(deployment):

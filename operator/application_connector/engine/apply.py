@@ -2,14 +2,14 @@
 
 from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import dataclass
-from enum import StrEnum
 
-from application_connector.engine.ownership import claim
-from application_connector.engine.plan import Change
+from application_connector.engine.changeset import Action as Action
+from application_connector.engine.changeset import ChangeSetEntry
+from application_connector.engine.ownership import Owner, claim
+from application_connector.engine.plan import Change, is_wrongly_headless
 from application_connector.kube import kinds
 from application_connector.kube.client import Client
-from application_connector.kube.errors import ApiError, ConflictError
+from application_connector.kube.errors import ApiError, ConflictError, KubeError
 from application_connector.kube.objects import Object, Ref, dig, is_terminating
 
 _CLAIM_ATTEMPTS = 5
@@ -25,44 +25,20 @@ _IMMUTABLE = {
 _IMMUTABLE_WORDS = ("immutable", "cannot change", "may not be changed")
 
 
-class Action(StrEnum):
-    CREATED = "created"
-    UPDATED = "updated"
-    UNCHANGED = "unchanged"
-    REPLACING = "replacing"
-    """Deleted for an immutable field; a later pass creates it."""
-    TERMINATING = "terminating"
-    DELETED = "deleted"
-    DEFERRED = "deferred"
-    FAILED = "failed"
+class NotOursError(KubeError):
+    """A deletion was held back, because the object does not show that it is ours."""
 
 
-@dataclass(frozen=True)
-class ChangeSetEntry:
-    ref: Ref
-    action: Action
-    detail: str = ""
-    change: Change | None = None
-    result: Object | None = None
-
-    @property
-    def is_done(self) -> bool:
-        return self.action in (Action.CREATED, Action.UPDATED, Action.UNCHANGED, Action.DELETED)
-
-    @property
-    def is_repair(self) -> bool:
-        has_written = self.action in (Action.CREATED, Action.UPDATED, Action.REPLACING)
-        return has_written and self.change is not None and self.change.is_repair
-
-
-async def carry_out(client: Client, change: Change) -> ChangeSetEntry:
+async def carry_out(client: Client, change: Change, owner: Owner | None = None) -> ChangeSetEntry:
     ref, live = change.ref, change.live
     if live is None:
         return ChangeSetEntry(ref, Action.CREATED, change=change, result=await client.apply(change.desired))
     if is_terminating(live):
         return ChangeSetEntry(ref, Action.TERMINATING, _held_by(live), change)
-    if _is_wrongly_headless(change.desired, live):
-        return await _replace(client, change, live, ["spec.clusterIP"])
+    owner = owner or Owner(client.field_manager)
+    # One that was made by hand is first taken over by the apply below, like any object with our name.
+    if is_wrongly_headless(change.desired, live) and owner.owns(live):
+        return await _replace(client, change, live, ["spec.clusterIP"], owner)
 
     if change.added:
         await _claim_additions(client, change, live)
@@ -72,7 +48,7 @@ async def carry_out(client: Client, change: Change) -> ChangeSetEntry:
         result = await client.apply(change.desired)
     except ApiError as error:
         if needs_replacing(ref, error):
-            return await _replace(client, change, live, error.fields)
+            return await _replace(client, change, live, error.fields, owner)
         if error.status == 422 and not live["metadata"].get("managedFields"):
             await _resume_tracking(client, live)
         raise
@@ -80,7 +56,10 @@ async def carry_out(client: Client, change: Change) -> ChangeSetEntry:
     return ChangeSetEntry(ref, action, change=change, result=result)
 
 
-async def delete(client: Client, live: Object) -> None:
+async def delete(client: Client, live: Object, owner: Owner | None = None) -> None:
+    """Every deletion of the engine goes through here, and hits only this very object, if it is ours."""
+    if not (owner or Owner(client.field_manager)).owns(live):
+        raise NotOursError("somebody else has made an object of that name; delete or rename it")
     # A Deployment stays until its pods are gone, so that nothing runs beside its successor.
     policy = "Foreground" if live["kind"] == kinds.DEPLOYMENT.name else "Background"
     await client.delete(Ref.of(live), uid=live["metadata"]["uid"], propagationPolicy=policy)
@@ -121,17 +100,10 @@ def _held_by(live: Object) -> str:
     return f"held by the finalizer {', '.join(foreign)}" if foreign else "terminating"
 
 
-def _is_wrongly_headless(desired: Object, live: Object) -> bool:
-    # The server takes an apply without `clusterIP` for a wish to keep the present one, even "None".
-    return bool(
-        live["kind"] == kinds.SERVICE.name
-        and dig(live, "spec", "clusterIP") == "None"
-        and dig(desired, "spec", "clusterIP") != "None"
-    )
-
-
-async def _replace(client: Client, change: Change, live: Object, fields: Collection[str]) -> ChangeSetEntry:
-    await delete(client, live)
+async def _replace(
+    client: Client, change: Change, live: Object, fields: Collection[str], owner: Owner
+) -> ChangeSetEntry:
+    await delete(client, live, owner)
     return ChangeSetEntry(change.ref, Action.REPLACING, f"{' and '.join(fields)} cannot be changed", change)
 
 

@@ -1,9 +1,10 @@
-"""Who set which field of a live object: we, a person, or another controller."""
+"""Whose a live object is, and who set which of its fields: we, a person, or another controller."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 
 from application_connector.engine.fields import Path, contains, extract, paths, tree
-from application_connector.kube.objects import Object
+from application_connector.kube.objects import Object, Ref, dig
 
 # The field managers of tools that people drive. A dashboard's is its browser's or its proxy's name.
 _HAND_TOOLS = ("kubectl", "k9s", "Mozilla", "node-fetch", "before-first-apply")
@@ -16,6 +17,23 @@ _LEFT_ALONE_WITH_CONTENT = [
     ("f:metadata", "f:ownerReferences"),
     ("f:status",),
 ]
+
+
+@dataclass(frozen=True)
+class Owner:
+    field_manager: str
+    labels: Mapping[str, str] | None = None
+    leftovers: Collection[Ref] = ()
+    """Objects of a predecessor that may have neither the labels nor the field manager."""
+
+    def owns(self, live: Object) -> bool:
+        """One sign is enough: a restore tool drops `managedFields`, and a person may remove a label."""
+        labels = dig(live, "metadata", "labels", default={})
+        return (
+            bool(self.labels and self.labels.items() <= labels.items())
+            or _apply_entry(live, self.field_manager) is not None
+            or Ref.of(live) in self.leftovers
+        )
 
 
 def is_person(manager: str) -> bool:

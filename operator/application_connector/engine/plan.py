@@ -89,15 +89,23 @@ class Planner:
         is_as_applied = view == content(desired) or (settled is not None and view == settled.view)
         added = added_by_hand(live, desired, {*kept, REPLICAS} if floor else kept)
         revive_to = floor if dig(live, "spec", "replicas") == 0 else None
-        if is_as_applied and not (
-            added or revive_to or is_terminating(live) or self.obsolete_finalizers(live)
-        ):
+        is_going = is_terminating(live) or is_wrongly_headless(desired, live)
+        if is_as_applied and not (added or revive_to or is_going or self.obsolete_finalizers(live)):
             self._settled[Ref.of(desired)] = _Settled(desired, view)
             return None
 
         culprits = editors(live, desired, self._manager, added | {REPLICAS} if revive_to else added)
         is_repair = settled is not None or bool(added or revive_to or (culprits and view))
         return Change(desired, live, is_repair, culprits, added, revive_to)
+
+
+def is_wrongly_headless(desired: Object, live: Object) -> bool:
+    # The server takes an apply without `clusterIP` for a wish to keep the present one, even "None".
+    return bool(
+        live["kind"] == kinds.SERVICE.name
+        and dig(live, "spec", "clusterIP") == "None"
+        and dig(desired, "spec", "clusterIP") != "None"
+    )
 
 
 def autoscaler_floors(objects: Iterable[Object]) -> dict[Ref, int]:

@@ -1,4 +1,4 @@
-"""Brings a set of objects about, or removes one. One object's failure never stops the others."""
+"""Applies or deletes a set of objects. One object's failure never stops the others."""
 
 import asyncio
 import logging
@@ -6,14 +6,14 @@ from collections.abc import Awaitable, Callable, Collection, Iterable
 from dataclasses import replace
 
 from application_connector.engine.apply import (
-    Action,
-    ChangeSetEntry,
     carry_out,
     delete,
     remove_finalizers,
     terminating,
 )
+from application_connector.engine.changeset import Action, ChangeSet, ChangeSetEntry
 from application_connector.engine.drift_backoff import DriftBackoff
+from application_connector.engine.ownership import Owner
 from application_connector.engine.plan import Change, Planner, PreservedPaths
 from application_connector.kube import kinds
 from application_connector.kube.client import Client
@@ -32,7 +32,14 @@ _REMOVED_LAST = (kinds.SECRET, kinds.CRD)
 
 
 class ResourceManager:
-    def __init__(self, client: Client, read: Read, obsolete_finalizers: Collection[str] = ()) -> None:
+    def __init__(
+        self,
+        client: Client,
+        read: Read,
+        obsolete_finalizers: Collection[str] = (),
+        owner: Owner | None = None,
+    ) -> None:
+        self.owner = owner or Owner(client.field_manager)
         self.read = read
         self.backoff = DriftBackoff()
         self._client = client
@@ -48,25 +55,27 @@ class ResourceManager:
 
     async def apply_all(
         self, desired: list[Object], preserved: PreservedPaths | None = None, new: Collection[Ref] = ()
-    ) -> list[ChangeSetEntry]:
-        """Writes what differs, in stages. An object that is as it should be has no outcome.
+    ) -> ChangeSet:
+        """Writes what differs, in stages. An object that is as it should be has no entry.
 
-        Those that are `new` to the caller are applied unseen, which halves the requests of an install.
+        Those that are `new` are applied without being read first, which halves the requests of an install.
         """
         live, entries = await self._read_all(ref for ref in map(Ref.of, desired) if ref not in new)
         changes = self._planner.plan(desired, live | dict.fromkeys(new), preserved or {})
         for stage in sorted({_stage(change) for change in changes}):
             now = [change for change in changes if _stage(change) == stage]
             entries += await asyncio.gather(*(self._attempt(each.ref, self._apply(each)) for each in now))
-        return entries
+        return ChangeSet(tuple(entries))
 
-    async def delete_all(self, refs: Collection[Ref]) -> list[ChangeSetEntry]:
-        """Deletes objects, without waiting. Each has an outcome, which is done once it is gone."""
+    async def delete_all(self, refs: Collection[Ref]) -> ChangeSet:
+        """Deletes those that are ours, without waiting. Each has an entry, which is done once it is gone."""
         last = [ref for ref in refs if ref.kind in _REMOVED_LAST]
         entries = await self._remove_all([ref for ref in refs if ref not in last])
         if all(entry.is_done for entry in entries):
-            return entries + await self._remove_all(last)
-        return entries + [ChangeSetEntry(ref, Action.DEFERRED, "goes last") for ref in last]
+            entries += await self._remove_all(last)
+        else:
+            entries += [ChangeSetEntry(ref, Action.DEFERRED, "goes last") for ref in last]
+        return ChangeSet(tuple(entries))
 
     def forget(self, refs: Iterable[Ref]) -> None:
         """For objects that are ours no longer."""
@@ -78,7 +87,7 @@ class ResourceManager:
             return ChangeSetEntry(change.ref, Action.DEFERRED, "contested", change)
         if change.live and (obsolete := self._planner.obsolete_finalizers(change.live)):
             change = replace(change, live=await remove_finalizers(self._client, change.live, obsolete))
-        entry = await carry_out(self._client, change)
+        entry = await carry_out(self._client, change, self.owner)
         if entry.result:
             self._planner.settle(change.desired, entry.result)
         if entry.is_repair:
@@ -95,10 +104,13 @@ class ResourceManager:
         )
 
     async def _remove(self, ref: Ref, live: Object | None) -> ChangeSetEntry:
+        if live and not self.owner.owns(live):
+            logger.info("Leaving %s, which is not ours", ref)
+            return ChangeSetEntry(ref, Action.SKIPPED, "not ours")
         if live and (obsolete := self._planner.obsolete_finalizers(live)):
             await remove_finalizers(self._client, live, obsolete)
         if live and not is_terminating(live):
-            await delete(self._client, live)
+            await delete(self._client, live, self.owner)
             logger.info("Deleted %s", ref)
             live = await self._client.get(ref)
         return terminating(live) if live else ChangeSetEntry(ref, Action.DELETED)

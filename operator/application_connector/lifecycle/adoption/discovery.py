@@ -19,7 +19,7 @@ from application_connector.render.certificates import certificate_objects
 from application_connector.render.context import RenderContext
 from application_connector.render.renderer import Renderer
 
-_LEFTOVERS = (
+LEFTOVERS = (
     # Gave the default account of kyma-system full access to Applications; no workload uses it.
     kinds.CLUSTER_ROLE.named("application-connector-application-connector"),
     kinds.CLUSTER_ROLE_BINDING.named("application-connector-application-connector"),
@@ -55,7 +55,7 @@ async def discover_existing(inventory: Inventory, facts: Facts, read: Read, rend
     )
     possible = set(map(Ref.of, everything))
     policies = [ref for ref in possible if ref.kind == kinds.NETWORK_POLICY]
-    possible |= {*_LEFTOVERS, *(replace(ref, name=_STRAY_POLICY_PREFIX + ref.name) for ref in policies)}
+    possible |= {*LEFTOVERS, *(replace(ref, name=_STRAY_POLICY_PREFIX + ref.name) for ref in policies)}
 
     if _is_the_go_managers(await read(refs.GATEWAY), await read(refs.VALIDATOR)):
         readable = [

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from application_connector import refs
 from application_connector.api import names
-from application_connector.engine.apply import ChangeSetEntry
+from application_connector.engine.changeset import ChangeSet
 from application_connector.engine.resource_manager import ResourceManager
 from application_connector.kube import kinds
 from application_connector.kube.client import Client, Reader
@@ -23,12 +23,10 @@ _BINDING = refs.ISTIO_ACCESS.new(
 _PROPAGATION_SECONDS = 3
 
 
-async def enter_istio_system(
-    resources: ResourceManager, reader: Reader, client: Client
-) -> list[ChangeSetEntry]:
+async def enter_istio_system(resources: ResourceManager, reader: Reader, client: Client) -> ChangeSet:
     # Without the manifest's ClusterRole we run from somebody's own kubeconfig, and have what they have.
     if await reader.get(refs.ISTIO_ACCESS_ROLE) is None:
-        return []
+        return ChangeSet()
     entries = await resources.apply_all([_BINDING])
     if any(entry.result for entry in entries):
         with suppress(TimeoutError):

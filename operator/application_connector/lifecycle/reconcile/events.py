@@ -7,7 +7,7 @@ from datetime import datetime
 from application_connector.api import names
 from application_connector.api.reasons import State
 from application_connector.api.status import Status
-from application_connector.engine.apply import Action, ChangeSetEntry
+from application_connector.engine.changeset import Action, ChangeSetEntry
 from application_connector.engine.fields import describe, outermost
 from application_connector.kube import kinds
 from application_connector.kube.client import Client

@@ -8,7 +8,7 @@ from application_connector.api import names
 from application_connector.api.reasons import ConditionType, Reason, State
 from application_connector.api.spec import Spec
 from application_connector.api.status import TLSStatus
-from application_connector.engine.apply import Action, ChangeSetEntry
+from application_connector.engine.changeset import Action, ChangeSetEntry
 from application_connector.kube.errors import KubeError
 from application_connector.kube.objects import Ref, condition
 from application_connector.lifecycle.adoption.discovery import discover_existing

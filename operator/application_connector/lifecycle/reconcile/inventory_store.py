@@ -2,7 +2,7 @@
 
 from application_connector import refs
 from application_connector.api import names
-from application_connector.engine.apply import ChangeSetEntry
+from application_connector.engine.changeset import ChangeSet
 from application_connector.engine.ownership import applied_view
 from application_connector.engine.resource_manager import ResourceManager
 from application_connector.errors import ExplainedError
@@ -28,7 +28,7 @@ class InventoryStore:
             inventory = Inventory(inventory.state).with_state(needs_discovery=True)
         return (inventory or await infer_inventory(self._resources.read, resource)).with_state(owner=uid)
 
-    async def save(self, inventory: Inventory) -> list[ChangeSetEntry]:
+    async def save(self, inventory: Inventory) -> ChangeSet:
         """Writes only if something differs. Nothing may go ahead unrecorded, so a failure is raised."""
         entries = await self._resources.apply_all([inventory.to_config_map()])
         for entry in entries:
@@ -42,7 +42,7 @@ class InventoryStore:
         if inventory.objects or await self._resources.read(refs.INVENTORY):
             await self.save(inventory)
 
-    async def delete(self) -> list[ChangeSetEntry]:
+    async def delete(self) -> ChangeSet:
         self._saved = None
         return await self._resources.delete_all([refs.INVENTORY])
 

@@ -2,7 +2,7 @@
 
 from application_connector.api import names
 from application_connector.api.reasons import ConditionType, Reason, State
-from application_connector.engine.apply import Action, ChangeSetEntry
+from application_connector.engine.changeset import Action, ChangeSetEntry
 from application_connector.errors import sentence
 from application_connector.kube import kinds
 from application_connector.kube.objects import Ref

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from application_connector.api.reasons import ConditionType
-from application_connector.engine.apply import ChangeSetEntry
+from application_connector.engine.changeset import ChangeSetEntry
 from application_connector.kube.objects import Object
 from application_connector.lifecycle.conditions import Condition
 

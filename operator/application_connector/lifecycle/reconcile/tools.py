@@ -6,10 +6,12 @@ from dataclasses import replace
 from application_connector import refs
 from application_connector.api import names
 from application_connector.engine.health import RolloutJudge
+from application_connector.engine.ownership import Owner
 from application_connector.engine.resource_manager import ResourceManager
 from application_connector.kube.cache import Cache
 from application_connector.kube.client import Client
 from application_connector.kube.objects import Object, Ref, selector
+from application_connector.lifecycle.adoption.discovery import LEFTOVERS
 from application_connector.lifecycle.inventory import Inventory
 from application_connector.lifecycle.reconcile.inventory_store import InventoryStore
 from application_connector.lifecycle.reconcile.report import Report
@@ -22,7 +24,9 @@ class Tools:
     def __init__(self, client: Client, cache: Cache, renderer: Renderer) -> None:
         self.client, self.cache, self.renderer = client, cache, renderer
         # The Go manager put its finalizer on the Istio objects too.
-        self.resources = ResourceManager(client, self.read, obsolete_finalizers=[names.FINALIZER])
+        self.resources = ResourceManager(
+            client, self.read, [names.FINALIZER], Owner(names.FIELD_MANAGER, names.OWNER_LABELS, LEFTOVERS)
+        )
         self.inventories = InventoryStore(self.resources)
         self.rollouts = RolloutJudge(cache)
 
