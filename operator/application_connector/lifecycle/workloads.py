@@ -1,13 +1,18 @@
-"""The conditions of the Deployments, and of the agent's connection to Compass."""
+"""What the status says about the module's Deployments. Only the `observe` functions read the cluster."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 from application_connector import refs
-from application_connector.api import names
 from application_connector.api.reasons import ConditionType, Reason
 from application_connector.api.status import Component
-from application_connector.engine.health import RolloutJudge
+from application_connector.engine.changeset import Action, ChangeSet, ChangeSetEntry
+from application_connector.engine.health import Rollout, RolloutJudge
+from application_connector.engine.resource_manager import Read
+from application_connector.kube.client import Reader
 from application_connector.kube.objects import Object, Ref, dig, is_terminating
-from application_connector.lifecycle.conditions import Condition, failed, fine, unreadable, waiting, warning
-from application_connector.lifecycle.facts import Unknown
+from application_connector.lifecycle.conditions import Condition, failed, fine, unreadable, waiting
+from application_connector.lifecycle.facts import Unknown, or_unknown
 
 WORKLOADS = {
     refs.GATEWAY: ConditionType.GATEWAY,
@@ -15,41 +20,97 @@ WORKLOADS = {
     refs.RUNTIME_AGENT: ConditionType.RUNTIME_AGENT,
 }
 _CONDITIONS = WORKLOADS | {refs.CATALOG: ConditionType.CATALOG}
-_CONNECTED = (Reason.CONNECTED, Reason.SYNCHRONIZED)
-_DISCONNECTED = (
-    Reason.CONNECTION_FAILED,
-    Reason.MAINTENANCE_FAILED,
-    Reason.SYNCHRONIZATION_FAILED,
-    Reason.APPLICATION_FAILED,
-    Reason.METADATA_UPDATE_FAILED,
-)
+_ROLLING_OUT = Rollout(is_done=False)
+_STARTS_A_ROLLOUT = (("metadata", "uid"), ("spec", "template"), ("spec", "replicas"))
+
+
+@dataclass(frozen=True)
+class ObservedWorkload:
+    deployment: Object | None
+    rollout: Rollout = _ROLLING_OUT
+    is_missing: bool = False
+    """It does not exist, or is being deleted."""
+    apply_failed: bool = False
+
+
+Workloads = Mapping[Ref, ObservedWorkload | Unknown]
 
 
 def workloads_of(resource: Object | None) -> dict[Ref, ConditionType]:
-    """Read from the raw spec, as the rest of it may be invalid."""
+    """Reads the raw spec, because the rest of it may be invalid."""
     return _CONDITIONS if dig(resource, "spec", "catalog", "enabled") is True else WORKLOADS
 
 
-async def judge_workload(ref: Ref, live: Object | None, judge: RolloutJudge) -> Condition:
+async def observe_workloads(
+    resource: Object | None, read: Read, reader: Reader, rollouts: RolloutJudge
+) -> Workloads:
+    return {
+        ref: await or_unknown(observe_workload(ref, read, reader, rollouts)) for ref in workloads_of(resource)
+    }
+
+
+async def observe_workload(ref: Ref, read: Read, reader: Reader, rollouts: RolloutJudge) -> ObservedWorkload:
+    deployment = await read(ref)
+    if deployment is None or is_terminating(deployment):
+        return ObservedWorkload(deployment, is_missing=True)
+    return ObservedWorkload(deployment, await rollouts.judge(deployment))
+
+
+def after_changes(workloads: Workloads, changes: ChangeSet) -> Workloads:
+    """Brings what was observed before the pass up to date with what the pass wrote."""
+    updated = dict(workloads)
+    for entry in changes:
+        if entry.ref in updated:
+            updated[entry.ref] = _after(updated[entry.ref], entry)
+    return updated
+
+
+def _after(workload: ObservedWorkload | Unknown, entry: ChangeSetEntry) -> ObservedWorkload | Unknown:
+    if isinstance(workload, Unknown):
+        return workload
+    if entry.action in (Action.REPLACING, Action.TERMINATING, Action.DELETED):
+        return ObservedWorkload(workload.deployment, is_missing=True)
+    if entry.action == Action.FAILED:
+        return replace(workload, apply_failed=True)
+    if entry.result is None:
+        return workload
+    if any(dig(entry.result, *path) != dig(workload.deployment, *path) for path in _STARTS_A_ROLLOUT):
+        return ObservedWorkload(entry.result)
+    return workload
+
+
+def workload_conditions(workloads: Workloads, agent_configured: bool | Unknown) -> list[Condition]:
+    return [workload_condition(ref, workload, agent_configured) for ref, workload in workloads.items()]
+
+
+def workload_condition(
+    ref: Ref, workload: ObservedWorkload | Unknown, agent_configured: bool | Unknown
+) -> Condition:
     type_ = _CONDITIONS[ref]
-    if live is None or is_terminating(live):
-        return waiting(type_, Reason.ROLLING_OUT, f"Waiting for {ref} to be created.")
-    rollout = await judge.judge(live)
+    if isinstance(workload, Unknown):
+        return unreadable(type_, workload)
+    rollout = workload.rollout
     if rollout.has_failed:
         remedy = f"see `kubectl -n {ref.namespace} describe pods -l app={ref.name}`"
         return failed(type_, Reason.ROLLOUT_FAILED, f"{ref} is failing: {rollout.detail}; {remedy}.")
+    if workload.apply_failed:
+        return waiting(type_, Reason.ROLLING_OUT, f"{ref} could not be applied; see the condition Installed.")
+    if workload.is_missing:
+        return waiting(type_, Reason.ROLLING_OUT, f"Waiting for {ref} to be created.")
     if not rollout.is_done:
         detail = f": {rollout.detail}" if rollout.detail else ""
         return waiting(type_, Reason.ROLLING_OUT, f"Waiting for {ref} to roll out{detail}.")
+    if ref == refs.RUNTIME_AGENT and (off := why_the_agent_is_off(agent_configured, workload.deployment)):
+        return off
     return fine(type_, f"{ref} is rolled out.")
 
 
-def why_the_agent_is_off(configured: bool | Unknown, live: Object | None) -> Condition | None:
+def why_the_agent_is_off(configured: bool | Unknown, deployment: Object | None) -> Condition | None:
     type_ = ConditionType.RUNTIME_AGENT
     if isinstance(configured, Unknown):
         return unreadable(type_, configured)
-    # While the module stands still, the Secret may have come or gone without the agent following.
-    if dig(live, "spec", "replicas") != 0:
+    # While the spec is suspended or invalid, the agent's replicas do not follow the Secret.
+    if dig(deployment, "spec", "replicas") != 0:
         return None
     message = (
         "The runtime agent is off until there is a domain, and a valid spec that is not suspended."
@@ -59,34 +120,20 @@ def why_the_agent_is_off(configured: bool | Unknown, live: Object | None) -> Con
     return Condition(type_, False, Reason.NOT_CONFIGURED, message)
 
 
-def component(deployment: Object) -> Component:
+def components(workloads: Workloads) -> list[Component]:
+    return [_component(deployment) for ref in workloads if (deployment := deployment_of(workloads, ref))]
+
+
+def deployment_of(workloads: Workloads, ref: Ref) -> Object | None:
+    workload = workloads.get(ref)
+    return workload.deployment if isinstance(workload, ObservedWorkload) else None
+
+
+def _component(deployment: Object) -> Component:
     name, containers = Ref.of(deployment).name, deployment["spec"]["template"]["spec"]["containers"]
     return Component(
         name=name,
         image=next((each for each in containers if each["name"] == name), containers[0])["image"],
         ready=dig(deployment, "status", "readyReplicas", default=0),
         desired=deployment["spec"]["replicas"],
-    )
-
-
-def judge_compass(connection: Object | Unknown | None, *, is_redacted: bool = False) -> Condition:
-    """The agent's error may hold its token, so only a redacted one is quoted."""
-    type_ = ConditionType.COMPASS
-    if isinstance(connection, Unknown):
-        return unreadable(type_, connection)
-    state = dig(connection, "status", "connectionState")
-    if not state:
-        return Condition(type_, None, Reason.CONNECTING, "The runtime agent has not reported on Compass yet.")
-    if state in _CONNECTED:
-        return Condition(type_, True, Reason(state), "The runtime agent is connected to Compass.")
-    error = dig(connection, "status", "connectionStatus", "error") or dig(
-        connection, "status", "synchronizationStatus", "error"
-    )
-    said = f" ({' '.join(error.split())[:300]})" if error and is_redacted else ""
-    details = "its log" if is_redacted else "`application-connector diagnose` for its error"
-    return warning(
-        type_,
-        Reason(state) if state in _DISCONNECTED else Reason.CONNECTION_FAILED,
-        f"The runtime agent reports {state}{said}; see {details}, and check the Secret "
-        f"{names.AGENT_CONFIGURATION_SECRET}.",
     )

@@ -1,15 +1,14 @@
 """Installs, upgrades and heals: to a pass these are all the same."""
 
 from dataclasses import replace
-from datetime import datetime
+from datetime import UTC, datetime
 
 from application_connector import refs
 from application_connector.api import names
-from application_connector.api.reasons import ConditionType, Reason, State
+from application_connector.api.reasons import ConditionType, Reason
 from application_connector.api.spec import Spec
 from application_connector.api.status import TLSStatus
-from application_connector.engine.changeset import Action, ChangeSetEntry
-from application_connector.kube.errors import KubeError
+from application_connector.engine.changeset import Action, ChangeSet, ChangeSetEntry
 from application_connector.kube.objects import Ref, condition
 from application_connector.lifecycle.adoption.discovery import discover_existing
 from application_connector.lifecycle.adoption.preserved_fields import (
@@ -17,7 +16,8 @@ from application_connector.lifecycle.adoption.preserved_fields import (
     follow_preserved,
     preserved_paths,
 )
-from application_connector.lifecycle.conditions import listing, unreadable, waiting
+from application_connector.lifecycle.compass import compass_condition, compass_stale_at
+from application_connector.lifecycle.conditions import listing
 from application_connector.lifecycle.facts import Facts, Unknown, gather_facts, or_unknown
 from application_connector.lifecycle.inventory import Inventory
 from application_connector.lifecycle.reconcile.access import enter_istio_system
@@ -26,17 +26,19 @@ from application_connector.lifecycle.reconcile.outcomes import judge_install
 from application_connector.lifecycle.reconcile.report import Event, Report
 from application_connector.lifecycle.reconcile.tools import Tools
 from application_connector.lifecycle.workloads import (
-    component,
-    judge_compass,
-    judge_workload,
-    why_the_agent_is_off,
-    workloads_of,
+    Workloads,
+    after_changes,
+    components,
+    deployment_of,
+    observe_workloads,
+    workload_conditions,
 )
 from application_connector.render.patches import aims_at
 
 
 async def install(tools: Tools, spec: Spec, inventory: Inventory, report: Report, now: datetime) -> None:
     facts = await gather_facts(tools.cache)
+    workloads = await observe(tools, report)
     if facts.has_istio_namespace is True:
         report.note(await enter_istio_system(tools.resources, tools.cache, tools.client))
     if inventory.state.needs_discovery:
@@ -65,33 +67,26 @@ async def install(tools: Tools, spec: Spec, inventory: Inventory, report: Report
     unfinished = [_naming_patches(entry, spec) for entry in report.unfinished]
     if problem := judge_install(unfinished, tools.resources.backoff.contested()):
         report.conditions.setdefault(problem.type, problem)
-    await judge_workloads(tools, facts, report)
+    await report_workloads(tools, workloads, facts, report)
     report.is_complete = True
 
 
-async def judge_workloads(tools: Tools, facts: Facts, report: Report) -> None:
-    unapplied = {entry.ref for entry in report.unfinished if entry.action == Action.FAILED}
-    components = []
-    for ref, type_ in workloads_of(report.resource).items():
-        try:
-            live = await tools.read(ref)
-            finding = await judge_workload(ref, live, tools.rollouts)
-        except KubeError as error:
-            report.add(unreadable(type_, error))
-            continue
-        if ref in unapplied and finding.state != State.ERROR:
-            finding = waiting(
-                type_, Reason.ROLLING_OUT, f"{ref} could not be applied; see the condition Installed."
-            )
-        elif ref == refs.RUNTIME_AGENT and finding.status:
-            finding = why_the_agent_is_off(facts.agent_configured, live) or finding
-        report.add(finding)
-        components += [component(live)] if live else []
-    report.details["components"] = components
+async def observe(tools: Tools, report: Report) -> Workloads:
+    return await observe_workloads(report.resource, tools.read, tools.cache, tools.rollouts)
+
+
+async def report_workloads(tools: Tools, workloads: Workloads, facts: Facts, report: Report) -> None:
+    workloads = after_changes(workloads, ChangeSet(tuple(report.entries)))
+    report.add(*workload_conditions(workloads, facts.agent_configured))
+    report.details["components"] = components(workloads)
+    agent, now = deployment_of(workloads, refs.RUNTIME_AGENT), datetime.now(UTC)
     if facts.agent_configured is True:
-        report.add(judge_compass(await or_unknown(tools.cache.get(refs.AGENT_CONNECTION))))
+        connection = await or_unknown(tools.cache.get(refs.AGENT_CONNECTION))
+        report.add(compass_condition(connection, agent, now))
+        if (stale_at := compass_stale_at(connection, agent)) and stale_at > now:
+            report.requeue_after.append((stale_at - now).total_seconds())
     elif isinstance(facts.agent_configured, Unknown) and condition(report.resource, ConditionType.COMPASS):
-        report.add(judge_compass(facts.agent_configured))
+        report.add(compass_condition(facts.agent_configured, agent, now))
 
 
 def _naming_patches(entry: ChangeSetEntry, spec: Spec) -> ChangeSetEntry:

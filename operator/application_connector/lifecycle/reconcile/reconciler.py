@@ -19,7 +19,7 @@ from application_connector.lifecycle.facts import gather_facts
 from application_connector.lifecycle.inventory import Inventory
 from application_connector.lifecycle.reconcile.events import changed_conditions, repairs, send_events
 from application_connector.lifecycle.reconcile.head_start import rendering_ahead, watch_ahead
-from application_connector.lifecycle.reconcile.install import install, judge_workloads
+from application_connector.lifecycle.reconcile.install import install, observe, report_workloads
 from application_connector.lifecycle.reconcile.report import Report
 from application_connector.lifecycle.reconcile.status import compose_status, stored_status
 from application_connector.lifecycle.reconcile.tools import Tools
@@ -113,7 +113,8 @@ class Reconciler:
     async def _stand_still(self, report: Report, why: Condition) -> None:
         """Changes nothing, and still tells how the workloads are doing."""
         report.conditions.setdefault(ConditionType.READY, why)
-        await judge_workloads(self._tools, await gather_facts(self._tools.cache), report)
+        workloads = await observe(self._tools, report)
+        await report_workloads(self._tools, workloads, await gather_facts(self._tools.cache), report)
 
     async def _add_finalizer(self, resource: Object) -> Object:
         metadata = resource["metadata"]

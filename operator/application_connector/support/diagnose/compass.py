@@ -7,9 +7,9 @@ from application_connector.api import names
 from application_connector.api.reasons import Reason
 from application_connector.kube import kinds
 from application_connector.kube.objects import dig
+from application_connector.lifecycle.compass import compass_condition
 from application_connector.lifecycle.conditions import listing
 from application_connector.lifecycle.tls.secrets import when
-from application_connector.lifecycle.workloads import judge_compass
 from application_connector.support.diagnose.context import CheckContext, containers
 from application_connector.support.diagnose.results import CheckResults, from_condition, ok, problem
 from application_connector.support.redaction import Redactor
@@ -36,8 +36,10 @@ async def check_compass(context: CheckContext) -> CheckResults:
     if missing := [key for key in needed if not dig(configuration, "data", key)]:
         yield problem(f"{refs.AGENT_CONFIGURATION} lacks {listing(missing)}", "add what Compass has issued")
 
+    agent = await context.reader.get(refs.RUNTIME_AGENT)
     # The agent's error may quote its token.
-    condition = judge_compass(connection and Redactor([configuration]).clean(connection), is_redacted=True)
+    redacted = connection and Redactor([configuration]).clean(connection)
+    condition = compass_condition(redacted, agent, context.now, is_redacted=True)
     if condition.reason == Reason.CONNECTING:
         logs = f"kubectl -n {names.NAMESPACE} logs deployment/{names.RUNTIME_AGENT}"
         yield problem(condition.message.rstrip("."), f"if that lasts, see `{logs}`")
@@ -53,10 +55,7 @@ async def check_compass(context: CheckContext) -> CheckResults:
     elif is_enrolled and not_after and (end := datetime.fromisoformat(not_after.upper())) < context.now:
         yield problem(f"The agent's client certificate expired on {when(end)}", _ENROL_AGAIN)
 
-    if any(
-        _SKIP_VERIFY in each.get("env", [])
-        for each in containers(await context.reader.get(refs.RUNTIME_AGENT))
-    ):
+    if any(_SKIP_VERIFY in each.get("env", []) for each in containers(agent)):
         yield problem(
             "The agent does not verify the certificate of Compass",
             "set spec.runtimeAgent.skipCompassTLSVerify to false",

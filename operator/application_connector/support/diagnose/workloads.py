@@ -5,7 +5,12 @@ from application_connector.api import names
 from application_connector.api.reasons import Reason
 from application_connector.engine.health import RolloutJudge
 from application_connector.kube.objects import dig
-from application_connector.lifecycle.workloads import judge_workload, why_the_agent_is_off, workloads_of
+from application_connector.lifecycle.workloads import (
+    observe_workload,
+    why_the_agent_is_off,
+    workload_condition,
+    workloads_of,
+)
 from application_connector.support.diagnose.context import CheckContext
 from application_connector.support.diagnose.results import (
     CheckResults,
@@ -22,8 +27,13 @@ async def check_workloads(context: CheckContext) -> CheckResults:
         yield needs(f"an {names.KIND}")
         return
     for ref in workloads_of(context.resource):
-        live = await context.reader.get(ref)
-        condition = await judge_workload(ref, live, RolloutJudge(context.reader))
+        workload = await observe_workload(
+            ref, context.reader.get, context.reader, RolloutJudge(context.reader)
+        )
+        live, condition = (
+            workload.deployment,
+            workload_condition(ref, workload, context.facts.agent_configured),
+        )
         off = (
             why_the_agent_is_off(context.facts.agent_configured, live) if ref == refs.RUNTIME_AGENT else None
         )
