@@ -1,4 +1,4 @@
-"""How findings fold into a status, and which resource gets served."""
+"""How conditions fold into a status, and which resource gets served."""
 
 from datetime import UTC, datetime, timedelta
 from itertools import permutations
@@ -11,9 +11,8 @@ from application_connector.api.reasons import ConditionType as Type
 from application_connector.api.reasons import Reason, State
 from application_connector.lifecycle.conditions import Condition, failed, fine, waiting, warning
 from application_connector.lifecycle.election import elect
-from application_connector.lifecycle.reconcile.events import changed_conditions
-from application_connector.lifecycle.reconcile.report import Report
-from application_connector.lifecycle.reconcile.status import compose_status
+from application_connector.lifecycle.reconcile.events import transitions
+from application_connector.lifecycle.reconcile.status import compose_status, summarize
 
 NOW = datetime(2030, 1, 1, tzinfo=UTC)
 LATER = NOW + timedelta(hours=1)
@@ -25,18 +24,17 @@ AGENT_OFF = Condition(Type.RUNTIME_AGENT, False, Reason.NOT_CONFIGURED, "off")
 EXPIRING = Condition(Type.CERTIFICATE, True, Reason.EXPIRING, "expiring", State.WARNING)
 CONTESTED = warning(Type.READY, Reason.CONTESTED, "contested")
 SUSPENDED = warning(Type.READY, Reason.SUSPENDED, "suspended")
+INVALID = failed(Type.READY, Reason.INVALID_SPEC, "invalid")
 BLOCKED = warning(Type.READY, Reason.DELETION_BLOCKED, "blocked")
 
 
-def report_of(*judged, after=None, is_complete=True, **fields):
-    resource = {"metadata": {"generation": 1}} | ({"status": after.to_wire()} if after else {})
-    report = Report(resource, is_complete=is_complete, **fields)
-    report.add(*judged)
-    return report
+def connector(after=None):
+    return {"metadata": {"generation": 1}} | ({"status": after.to_wire()} if after else {})
 
 
-def compose(*judged, now=NOW, **fields):
-    return compose_status(report_of(*judged, **fields), now)
+def compose(*judged, now=NOW, after=None, details={}, revision=None, is_installed=False):  # noqa: B006
+    summary = summarize(list(judged), is_installed=is_installed)
+    return compose_status(connector(after), summary, details, revision, now)
 
 
 def conditions(status):
@@ -57,7 +55,7 @@ def conditions(status):
         ([CRASHING, BLOCKED], "Warning", "False DeletionBlocked", "False VerificationErr"),
     ],
 )
-def test_the_gravest_finding_decides(judged, state, ready, installed):
+def test_the_gravest_condition_decides(judged, state, ready, installed):
     status = compose(*judged)
     assert (status.state, conditions(status)["Ready"], conditions(status)["Installed"]) == (
         state,
@@ -66,25 +64,42 @@ def test_the_gravest_finding_decides(judged, state, ready, installed):
     )
 
 
-def test_the_same_findings_give_the_same_status_later():
+@pytest.mark.parametrize(
+    ("judged", "ready", "installed", "words"),
+    [
+        ([BLOCKED], "DeletionBlocked", "True Verified", "is applied"),
+        ([BLOCKED, INVALID], "DeletionBlocked", "False ApplyObjError", "invalid"),
+        ([BLOCKED, SUSPENDED], "DeletionBlocked", "Unknown Deletion", "suspended"),
+        ([SUSPENDED, SERVING], "Suspended", "True Verified", "not compared"),
+        ([SUSPENDED, CRASHING], "Suspended", "False VerificationErr", "crashing"),
+        ([SUSPENDED, INVALID], "Suspended", "False ApplyObjError", "invalid"),
+    ],
+)
+def test_what_blocks_a_pass_hides_no_problem_and_claims_no_work(judged, ready, installed, words):
+    status = compose(*judged, is_installed=True)
+    assert (status.state, conditions(status)["Ready"]) == ("Warning", f"False {ready}")
+    assert conditions(status)["Installed"] == installed
+    assert words in status.conditions[1].message
+
+
+def test_the_same_conditions_give_the_same_status_later():
     first = compose(SERVING, revision="a")
     assert compose(SERVING, revision="a", after=first, now=LATER).to_wire() == first.to_wire()
 
 
 def test_only_a_changed_condition_gets_a_new_time_and_an_event():
     before = compose(SERVING, fine(Type.VALIDATOR, "serving"))
-    report = report_of(SERVING, CRASHING, after=before)
-    after = compose_status(report, LATER)
+    after = compose(SERVING, CRASHING, after=before, now=LATER)
 
     changed = ["Ready", "Installed", "ValidatorReady"]
     assert [each.type for each in after.conditions if each.last_transition_time == LATER] == changed
-    notices = changed_conditions(before, after, report)
-    assert [each.message.split()[0] for each in notices if each.is_warning] == changed
+    events = transitions(connector(before), summarize([SERVING, CRASHING], is_installed=True))
+    assert [each.message.split()[0] for each in events if each.is_warning] == changed
 
 
 def test_a_pass_that_was_cut_short_keeps_what_it_did_not_judge():
     before = compose(SERVING, details={"domain_name": "example.com"})
-    cut_short, whole = (compose(CRASHING, after=before, is_complete=flag) for flag in (False, True))
+    cut_short, whole = (compose(CRASHING, after=before, details=each) for each in (None, {}))
     assert (cut_short.domain_name, conditions(cut_short)["GatewayReady"]) == ("example.com", "True Ready")
     assert (whole.domain_name, conditions(whole).get("GatewayReady")) == (None, None)
 

@@ -51,8 +51,13 @@ class ChangeSet:
         return ChangeSet(self.entries + other.entries)
 
     @property
-    def done(self) -> frozenset[Ref]:
-        return frozenset(entry.ref for entry in self if entry.is_done)
+    def removed(self) -> frozenset[Ref]:
+        """Gone, or found not to be ours."""
+        return frozenset(entry.ref for entry in self if entry.action in (Action.DELETED, Action.SKIPPED))
+
+    @property
+    def failed(self) -> list[ChangeSetEntry]:
+        return [entry for entry in self if entry.action == Action.FAILED]
 
     @property
     def unfinished(self) -> list[ChangeSetEntry]:

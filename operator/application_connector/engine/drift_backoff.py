@@ -7,6 +7,9 @@ from dataclasses import dataclass
 from application_connector.engine.ownership import is_person
 from application_connector.kube.objects import Ref
 
+Contested = dict[Ref, tuple[str, ...]]
+"""The objects that we have backed off from, with the field managers that keep changing them."""
+
 # Repairs in a row before we back off. People, and edits that name nobody, get far more.
 _ROUNDS_WITH_A_CONTROLLER = 5
 _ROUNDS_WITH_OTHERS = 60
@@ -39,8 +42,7 @@ class DriftBackoff:
     def is_paused(self, ref: Ref) -> bool:
         return ref in self._fights and self._clock() < self._fights[ref].resume_at
 
-    def contested(self) -> dict[Ref, tuple[str, ...]]:
-        """The objects that we have backed off from, with the rivals' field managers."""
+    def contested(self) -> Contested:
         return {ref: fight.rivals for ref, fight in self._current().items() if fight.pause}
 
     def next_turn_in(self) -> float | None:

@@ -1,1 +1,1 @@
-"""The life of the module: facts, certificate, install, takeover, uninstall and status. Knows Kyma."""
+"""All that the operator knows about Kyma's module. reconcile/ is the pass, and uses the rest."""

@@ -1,6 +1,7 @@
-"""A Finding is the verdict on one condition, with what it makes of the whole module."""
+"""A condition as the rules return it, with the state that it gives the whole module."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from application_connector.api.reasons import ConditionType, Reason, State
 from application_connector.errors import sentence
@@ -10,10 +11,14 @@ from application_connector.errors import sentence
 class Condition:
     type: ConditionType
     status: bool | None
-    """None if there is no telling."""
+    """None is Unknown."""
     reason: Reason
     message: str
     state: State = State.READY
+
+    @property
+    def status_text(self) -> Literal["True", "False", "Unknown"]:
+        return "Unknown" if self.status is None else "True" if self.status else "False"
 
 
 def fine(type_: ConditionType, message: str) -> Condition:

@@ -7,9 +7,10 @@ from application_connector.api.reasons import ConditionType, Reason
 from application_connector.api.spec import Spec
 from application_connector.lifecycle.conditions import Condition, failed, fine, listing, unreadable
 from application_connector.lifecycle.facts import Facts, Unknown
+from application_connector.lifecycle.inventory import PersistedState
 
 
-def judge_istio(facts: Facts) -> Condition:
+def istio_condition(facts: Facts) -> Condition:
     api, has_namespace = facts.istio_api, facts.has_istio_namespace
     if isinstance(api, Unknown):
         return unreadable(ConditionType.ISTIO, api)
@@ -46,3 +47,8 @@ def find_domain(spec: Spec, facts: Facts) -> tuple[str | None, Condition]:
         )
         return None, failed(ConditionType.DOMAIN, Reason.DOMAIN_INVALID, message)
     return domain, fine(ConditionType.DOMAIN, f"The domain {domain} is from {refs.SHOOT_INFO}.")
+
+
+def domain_in_use(spec: Spec | None, facts: Facts, state: PersistedState) -> str | None:
+    """With the last known domain, all that needs one keeps running and healing."""
+    return (spec and find_domain(spec, facts)[0]) or state.domain

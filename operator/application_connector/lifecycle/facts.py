@@ -1,15 +1,17 @@
 """What the cluster around the module is like. A read that fails is Unknown, never absent."""
 
 import asyncio
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import TypeVar
 
 from application_connector import refs
+from application_connector.api import names
 from application_connector.api.reasons import CertificateSource
+from application_connector.engine.resource_manager import Read
 from application_connector.kube.client import Reader
 from application_connector.kube.errors import KubeError
-from application_connector.kube.objects import Kind, Object, condition, dig, is_terminating
+from application_connector.kube.objects import Kind, Object, Ref, condition, dig, is_terminating
 
 T = TypeVar("T")
 
@@ -29,6 +31,10 @@ class Unknown:
 
     def __bool__(self) -> bool:
         raise TypeError("An unknown fact is neither true nor false.")
+
+
+Live = Mapping[Ref, Object | Unknown | None]
+"""Objects as they were read; None for one that does not exist."""
 
 
 @dataclass(frozen=True)
@@ -59,7 +65,7 @@ async def gather_facts(reader: Reader) -> Facts:
     return Facts(
         *await asyncio.gather(
             or_unknown(_istio_api(reader)),
-            or_unknown(_has_istio_namespace(reader)),
+            or_unknown(has_istio_namespace(reader)),
             or_unknown(_shoot_domain(reader)),
             or_unknown(_certificate_providers(reader)),
             or_unknown(_agent_configured(reader)),
@@ -75,6 +81,24 @@ async def or_unknown(read: Awaitable[T]) -> T | Unknown:
         return Unknown(str(error))
 
 
+async def read_live(read: Read, wanted: Collection[Ref], facts: Facts) -> dict[Ref, Object | Unknown | None]:
+    async def one(ref: Ref) -> Object | Unknown | None:
+        # Without the namespace we have no rights there either, and the server would answer 403.
+        if ref.namespace == names.ISTIO_NAMESPACE and facts.has_istio_namespace is False:
+            return None
+        return await or_unknown(read(ref))
+
+    return dict(zip(wanted, await asyncio.gather(*map(one, wanted)), strict=True))
+
+
+def first_unknown(values: Iterable[object]) -> Unknown | None:
+    return next((value for value in values if isinstance(value, Unknown)), None)
+
+
+def known_objects(live: Live) -> dict[Ref, Object | None]:
+    return {ref: obj for ref, obj in live.items() if not isinstance(obj, Unknown)}
+
+
 async def _istio_api(reader: Reader) -> IstioAPI:
     crds = {kind: await reader.get(refs.crd_of(kind)) for kind in refs.ISTIO_KINDS}
     served = {kind: _served_versions(crd).intersection(_ISTIO_VERSIONS) for kind, crd in crds.items()}
@@ -87,7 +111,7 @@ async def _istio_api(reader: Reader) -> IstioAPI:
     )
 
 
-async def _has_istio_namespace(reader: Reader) -> bool:
+async def has_istio_namespace(reader: Reader) -> bool:
     namespace = await reader.get(refs.ISTIO_NAMESPACE)
     return namespace is not None and not is_terminating(namespace)
 

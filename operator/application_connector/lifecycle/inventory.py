@@ -1,4 +1,4 @@
-"""What the operator remembers, and the ConfigMap that it is stored in."""
+"""The list of the module's objects, the state that outlives a restart, and their ConfigMap."""
 
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -47,13 +47,16 @@ class PersistedState(Model):
     needs_discovery: bool = Field(default=False, alias="needsSurvey")
     """Objects may exist that the inventory does not list yet."""
     owner: str | None = None
-    """The UID of the ApplicationConnector. None in a restored record, which waits for one."""
+    """The UID of the ApplicationConnector. None in a restored inventory that no resource has claimed yet."""
     domain: str | None = None
     mesh_id: str | None = None
     choice: Choice | None = None
     serving: Serving | None = None
     preserved_fields: dict[str, PreservedFields] = Field(default={}, alias="kept")
     """By the object's line in the inventory."""
+
+    def with_changes(self, **changes: Any) -> Self:
+        return self.model_copy(update=changes)
 
 
 class NewerInventoryError(ExplainedError):
@@ -66,7 +69,7 @@ class Inventory:
     objects: frozenset[Ref] = frozenset()
 
     def with_state(self, **changes: Any) -> Self:
-        return replace(self, state=self.state.model_copy(update=changes))
+        return replace(self, state=self.state.with_changes(**changes))
 
     def to_config_map(self) -> Object:
         data = {

@@ -7,7 +7,8 @@ from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, Proc
 from application_connector import __version__
 from application_connector.api.reasons import State
 from application_connector.api.status import Status
-from application_connector.lifecycle.reconcile.reconciler import PassResult
+from application_connector.engine.changeset import ChangeSet
+from application_connector.runtime.loop import Result
 
 _PREFIX = "application_connector_"
 _OUTCOMES = ("success", "retry", "error")
@@ -17,6 +18,7 @@ _PASS_SECONDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60
 class Metrics:
     def __init__(self) -> None:
         self.registry = CollectorRegistry()
+        self._is_failing = False
         ProcessCollector(registry=self.registry)
         self._passes = self._counter("passes_total", "Passes, by how they ended.", "outcome")
         self._duration = Histogram(
@@ -46,14 +48,20 @@ class Metrics:
     def record_request(self, method: str, status: int) -> None:
         self._requests.labels(method, status).inc()
 
-    def record_pass(self, result: PassResult | None, seconds: float) -> None:
+    def record_status(self, status: Status | None, changes: ChangeSet) -> None:
+        self._is_failing = status is not None and status.state == State.ERROR
+        self._show(status)
+        for entry in changes:
+            if entry.is_repair:
+                self._repairs.labels(entry.ref.kind.name).inc()
+
+    def record_pass(self, result: Result | None, seconds: float) -> None:
         """None stands for a pass that could not even write the status."""
         self._duration.observe(seconds)
-        self._passes.labels(_outcome(result)).inc()
-        if result:
-            for ref in result.repaired:
-                self._repairs.labels(ref.kind.name).inc()
-            self._show(result.status)
+        if result is None or (result.needs_retry and self._is_failing):
+            self._passes.labels("error").inc()
+        else:
+            self._passes.labels("retry" if result.needs_retry else "success").inc()
 
     def set_leading(self, is_leading: bool) -> None:
         self._leader.set(is_leading)
@@ -78,10 +86,3 @@ class Metrics:
 
     def _gauge(self, name: str, text: str, *labels: str) -> Gauge:
         return Gauge(_PREFIX + name, text, labels, registry=self.registry)
-
-
-def _outcome(result: PassResult | None) -> str:
-    if result and not result.needs_retry:
-        return "success"
-    is_only_waiting = result and (result.status is None or result.status.state != State.ERROR)
-    return "retry" if is_only_waiting else "error"

@@ -13,7 +13,6 @@ from application_connector.kube.client import Client
 from application_connector.kube.credentials import Credentials
 from application_connector.kube.lease import Lease
 from application_connector.lifecycle.reconcile.reconciler import Reconciler
-from application_connector.lifecycle.reconcile.tools import Tools
 from application_connector.lifecycle.reconcile.trimming import trim
 from application_connector.manager.metrics import Metrics
 from application_connector.manager.triggers import Triggers
@@ -83,7 +82,11 @@ class Manager:
             async with Cache(
                 self._client, self._worker.wake, trim, self._settings.watch_seconds
             ) as self._cache:
-                await self._worker.run(Reconciler(Tools(self._client, self._cache, self._renderer)).reconcile)
+                await self._worker.run(
+                    Reconciler(
+                        self._client, self._cache, self._renderer, self._metrics.record_status
+                    ).reconcile_all
+                )
         finally:
             self._metrics.set_leading(False)
 

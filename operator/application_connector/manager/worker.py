@@ -3,7 +3,6 @@
 import time
 from collections.abc import Awaitable, Callable
 
-from application_connector.lifecycle.reconcile.reconciler import PassResult
 from application_connector.manager.metrics import Metrics
 from application_connector.runtime.loop import Loop, Result
 from application_connector.runtime.settings import Settings
@@ -19,7 +18,7 @@ class Worker:
     def busy_since(self) -> float | None:
         return self._loop.busy_since
 
-    async def run(self, reconcile: Callable[[], Awaitable[PassResult]]) -> None:
+    async def run(self, reconcile: Callable[[], Awaitable[Result]]) -> None:
         async def measured() -> Result:
             started = time.monotonic()
             try:
@@ -28,6 +27,6 @@ class Worker:
                 self._metrics.record_pass(None, time.monotonic() - started)
                 raise
             self._metrics.record_pass(result, time.monotonic() - started)
-            return Result(result.needs_retry, result.requeue_after)
+            return result
 
         await self._loop.run(measured)

@@ -1,16 +1,15 @@
-"""What the operator would change on the live cluster. It draws the operator's own blueprint and plan."""
+"""What the operator would change on the live cluster. It runs the operator's own observe and decide steps."""
 
 import asyncio
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
 
 from application_connector import __version__, refs
 from application_connector.api import names
 from application_connector.api.reasons import Reason, State
 from application_connector.api.spec import Spec, parse_spec
 from application_connector.engine.apply import substance
+from application_connector.engine.health import RolloutJudge
 from application_connector.engine.preview import Preview, preview
-from application_connector.engine.resource_manager import ResourceManager
 from application_connector.errors import ExplainedError
 from application_connector.kube import kinds
 from application_connector.kube.client import Client
@@ -19,10 +18,12 @@ from application_connector.kube.objects import Object, Ref, dig, is_terminating
 from application_connector.lifecycle.adoption.discovery import discover_existing
 from application_connector.lifecycle.adoption.preserved_fields import preserved_paths
 from application_connector.lifecycle.conditions import Condition
-from application_connector.lifecycle.facts import Facts, Unknown, gather_facts
-from application_connector.lifecycle.inventory import PersistedState, Serving
-from application_connector.lifecycle.reconcile.decide import DesiredState, decide_state
-from application_connector.lifecycle.reconcile.inventory_store import InventoryStore
+from application_connector.lifecycle.facts import first_unknown, gather_facts, known_objects
+from application_connector.lifecycle.inventory import Serving
+from application_connector.lifecycle.inventory_store import load_inventory, resource_manager
+from application_connector.lifecycle.reconcile.decide import DesiredState, decide
+from application_connector.lifecycle.reconcile.observe import Observed, observe
+from application_connector.lifecycle.reconcile.prune import Retention, prunable
 from application_connector.lifecycle.trust.client_ca import carry_over
 from application_connector.render.helm import Helm
 from application_connector.render.images import default_images_from
@@ -59,25 +60,20 @@ async def find_difference(client: Client, helm: Helm, proposed: Object | None) -
     served = await find_served(client)
     resource = _subject(served, proposed)
     spec = parse_spec(resource.get("spec"))
-    resources = ResourceManager(client, client.get, obsolete_finalizers=[names.FINALIZER])
+    resources = resource_manager(client, client.get)
     renderer = await _operators_renderer(client, helm)
+    observed = await _observe(client, resource, renderer)
+    desired = await _final_state(client, observed, renderer)
 
-    facts = await _known_facts(client)
-    inventory = await InventoryStore(resources).load(resource)
-    if inventory.state.needs_discovery:
-        inventory = await discover_existing(inventory, facts, client.get, renderer)
-    desired = await _final_state(client, spec, facts, inventory.state, renderer)
-
-    changes, unread = await resources.plan(desired.objects, preserved_paths(desired.preserved_fields))
+    changes, unread = await resources.plan(desired.objects, preserved_paths(desired.state.preserved_fields))
     if unread:
         raise KubeError(unread[0].detail)
     previews = [each for each in await asyncio.gather(*(preview(client, each) for each in changes)) if each]
     previews += await _secrets_to_come(client, desired)
     refused = [each.ref for each in previews if each.refusal]
-    # The operator prunes nothing until all that is wanted is in place.
-    stale = [] if refused else desired.stale(inventory.objects)
-    for ref in {*desired.superseded(inventory.objects), *stale}:
-        if live := await client.get(ref):
+    listed = observed.inventory.objects
+    for ref in (desired.superseded & listed) | prunable(listed, desired.refs, desired.retained, refused):
+        if (live := await client.get(ref)) and resources.owner.owns(live):
             previews.append(Preview(ref, substance(live), None))
     return Difference(
         changes=sorted(previews, key=lambda each: each.ref),
@@ -100,7 +96,7 @@ def _subject(served: Object | None, proposed: Object | None) -> Object:
         raise ExplainedError(
             f"That {names.KIND} would be a duplicate; set its name to {Ref.of(served).name}."
         )
-    return (served or {"metadata": {"uid": ""}}) | {"spec": proposed.get("spec")}
+    return (served or {"metadata": {}}) | {"spec": proposed.get("spec")}
 
 
 async def _operators_renderer(client: Client, helm: Helm) -> Renderer:
@@ -113,48 +109,51 @@ async def _operators_renderer(client: Client, helm: Helm) -> Renderer:
     return Renderer(helm, default_images=default_images_from(env))
 
 
-async def _known_facts(client: Client) -> Facts:
+async def _observe(client: Client, resource: Object, renderer: Renderer) -> Observed:
     """The operator can wait for a fact. A preview that lacks one would only mislead."""
     facts = await gather_facts(client)
-    for fact in vars(facts).values():
-        if isinstance(fact, Unknown):
-            raise KubeError(fact.cause)
-    return facts
+    if (unknown := first_unknown(vars(facts).values())) is not None:
+        raise KubeError(unknown.cause)
+    inventory = await load_inventory(await client.get(refs.INVENTORY), client.get, resource)
+    if inventory.state.needs_discovery:
+        inventory = await discover_existing(inventory, facts, client.get, renderer)
+    # As if it were neither suspended nor being deleted, which the notes mention.
+    annotations = dig(resource, "metadata", "annotations", default={})
+    active = {
+        "metadata": {"annotations": annotations},
+        "spec": (resource.get("spec") or {}) | {"suspend": False},
+    }
+    return await observe(active, inventory, client, client.get, RolloutJudge(client))
 
 
-async def _final_state(
-    client: Client, spec: Spec, facts: Facts, state: PersistedState, renderer: Renderer
-) -> DesiredState:
+async def _final_state(client: Client, observed: Observed, renderer: Renderer) -> DesiredState:
     """A switch to a certificate of ours takes several passes; this is where they end."""
-
-    async def draw(state: PersistedState) -> DesiredState:
-        desired = await decide_state(spec, facts, state, client.get, renderer, datetime.now(UTC))
-        for condition in desired.conditions:
-            if condition.reason == Reason.READ_FAILED:
-                raise KubeError(condition.message)
-        return desired
-
-    desired = await draw(state)
+    desired = await decide(observed, renderer)
+    for condition in desired.conditions:
+        if condition.reason == Reason.READ_FAILED:
+            raise KubeError(condition.message)
     is_issuing = any(obj["kind"] == "Certificate" for obj in desired.tls.objects)
     if desired.tls.is_settled or not is_issuing:
         return desired
 
     old, new = desired.tls.serving.secret_name, names.SERVED_SECRET
-    cas = {
-        name: await client.get(refs.istio_secret(name)) for name in map(names.client_ca_secret, (old, new))
-    }
-    first = carry_over(old, new, cas, agent_may_run=facts.agent_configured is True)
+    secrets = {ref.name: obj for ref, obj in known_objects(observed.live).items()}
+    first = carry_over(old, new, secrets, agent_may_run=observed.facts.agent_configured is True)
     if isinstance(first, Condition):
         return replace(desired, conditions=[*desired.conditions, first])
-    final = await draw(state.model_copy(update={"serving": Serving(secret_name=new)}))
-    copy = first or desired.tls.client_ca_copy
-    return replace(final, tls=replace(final.tls, is_settled=True, client_ca_copy=copy))
+    inventory = observed.inventory.with_state(serving=Serving(secret_name=new))
+    final = await decide(replace(observed, inventory=inventory), renderer)
+    return replace(
+        final,
+        tls=replace(final.tls, client_ca_copy=first or desired.tls.client_ca_copy),
+        retained={ref: why for ref, why in final.retained.items() if why != Retention.SWITCHING},
+    )
 
 
 async def _secrets_to_come(client: Client, desired: DesiredState) -> list[Preview]:
     """Those whose content nobody knows yet, and the copy of the client CA."""
     planned = set(map(Ref.of, desired.objects))
-    expected = {ref for ref in desired.inventory if ref.kind == kinds.SECRET}
+    expected = {ref for ref in desired.refs if ref.kind == kinds.SECRET}
     if expected:
         expected.add(refs.istio_secret(names.SERVED_SECRET))
     coming = [ref.new() for ref in expected - planned if await client.get(ref) is None]

@@ -10,7 +10,7 @@ from application_connector.api import names
 from application_connector.kube import kinds
 from application_connector.kube.errors import KubeError
 from application_connector.kube.objects import Kind, Object, Ref, dig
-from application_connector.lifecycle.inventory import Inventory, NewerInventoryError
+from application_connector.lifecycle.inventory import NewerInventoryError
 from application_connector.lifecycle.workloads import WORKLOADS
 from application_connector.support.diagnose.applications import secrets_named
 from application_connector.support.diagnose.certificates import served_secret
@@ -56,10 +56,8 @@ async def find_objects(context: CheckContext) -> list[Object]:
     wanted |= {kinds.NAMESPACE.named(names.NAMESPACE), *map(refs.crd_of, _CRDS)}
     wanted |= set(istio_objects(version)) if (version := context.facts.istio_version) else set()
     with suppress(KubeError, NewerInventoryError):
-        stored = await reader.get(refs.INVENTORY)
-        if inventory := stored and Inventory.from_config_map(stored):
-            # The list can be edited, and only known kinds are known to be redacted well.
-            wanted |= {ref for ref in inventory.objects if ref.kind in _INSTALLED_KINDS}
+        # Only known kinds are known to be redacted well.
+        wanted |= {ref for ref in (await context.inventory()).objects if ref.kind in _INSTALLED_KINDS}
 
     found = [await _or(reader.get(ref), None) for ref in sorted(wanted)]
     for kind in (refs.CONNECTOR, *refs.DATA_KINDS):

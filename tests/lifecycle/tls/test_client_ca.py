@@ -1,6 +1,6 @@
 import pytest
 
-from application_connector.lifecycle.trust.client_ca import carry_over, judge_client_ca
+from application_connector.lifecycle.trust.client_ca import carry_over, client_ca_condition
 from tests.lifecycle.tls.samples import secret, tls_secret
 
 CA, OTHER = secret(cacert="one", crl="revoked"), secret(cacert="two")
@@ -39,6 +39,6 @@ def test_no_placeholder_is_made_and_nothing_is_overwritten(old, new, agent_may_r
     ],
 )
 def test_the_condition_says_which_ca_istio_trusts(ca, with_ca, status, words):
-    finding = judge_client_ca("mine", {"mine": tls_secret(with_ca=with_ca), "mine-cacert": ca})
+    finding = client_ca_condition("mine", {"mine": tls_secret(with_ca=with_ca), "mine-cacert": ca})
     assert (finding.status, finding.state) == (status, "Ready")
     assert words in finding.message

@@ -2,7 +2,7 @@ import pytest
 
 from application_connector.api.reasons import CertificateSource as Source
 from application_connector.api.spec import IssuerRef
-from application_connector.lifecycle.tls.issuance import Issuance, judge_issuance
+from application_connector.lifecycle.tls.issuance import Issuance, issuance_of
 from application_connector.render.certificates import certificate_objects
 from tests.lifecycle.tls.samples import DOMAIN
 
@@ -29,7 +29,7 @@ def live(desired, status, **spec):
     ],
 )
 def test_cert_managers_conditions_count_for_their_own_generation(conditions, expected):
-    assert judge_issuance(CERT_MANAGERS, live(CERT_MANAGERS, {"conditions": conditions})) == expected
+    assert issuance_of(CERT_MANAGERS, live(CERT_MANAGERS, {"conditions": conditions})) == expected
 
 
 @pytest.mark.parametrize(
@@ -45,7 +45,7 @@ def test_cert_managers_conditions_count_for_their_own_generation(conditions, exp
 )
 def test_gardeners_state_counts_for_its_own_generation(state, generation, expected):
     status = {"state": state, "observedGeneration": generation, "message": "said"}
-    assert judge_issuance(GARDENERS, live(GARDENERS, status, secretRef={"name": "x"})) == expected
+    assert issuance_of(GARDENERS, live(GARDENERS, status, secretRef={"name": "x"})) == expected
 
 
 @pytest.mark.parametrize(
@@ -60,4 +60,4 @@ def test_gardeners_state_counts_for_its_own_generation(state, generation, expect
 )
 def test_only_an_answer_to_the_present_request_counts(spec, is_ready):
     answered = live(CERT_MANAGERS, {"conditions": [READY]}, **spec)
-    assert judge_issuance(CERT_MANAGERS, answered).is_ready == is_ready
+    assert issuance_of(CERT_MANAGERS, answered).is_ready == is_ready

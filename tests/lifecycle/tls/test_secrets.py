@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 from cryptography.hazmat.primitives.serialization import BestAvailableEncryption, Encoding, PrivateFormat
 
-from application_connector.lifecycle.tls.secrets import judge_secret
+from application_connector.lifecycle.tls.secrets import check_secret
 from tests.lifecycle.tls.samples import DAY, HOST, NOW, pair, secret, tls_secret
 
 GOOD, OTHER = pair(), pair()
@@ -53,7 +53,7 @@ CASES = {
 @pytest.mark.parametrize("case", CASES)
 def test_a_secret_is_judged_as_istio_would_read_it(case):
     given, reason = CASES[case]
-    verdict = judge_secret(given, HOST, NOW)
+    verdict = check_secret(given, HOST, NOW)
     assert verdict.reason == reason
     assert verdict.is_usable == (not verdict.problem) == (reason is None)
     for value in filter(None, (given or {}).get("data", {}).values()):
@@ -63,6 +63,6 @@ def test_a_secret_is_judged_as_istio_would_read_it(case):
 
 @pytest.mark.parametrize(("lifetime", "notice"), [(365, 14), (90, 9), (1, 0.1)])
 def test_the_warning_comes_14_days_or_a_tenth_of_life_ahead_whichever_is_shorter(lifetime, notice):
-    leaf = judge_secret(tls_secret(lifetime=lifetime * DAY), HOST, NOW).leaf
+    leaf = check_secret(tls_secret(lifetime=lifetime * DAY), HOST, NOW).leaf
     assert leaf.not_after - leaf.warn_at == notice * DAY
     assert {leaf.warn_at, leaf.not_after} <= set(leaf.turning_points)

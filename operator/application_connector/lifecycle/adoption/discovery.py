@@ -1,4 +1,4 @@
-"""Finds an installation that has no record: the Go manager's, or our own whose record was lost."""
+"""Finds an installation that has no inventory: the Go manager's, or our own whose inventory was lost."""
 
 import asyncio
 from dataclasses import replace
@@ -40,7 +40,7 @@ async def infer_inventory(read: Read, resource: Object) -> Inventory:
         serving = Serving(secret_name=names.KYMA_SECRET, source=CertificateSource.KYMA)
         return Inventory(PersistedState(adopted=True, needs_discovery=True, serving=serving))
     if gateway or validator or agent:
-        return Inventory(_recollect(resource.get("status", {}), agent))
+        return Inventory(_recover_state(resource.get("status", {}), agent))
     # The finalizer shows that a manager has been here, and its deletion may have stopped halfway.
     return Inventory(PersistedState(needs_discovery=has_our_finalizer(resource)))
 
@@ -82,8 +82,8 @@ def _is_the_go_managers(*deployments: Object | None) -> bool:
     )
 
 
-def _recollect(status: Object, agent: Object | None) -> PersistedState:
-    """As much of a lost record as the status and the agent still show."""
+def _recover_state(status: Object, agent: Object | None) -> PersistedState:
+    """As much of a lost inventory as the status and the agent still show."""
     domain, secret_name = status.get("domainName"), dig(status, "tls", "secretName")
     source = next((each for each in CertificateSource if each == dig(status, "tls", "source")), None)
     template = dig(agent, "spec", "template")

@@ -17,7 +17,7 @@ from application_connector.lifecycle.inventory import PreservedFields
 
 PreservedByObject = Mapping[str, PreservedFields]
 
-# Counts as a person, so that these fields go once they are no longer on record.
+# Counts as a person, so that these fields go once they are no longer in the inventory.
 _RESTORING_MANAGER = "kubectl-kept-at-takeover"
 _BLOCKS = {
     names.GATEWAY: "appGateway",
@@ -47,7 +47,7 @@ async def find_preserved(desired: list[Object], read: Read) -> dict[str, Preserv
 async def follow_preserved(
     preserved_fields: PreservedByObject, desired: list[Object], read: Read, client: Client
 ) -> PreservedByObject:
-    """The record as the live objects have it now, after putting back what a recreation has lost."""
+    """The fields as the live objects have them now, after putting back what a recreation has lost."""
     wanted = {Ref.of(obj): obj for obj in desired}
     followed = {}
     for line, entry in preserved_fields.items():
@@ -67,6 +67,19 @@ async def follow_preserved(
     return followed
 
 
+def still_preserved(preserved_fields: PreservedByObject, desired: list[Object]) -> PreservedByObject:
+    """Without the variables that the spec now sets. Each goes whole, since
+    the server refuses a preserved `value` beside the spec's `valueFrom`.
+    """
+    remaining = dict(preserved_fields)
+    for obj in desired:
+        line = format_ref(Ref.of(obj))
+        if entry := preserved_fields.get(line):
+            rest = [path for path in paths(entry.fields) if not _is_in_a_variable_of(obj, path)]
+            remaining[line] = entry.model_copy(update={"fields": tree(rest)})
+    return remaining
+
+
 def preserved_paths(preserved_fields: PreservedByObject) -> dict[Ref, set[Path]]:
     return {parse_ref(line): paths(entry.fields) for line, entry in preserved_fields.items()}
 
@@ -79,6 +92,10 @@ def explain_preserved(preserved_fields: PreservedByObject) -> list[str]:
         for ref, members in preserved_paths(preserved_fields).items()
         for path in outermost(_without_bare_lists(members))
     ]
+
+
+def _is_in_a_variable_of(obj: Object, path: Path) -> bool:
+    return "f:env" in path[:-1] and contains(obj, path[: path.index("f:env") + 2])
 
 
 def _note(live: Object, members: Iterable[Path]) -> PreservedFields:

@@ -1,57 +1,73 @@
-"""The Events of a pass: changed conditions, repairs, and what else it had to say."""
+"""The Events of a pass: changed conditions, repairs and a takeover."""
 
 import asyncio
 import logging
-from datetime import datetime
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
 
 from application_connector.api import names
 from application_connector.api.reasons import State
-from application_connector.api.status import Status
-from application_connector.engine.changeset import Action, ChangeSetEntry
+from application_connector.engine.changeset import Action, ChangeSet, ChangeSetEntry
 from application_connector.engine.fields import describe, outermost
 from application_connector.kube import kinds
 from application_connector.kube.client import Client
 from application_connector.kube.errors import KubeError
 from application_connector.kube.objects import Object, Ref
-from application_connector.lifecycle.conditions import listing
-from application_connector.lifecycle.reconcile.report import Event, Report
+from application_connector.lifecycle.adoption.preserved_fields import explain_preserved
+from application_connector.lifecycle.conditions import Condition, listing
+from application_connector.lifecycle.inventory import PersistedState
+from application_connector.lifecycle.reconcile.status import stored_status
 
 logger = logging.getLogger(__name__)
 
 _LONGEST_MESSAGE = 1024
 
 
-def changed_conditions(before: Status, after: Status, report: Report) -> list[Event]:
-    earlier = {each.type: (each.status, each.reason) for each in before.conditions or []}
-    states: dict[str, str] = {type_: finding.state for type_, finding in report.conditions.items()}
-    return [
+@dataclass(frozen=True)
+class Event:
+    reason: str
+    message: str
+    is_warning: bool = False
+
+
+def transitions(resource: Object, conditions: list[Condition]) -> tuple[Event, ...]:
+    """An Event for each condition whose status or reason is not the stored one."""
+    earlier = {each.type: (each.status, each.reason) for each in stored_status(resource).conditions or []}
+    return tuple(
         Event(
             each.reason,
-            f"{each.type} is {each.status}: {each.message}",
-            is_warning=states.get(each.type, after.state if each.status == "False" else State.READY)
-            in (State.ERROR, State.WARNING),
+            f"{each.type} is {each.status_text}: {each.message}",
+            is_warning=each.state in (State.ERROR, State.WARNING),
         )
-        for each in after.conditions or []
-        if earlier.get(each.type) != (each.status, each.reason)
-    ]
+        for each in conditions
+        if earlier.get(each.type) != (each.status_text, each.reason)
+    )
 
 
-def repairs(entries: list[ChangeSetEntry]) -> list[Event]:
+def change_events(changes: ChangeSet) -> tuple[Event, ...]:
     events = []
-    for entry in entries:
+    for entry in changes:
+        if entry.action == Action.CREATED and entry.ref.name.endswith(names.CLIENT_CA_SUFFIX):
+            events.append(Event("ClientCACopied", f"Copied the client CA to {entry.ref}."))
         if entry.action == Action.REPLACING:
             events.append(Event("Recreated", f"Recreating {entry.ref}, because {entry.detail}.", True))
         if entry.is_repair:
             events.append(Event("DriftRepaired", _describe_repair(entry), is_warning=True))
-    return events
+    return tuple(events)
 
 
-async def send_events(client: Client, resource: Object, events: list[Event], now: datetime) -> None:
+def adoption_events(state: PersistedState) -> list[Event]:
+    adopted = [Event("Adopted", "Took over the installation of the Go manager.")] if state.adopted else []
+    return adopted + [Event("FieldKept", text, True) for text in explain_preserved(state.preserved_fields)]
+
+
+async def send_events(client: Client, resource: Object, events: Sequence[Event]) -> None:
     """Logs each too. An Event that cannot be stored is no reason to fail a pass."""
     for event in events:
         logger.log(logging.WARNING if event.is_warning else logging.INFO, event.message)
     try:
-        await asyncio.gather(*(client.create(_event(resource, event, now)) for event in events))
+        await asyncio.gather(*(client.create(_event(resource, event)) for event in events))
     except KubeError as error:
         logger.warning("Cannot record an Event: %s", error)
 
@@ -69,8 +85,8 @@ def _describe_repair(entry: ChangeSetEntry) -> str:
     return f"Restored {entry.ref} after an edit by {who}{removed}; change the {names.KIND} instead."
 
 
-def _event(resource: Object, event: Event, now: datetime) -> Object:
-    ref, timestamp = Ref.of(resource), f"{now:%Y-%m-%dT%H:%M:%SZ}"
+def _event(resource: Object, event: Event) -> Object:
+    ref, timestamp = Ref.of(resource), f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}"
     return {
         "apiVersion": kinds.EVENT.api_version,
         "kind": kinds.EVENT.name,

@@ -14,7 +14,7 @@ class Issuance:
     """The issuer's own words."""
 
 
-def judge_issuance(desired: Object, live: Object | None) -> Issuance:
+def issuance_of(desired: Object, live: Object | None) -> Issuance:
     if live is None or _request(live) != _request(desired):
         return Issuance()
     generation = live["metadata"]["generation"]

@@ -40,7 +40,7 @@ class Leaf:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class SecretStatus:
     leaf: Leaf | None
     """None unless the Secret holds a key pair."""
     reason: Reason | None = None
@@ -52,23 +52,23 @@ class Verdict:
         return self.reason is None
 
 
-def judge_secret(secret: Object | None, host: str, now: datetime) -> Verdict:
+def check_secret(secret: Object | None, host: str, now: datetime) -> SecretStatus:
     if secret is None:
-        return Verdict(None, Reason.SECRET_MISSING, "does not exist")
+        return SecretStatus(None, Reason.SECRET_MISSING, "does not exist")
     pair = key_pair(secret)
     leaf = _parse(pair["tls.crt"], pair["tls.key"]) if pair else "lacks the keys tls.crt and tls.key"
     if isinstance(leaf, str):
-        return Verdict(None, Reason.SECRET_INVALID, leaf)
+        return SecretStatus(None, Reason.SECRET_INVALID, leaf)
     if not leaf.covers(host):
         covered = ", ".join(leaf.hosts[:5]) or "no DNS name"
-        return Verdict(leaf, Reason.HOST_MISMATCH, f"has a certificate for {covered}, not for {host}")
+        return SecretStatus(leaf, Reason.HOST_MISMATCH, f"has a certificate for {covered}, not for {host}")
     if now >= leaf.not_after:
-        return Verdict(leaf, Reason.EXPIRED, f"has a certificate that expired on {when(leaf.not_after)}")
+        return SecretStatus(leaf, Reason.EXPIRED, f"has a certificate that expired on {when(leaf.not_after)}")
     if now < leaf.not_before - _CLOCK_SKEW:
-        return Verdict(
+        return SecretStatus(
             leaf, Reason.EXPIRED, f"has a certificate that is not valid before {when(leaf.not_before)}"
         )
-    return Verdict(leaf)
+    return SecretStatus(leaf)
 
 
 def key_pair(secret: Object | None) -> dict[str, str] | None:

@@ -31,7 +31,7 @@ def carry_over(old: str, new: str, secrets: Secrets, agent_may_run: bool) -> Obj
     )
 
 
-def judge_client_ca(credential: str, secrets: Secrets) -> Condition:
+def client_ca_condition(credential: str, secrets: Secrets) -> Condition:
     name = names.client_ca_secret(credential)
     ref = refs.istio_secret(name)
     if ca_of(secrets[name]):

@@ -1,24 +1,25 @@
-"""What the operator remembers: the part of its record that means something in another cluster."""
+"""The part of the operator's persisted state that means something in another cluster."""
 
 import asyncio
 from contextlib import suppress
 
 from application_connector import refs
 from application_connector.api import names
-from application_connector.engine.ownership import applied_view
 from application_connector.errors import ExplainedError
 from application_connector.kube.client import Client
 from application_connector.kube.errors import ConflictError
-from application_connector.kube.objects import Object, dig
-from application_connector.lifecycle.adoption.discovery import infer_inventory
+from application_connector.kube.objects import Object
 from application_connector.lifecycle.inventory import Inventory, PersistedState
+from application_connector.lifecycle.inventory_store import load_inventory
 
 _ATTEMPTS = 3
 
 
 async def read_inventory(client: Client, resource: Object | None) -> Inventory | None:
     """As the operator would load it, so also for the Go manager's. None if nothing is installed."""
-    return await _inventory_of(await client.get(refs.INVENTORY), client, resource)
+    stored = await client.get(refs.INVENTORY)
+    inventory = await load_inventory(stored, client.get, resource)
+    return inventory if stored or inventory.state != PersistedState() else None
 
 
 def portable_state(state: PersistedState) -> PersistedState:
@@ -60,7 +61,7 @@ async def write_state(
     """Keeps what an installation knows of itself: its objects, its mesh and the Secret that it serves."""
     for _ in range(_ATTEMPTS):
         stored = await client.get(refs.INVENTORY)
-        live = await _inventory_of(stored, client, resource) or Inventory(PersistedState())
+        live = await load_inventory(stored, client.get, resource)
         config_map = live.with_state(
             owner=None,
             adopted=saved.adopted,
@@ -78,7 +79,7 @@ async def write_state(
 
 
 async def hand_over(client: Client, saved: PersistedState, resource: Object | None, patience: float) -> bool:
-    """Writes the memory until the operator has adopted it, as a pass that began earlier saves its own.
+    """Writes the state until the operator has adopted it, as a pass that began earlier saves its own.
 
     False if the operator went on with another. One that does not run will find it when it starts.
     """
@@ -99,12 +100,3 @@ async def _once_claimed(client: Client, patience: float) -> PersistedState | Non
                     return inventory.state
                 await asyncio.sleep(0.1)
     return None
-
-
-async def _inventory_of(stored: Object | None, client: Client, resource: Object | None) -> Inventory | None:
-    if stored and (inventory := Inventory.from_config_map(stored)):
-        # Our write would vouch for a list that somebody has edited.
-        is_trusted = dig(applied_view(stored, names.FIELD_MANAGER), "data", "objects") is not None
-        return inventory if is_trusted else Inventory(inventory.state).with_state(needs_discovery=True)
-    inventory = await infer_inventory(client.get, resource or {"metadata": {}})
-    return inventory if inventory.state != PersistedState() else None

@@ -4,11 +4,12 @@ from application_connector import refs
 from application_connector.api import names
 from application_connector.api.reasons import ConditionType, Reason
 from application_connector.api.spec import Spec
-from application_connector.kube.objects import dig
 from application_connector.lifecycle.conditions import Condition
-from application_connector.lifecycle.tls.planning import plan_tls
-from application_connector.lifecycle.tls.secrets import ca_of, judge_secret
-from application_connector.lifecycle.trust.client_ca import judge_client_ca
+from application_connector.lifecycle.facts import read_live
+from application_connector.lifecycle.tls.inputs import credential_name, tls_refs
+from application_connector.lifecycle.tls.plan import plan_tls
+from application_connector.lifecycle.tls.secrets import ca_of, check_secret
+from application_connector.lifecycle.trust.client_ca import client_ca_condition
 from application_connector.support.diagnose.context import CheckContext
 from application_connector.support.diagnose.results import (
     CheckResult,
@@ -28,10 +29,10 @@ async def check_certificate(context: CheckContext) -> CheckResults:
     # The plan judges what the operator is about to serve, which it does not while it is down.
     if condition.status and (served := await served_secret(context)) and (domain := await context.domain()):
         ref = refs.istio_secret(served)
-        verdict = judge_secret(await context.reader.get(ref), names.gateway_host(domain), context.now)
-        if not verdict.is_usable:
+        secret = check_secret(await context.reader.get(ref), names.gateway_host(domain), context.now)
+        if not secret.is_usable:
             yield problem(
-                f"The Gateway serves {ref}, which {verdict.problem}", "a leading operator mends that"
+                f"The Gateway serves {ref}, which {secret.problem}", "a leading operator mends that"
             )
             return
     yield from_condition(condition)
@@ -46,7 +47,7 @@ async def check_client_ca(context: CheckContext) -> CheckResults:
     if condition.reason != Reason.CLIENT_CA_CONFLICT and (served := await served_secret(context)):
         own = names.client_ca_secret(served)
         secrets = {name: await context.reader.get(refs.istio_secret(name)) for name in (served, own)}
-        condition = judge_client_ca(served, secrets)
+        condition = client_ca_condition(served, secrets)
         trusts_the_servers_ca = secrets[own] is None and bool(ca_of(secrets[served]))
     if condition.reason == Reason.CLIENT_CA_MISSING and (trusts_the_servers_ca or await context.is_in_use()):
         yield CheckResult(Level.PROBLEM, condition.message)
@@ -55,11 +56,11 @@ async def check_client_ca(context: CheckContext) -> CheckResults:
 
 
 async def served_secret(context: CheckContext) -> str | None:
-    servers = dig(await context.istio_gateway(), "spec", "servers", default=[])
-    return next(filter(None, (dig(server, "tls", "credentialName") for server in servers)), None)
+    return credential_name(await context.istio_gateway())
 
 
 async def _planned(context: CheckContext, spec: Spec, type_: ConditionType) -> Condition:
-    domain, state = await context.domain(), await context.state()
-    plan = await plan_tls(spec.tls, domain, context.facts, state, context.reader.get, context.now)
+    facts, state = context.facts, await context.state()
+    live = await read_live(context.reader.get, tls_refs(spec, facts, state), facts)
+    plan = plan_tls(spec, facts, state, live, context.now)
     return next(condition for condition in plan.conditions if condition.type == type_)

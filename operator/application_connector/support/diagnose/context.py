@@ -1,4 +1,4 @@
-"""What the checks share: the resource, the facts, and the operator's memory."""
+"""What the checks share: the resource, the facts, and the operator's inventory."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,10 +11,10 @@ from application_connector.api.spec import InvalidSpecError, Spec, parse_spec
 from application_connector.kube.client import Client
 from application_connector.kube.errors import KubeError
 from application_connector.kube.objects import Object, Ref, dig
-from application_connector.lifecycle.adoption.discovery import infer_inventory
-from application_connector.lifecycle.dependencies import find_domain
+from application_connector.lifecycle.dependencies import domain_in_use
 from application_connector.lifecycle.facts import Facts, gather_facts
 from application_connector.lifecycle.inventory import Inventory, NewerInventoryError, PersistedState
+from application_connector.lifecycle.inventory_store import load_inventory
 from application_connector.support.cached_reader import CachedReader
 from application_connector.support.resource import find_served
 
@@ -28,18 +28,17 @@ class CheckContext:
     facts: Facts
     now: datetime
 
+    async def inventory(self) -> Inventory:
+        return await load_inventory(await self.reader.get(refs.INVENTORY), self.reader.get, self.resource)
+
     async def state(self) -> PersistedState:
-        stored = await self.reader.get(refs.INVENTORY)
-        with suppress(NewerInventoryError):
-            if inventory := stored and Inventory.from_config_map(stored):
-                return inventory.state
-        if self.resource is None:
-            return PersistedState()
-        return (await infer_inventory(self.reader.get, self.resource)).state
+        with suppress(NewerInventoryError):  # The check of the resource reports it.
+            return (await self.inventory()).state
+        return PersistedState()
 
     async def domain(self) -> str | None:
         """The one that the operator goes by."""
-        return (self.spec and find_domain(self.spec, self.facts)[0]) or (await self.state()).domain
+        return domain_in_use(self.spec, self.facts, await self.state())
 
     async def istio_gateway(self) -> Object | None:
         version = self.facts.istio_version

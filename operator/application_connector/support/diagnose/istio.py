@@ -3,7 +3,7 @@
 from application_connector.api import names
 from application_connector.kube import kinds
 from application_connector.kube.objects import Object, condition, dig, is_terminating, selector
-from application_connector.lifecycle.dependencies import judge_istio
+from application_connector.lifecycle.dependencies import istio_condition
 from application_connector.support.diagnose.context import CheckContext, istio_objects
 from application_connector.support.diagnose.results import CheckResults, from_condition, ok, problem
 
@@ -11,7 +11,7 @@ _INGRESS = {"istio": "ingressgateway"}
 
 
 async def check_istio(context: CheckContext) -> CheckResults:
-    istio = judge_istio(context.facts)
+    istio = istio_condition(context.facts)
     yield from_condition(istio)
     if not (istio.status and context.facts.istio_version):
         return

@@ -7,7 +7,7 @@ from application_connector.api.spec import InvalidSpecError, parse_spec
 from application_connector.errors import sentence
 from application_connector.kube.objects import Object, Ref, condition, dig, is_terminating
 from application_connector.lifecycle.election import elect, why_not_served
-from application_connector.lifecycle.inventory import Inventory, NewerInventoryError
+from application_connector.lifecycle.inventory import NewerInventoryError
 from application_connector.support.diagnose.context import CheckContext
 from application_connector.support.diagnose.results import CheckResult, CheckResults, Level, ok, problem
 
@@ -27,8 +27,7 @@ async def check_resource(context: CheckContext) -> CheckResults:
     ref = Ref.of(resource)
     try:
         spec = parse_spec(resource.get("spec"))
-        if stored := await context.reader.get(refs.INVENTORY):
-            Inventory.from_config_map(stored)
+        await context.inventory()
     except (InvalidSpecError, NewerInventoryError) as error:
         yield CheckResult(Level.PROBLEM, sentence(error))
         return

@@ -4,7 +4,7 @@ from application_connector.api import names
 from application_connector.kube import kinds
 from application_connector.kube.objects import Object, Ref, dig, is_terminating
 from application_connector.lifecycle.conditions import listing
-from application_connector.lifecycle.dependencies import judge_istio
+from application_connector.lifecycle.dependencies import istio_condition
 from application_connector.lifecycle.workloads import workloads_of
 from application_connector.support.diagnose.context import CheckContext
 from application_connector.support.diagnose.results import CheckResults, needs, ok, problem
@@ -13,7 +13,7 @@ _SIDECAR = "istio-proxy"
 
 
 async def check_sidecars(context: CheckContext) -> CheckResults:
-    if not judge_istio(context.facts).status:
+    if not istio_condition(context.facts).status:
         yield needs("Istio")
         return
     namespace = await context.reader.get(kinds.NAMESPACE.named(names.NAMESPACE))

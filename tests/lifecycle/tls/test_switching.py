@@ -9,13 +9,19 @@ from application_connector.api.reasons import CertificateSource as Source
 from application_connector.api.reasons import ConditionType, Reason
 from application_connector.lifecycle.conditions import failed
 from application_connector.lifecycle.inventory import Serving
-from application_connector.lifecycle.tls.decision import Situation, decide, secrets_that_matter
+from application_connector.lifecycle.tls.inputs import TLSInput, secrets_that_matter
 from application_connector.lifecycle.tls.issuance import Issuance
+from application_connector.lifecycle.tls.plan import plan_switch
 from application_connector.lifecycle.tls.source import ServerSecret
-from tests.lifecycle.tls.samples import DAY, HOST, NOW, secret, tls_secret
+from tests.lifecycle.tls.samples import DAY, DOMAIN, NOW, secret, tls_secret
 
-OURS, MINE = ServerSecret(Source.CERT_MANAGER, SERVED), ServerSecret(Source.SECRET, "mine")
-TARGETS = [OURS, MINE, ServerSecret(Source.GARDENER, SERVED), ServerSecret(Source.KYMA, KYMA_SECRET)]
+OURS, MINE = ServerSecret(Source.CERT_MANAGER, SERVED, DOMAIN), ServerSecret(Source.SECRET, "mine", DOMAIN)
+TARGETS = [
+    OURS,
+    MINE,
+    ServerSecret(Source.GARDENER, SERVED, DOMAIN),
+    ServerSecret(Source.KYMA, KYMA_SECRET, DOMAIN),
+]
 READY, PENDING, FAILED = Issuance(is_ready=True), Issuance(), Issuance(has_failed=True, message="quota")
 OLD, NEW, AGED = tls_secret(), tls_secret(with_ca=True), tls_secret(age=85 * DAY)
 EXPIRED, FOREIGN = tls_secret(age=91 * DAY), tls_secret(["other.org"])
@@ -26,7 +32,7 @@ CONFLICT = {"mine": OLD, "mine-cacert": OTHER_CA, f"{SERVED}-cacert": CA}
 def plan(current, target, secrets, issuance=READY, agent_may_run=True, obstacle=None):
     serving = current and Serving(secret_name=current.secret_name, source=current.source)
     read = {name: secrets.get(name) for name in secrets_that_matter(target, serving)}
-    return decide(Situation(target, serving, HOST, read, issuance, agent_may_run, NOW, obstacle), [], None)
+    return plan_switch(TLSInput(target, serving, read, issuance, agent_may_run, NOW, obstacle), [], None)
 
 
 def key_pair(given):

@@ -1,4 +1,4 @@
-"""The rules for the source, from spec, facts and memory to a plan."""
+"""The rules for the source, from spec, facts and persisted state to a plan."""
 
 from dataclasses import replace
 
@@ -8,10 +8,10 @@ from application_connector.api import names
 from application_connector.api.reasons import CertificateSource as Source
 from application_connector.api.spec import parse_spec
 from application_connector.errors import ExplainedError
-from application_connector.kube.errors import KubeError
 from application_connector.lifecycle.facts import Facts, IstioAPI, Unknown
 from application_connector.lifecycle.inventory import Choice, PersistedState, Serving
-from application_connector.lifecycle.tls.planning import plan_tls
+from application_connector.lifecycle.tls.inputs import tls_refs
+from application_connector.lifecycle.tls.plan import plan_tls
 from tests.lifecycle.tls.samples import DOMAIN, NOW, tls_secret
 
 FACTS = Facts(IstioAPI("v1"), True, DOMAIN, frozenset({Source.GARDENER, Source.CERT_MANAGER}), False, ())
@@ -26,13 +26,10 @@ def chose(source, domain=DOMAIN):
     return PersistedState(choice=Choice(source=source, domain=domain))
 
 
-async def plan(tls=None, state=FRESH, secrets=SECRETS, **facts):
-    async def read(ref):
-        return secrets.get(ref.name)
-
-    return await plan_tls(
-        parse_spec({"tls": tls or {}}).tls, DOMAIN, replace(FACTS, **facts), state, read, NOW
-    )
+def plan(tls=None, state=FRESH, secrets=SECRETS, **facts):
+    spec, facts = parse_spec({"tls": tls or {}, "domainName": DOMAIN}), replace(FACTS, **facts)
+    live = {ref: secrets.get(ref.name) for ref in tls_refs(spec, facts, state)}
+    return plan_tls(spec, facts, state, live, NOW)
 
 
 @pytest.mark.parametrize(
@@ -44,8 +41,8 @@ async def plan(tls=None, state=FRESH, secrets=SECRETS, **facts):
         ({}, PersistedState(adopted=True), "Kyma"),
     ],
 )
-async def test_what_is_given_comes_first_and_clears_the_choice(tls, state, source):
-    planned = await plan(tls, state)
+def test_what_is_given_comes_first_and_clears_the_choice(tls, state, source):
+    planned = plan(tls, state)
     assert (planned.serving.source, planned.choice) == (source, None)
     assert len(planned.objects) == ("issuerRef" in tls)
 
@@ -67,15 +64,15 @@ async def test_what_is_given_comes_first_and_clears_the_choice(tls, state, sourc
         (chose(Source.GARDENER), ONLY_CERT_MANAGER, "CertManager"),
     ],
 )
-async def test_otherwise_a_source_is_chosen_once_for_a_domain(state, facts, source):
-    planned = await plan(state=state, **facts)
+def test_otherwise_a_source_is_chosen_once_for_a_domain(state, facts, source):
+    planned = plan(state=state, **facts)
     assert planned.serving.source == source
     assert planned.choice == Choice(source=source, domain=DOMAIN)
 
 
 @pytest.mark.parametrize("tls", [{}, {"issuerRef": {"name": "a"}}])
-async def test_without_a_provider_nothing_is_chosen_or_asked_for(tls):
-    planned = await plan(tls, secrets={}, **NO_ISSUER)
+def test_without_a_provider_nothing_is_chosen_or_asked_for(tls):
+    planned = plan(tls, secrets={}, **NO_ISSUER)
     assert (planned.conditions[0].reason, planned.choice, planned.objects) == (
         "NoCertificateProvider",
         None,
@@ -83,19 +80,12 @@ async def test_without_a_provider_nothing_is_chosen_or_asked_for(tls):
     )
 
 
-async def test_a_fallback_that_was_never_served_does_not_shut_out_a_returning_issuer():
+def test_a_fallback_that_was_never_served_does_not_shut_out_a_returning_issuer():
     secrets = {names.SERVED_SECRET: tls_secret(), names.KYMA_SECRET: tls_secret(["*.local.kyma.dev"])}
-    away = await plan(state=PersistedState(serving=OURS), secrets=secrets, **NO_ISSUER)
+    away = plan(state=PersistedState(serving=OURS), secrets=secrets, **NO_ISSUER)
     assert away.serving == OURS
-    back = await plan(
-        state=PersistedState(serving=OURS, choice=away.choice), secrets=secrets, **ONLY_CERT_MANAGER
-    )
+    back = plan(state=PersistedState(serving=OURS, choice=away.choice), secrets=secrets, **ONLY_CERT_MANAGER)
     assert back.choice.source == "CertManager"
-
-
-class Unreadable(dict):
-    def get(self, name):
-        raise KubeError("timed out")
 
 
 @pytest.mark.parametrize(
@@ -103,15 +93,15 @@ class Unreadable(dict):
     [
         {"tls": {"secretName": "mine"}, "istio_api": Unknown("timed out")},
         {"tls": {"secretName": "mine"}, "has_istio_namespace": Unknown("timed out")},
-        {"tls": {"secretName": "mine"}, "secrets": Unreadable()},
+        {"tls": {"secretName": "mine"}, "secrets": {"mine": Unknown("timed out")}},
         {"tls": {"issuerRef": {"name": "a"}}, "certificate_providers": Unknown("timed out")},
         {"certificate_providers": Unknown("timed out")},
         {"shoot_domain": Unknown("timed out")},
     ],
 )
-async def test_a_failed_read_switches_and_prunes_nothing(lost):
+def test_a_failed_read_switches_and_prunes_nothing(lost):
     state = PersistedState(serving=OURS, choice=Choice(source=Source.CERT_MANAGER, domain="old.example.com"))
-    planned = await plan(state=state, **lost)
+    planned = plan(state=state, **lost)
     assert (planned.serving, planned.choice, planned.is_settled) == (OURS, state.choice, False)
     assert "timed out" in planned.conditions[0].message
 

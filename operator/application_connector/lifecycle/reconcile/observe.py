@@ -1,0 +1,102 @@
+"""Observe: reads all that the other steps go by. A read that fails gives Unknown, and stops nothing."""
+
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+
+from application_connector import refs
+from application_connector.api.reasons import ConditionType, Reason
+from application_connector.api.spec import DeletionPolicy, InvalidSpecError, Spec, parse_spec
+from application_connector.engine.health import RolloutJudge
+from application_connector.engine.resource_manager import Read
+from application_connector.kube.client import Reader
+from application_connector.kube.objects import Object, Ref, dig, is_terminating
+from application_connector.lifecycle.conditions import Condition, failed, listing, warning
+from application_connector.lifecycle.facts import Facts, Live, gather_facts, or_unknown, read_live
+from application_connector.lifecycle.inventory import Inventory
+from application_connector.lifecycle.tls.inputs import served_refs, tls_refs
+from application_connector.lifecycle.workloads import Workloads, observe_workloads
+
+_SUSPENDED = warning(
+    ConditionType.READY,
+    Reason.SUSPENDED,
+    "Nothing is applied or healed while spec.suspend is true; set it to false to go on.",
+)
+
+
+@dataclass(frozen=True)
+class Observed:
+    resource: Object
+    now: datetime
+    spec: Spec | None
+    """None if it is invalid."""
+    inventory: Inventory
+    facts: Facts
+    blockers: tuple[Condition, ...] = ()
+    """Why the resource is not acted on as it is: suspension, an invalid spec, or a blocked deletion."""
+    live: Live = field(default_factory=dict)
+    workloads: Workloads = field(default_factory=dict)
+
+    @property
+    def may_uninstall(self) -> bool:
+        is_blocked = any(each.reason == Reason.DELETION_BLOCKED for each in self.blockers)
+        return is_terminating(self.resource) and not is_blocked
+
+    @property
+    def may_apply(self) -> bool:
+        return not self.may_uninstall and all(
+            each.reason == Reason.DELETION_BLOCKED for each in self.blockers
+        )
+
+
+async def observe(
+    resource: Object, inventory: Inventory, reader: Reader, read: Read, rollouts: RolloutJudge
+) -> Observed:
+    """`read` gives the module's own objects and Secrets, and `reader` everything else."""
+    spec, blockers = read_spec(resource)
+    if is_terminating(resource):
+        blockers += await _deletion_blockers(resource, reader)
+    facts = await gather_facts(reader)
+    observed = Observed(resource, datetime.now(UTC), spec, inventory, facts, blockers)
+    if observed.may_uninstall:
+        return observed
+
+    if spec and observed.may_apply:
+        live = await read_live(read, tls_refs(spec, facts, inventory.state), facts)
+    else:
+        # Nothing will be applied, so only this shows what is missing and which Secret the Gateway names.
+        live = await read_live(read, inventory.objects, facts)
+        live |= await read_live(read, served_refs(live, inventory), facts)
+    if facts.agent_configured is True:
+        live[refs.AGENT_CONNECTION] = await or_unknown(reader.get(refs.AGENT_CONNECTION))
+    return replace(observed, live=live, workloads=await observe_workloads(resource, read, reader, rollouts))
+
+
+def read_spec(resource: Object) -> tuple[Spec | None, tuple[Condition, ...]]:
+    """The spec, and the reasons not to apply it."""
+    suspended = (_SUSPENDED,) if dig(resource, "spec", "suspend") is True else ()
+    try:
+        return parse_spec(resource.get("spec")), suspended
+    except InvalidSpecError as error:
+        return None, (*suspended, failed(ConditionType.READY, Reason.INVALID_SPEC, str(error)))
+
+
+def deletion_policy(resource: Object) -> DeletionPolicy:
+    """Read on its own, as the rest of the spec may be invalid. An unknown value counts as Block."""
+    written = dig(resource, "spec", "deletionPolicy")
+    return next((policy for policy in DeletionPolicy if policy == written), DeletionPolicy.BLOCK)
+
+
+async def _deletion_blockers(resource: Object, reader: Reader) -> tuple[Condition, ...]:
+    if deletion_policy(resource) != DeletionPolicy.BLOCK:
+        return ()
+    applications = await reader.list(refs.APPLICATION)
+    handmade = sorted(
+        Ref.of(each).name for each in applications if dig(each, "spec", "compassMetadata") is None
+    )
+    if not handmade:
+        return ()
+    message = (
+        f"Deletion waits for the Applications {listing(handmade)}; delete them, or set spec.deletionPolicy "
+        "to Keep or Purge."
+    )
+    return (warning(ConditionType.READY, Reason.DELETION_BLOCKED, message),)

@@ -1,0 +1,92 @@
+"""What a pass needs before it can observe: the inventory, the finalizer and access to istio-system."""
+
+import asyncio
+from contextlib import suppress
+
+from application_connector import refs
+from application_connector.api import names
+from application_connector.engine.changeset import Action, ChangeSet, ChangeSetEntry
+from application_connector.engine.resource_manager import ResourceManager
+from application_connector.kube import kinds
+from application_connector.kube.client import Client, Reader
+from application_connector.kube.errors import ApiError
+from application_connector.kube.objects import Object, Ref, is_terminating
+from application_connector.lifecycle.adoption.discovery import discover_existing
+from application_connector.lifecycle.election import has_our_finalizer
+from application_connector.lifecycle.facts import gather_facts, has_istio_namespace, or_unknown
+from application_connector.lifecycle.inventory import Inventory
+from application_connector.lifecycle.inventory_store import InventoryStore
+from application_connector.lifecycle.reconcile.events import adoption_events, send_events
+from application_connector.lifecycle.reconcile.observe import read_spec
+from application_connector.render.renderer import Renderer
+
+# istio-system may not have existed when the manifest was applied, so the operator makes this binding itself.
+_BINDING = refs.ISTIO_ACCESS.new(
+    names.OWNER_LABELS,
+    roleRef={
+        "apiGroup": kinds.CLUSTER_ROLE.group,
+        "kind": kinds.CLUSTER_ROLE.name,
+        "name": names.ISTIO_ACCESS,
+    },
+    subjects=[{"kind": kinds.SERVICE_ACCOUNT.name, "name": names.MANAGER, "namespace": names.NAMESPACE}],
+)
+_PROPAGATION_SECONDS = 3
+
+
+async def prepare(
+    resource: Object, client: Client, reader: Reader, store: InventoryStore, renderer: Renderer
+) -> tuple[Inventory, ChangeSet]:
+    inventory, changes = await store.load(resource), ChangeSet()
+    if is_terminating(resource):
+        is_active = inventory.state.needs_discovery
+    else:
+        is_active = not read_spec(resource)[1]
+        # Saved first, since a takeover can only be told from a fresh install before we change anything.
+        changes += await store.save(inventory)
+        changes += await _add_finalizer(client, resource)
+
+    if (is_active or inventory.objects) and await or_unknown(has_istio_namespace(reader)) is True:
+        changes += await _bind_in_istio_system(client, reader, store.resources)
+    if is_active and inventory.state.needs_discovery:
+        inventory = await discover_existing(inventory, await gather_facts(reader), client.get, renderer)
+        await store.save(inventory)
+        await send_events(client, resource, adoption_events(inventory.state))
+    return inventory, changes
+
+
+async def _add_finalizer(client: Client, resource: Object) -> ChangeSet:
+    if has_our_finalizer(resource):
+        return ChangeSet()
+    metadata, path = resource["metadata"], "/metadata/finalizers"
+    patched = await client.patch(
+        Ref.of(resource),
+        [
+            {"op": "test", "path": "/metadata/uid", "value": metadata["uid"]},
+            {"op": "test", "path": path, "value": metadata.get("finalizers")},
+            {"op": "add", "path": path, "value": [*metadata.get("finalizers", []), names.FINALIZER]},
+        ],
+    )
+    return ChangeSet((ChangeSetEntry(Ref.of(resource), Action.UPDATED, result=patched),))
+
+
+async def _bind_in_istio_system(client: Client, reader: Reader, resources: ResourceManager) -> ChangeSet:
+    # Without the manifest's ClusterRole we run from somebody's own kubeconfig, and have what they have.
+    if await reader.get(refs.ISTIO_ACCESS_ROLE) is None:
+        return ChangeSet()
+    changes = await resources.apply_all([_BINDING])
+    if any(entry.result for entry in changes):
+        with suppress(TimeoutError):
+            await asyncio.wait_for(_until_let_in(client), _PROPAGATION_SECONDS)
+    return changes
+
+
+async def _until_let_in(client: Client) -> None:
+    """The server's authoriser learns of a binding a moment after it is stored."""
+    while True:
+        try:
+            await client.get(refs.istio_secret(names.SERVED_SECRET))
+            return
+        except ApiError as error:
+            if error.status != 403:
+                raise
+        await asyncio.sleep(0.01)

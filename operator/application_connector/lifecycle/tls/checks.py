@@ -1,0 +1,123 @@
+"""The rules behind CertificateReady. Each check names one problem, and the first that finds it wins."""
+
+from application_connector import refs
+from application_connector.api import names
+from application_connector.api.reasons import CertificateSource, ConditionType, Reason, State
+from application_connector.kube.objects import Object
+from application_connector.lifecycle.conditions import Condition, failed, fine, waiting
+from application_connector.lifecycle.facts import PROVIDER_KINDS
+from application_connector.lifecycle.tls.inputs import TLSInput
+from application_connector.lifecycle.tls.secrets import SecretStatus, when
+from application_connector.lifecycle.tls.source import ServerSecret
+
+_TYPE = ConditionType.CERTIFICATE
+_ISSUED = refs.istio_secret(names.ISSUED_SECRET)
+_CERTIFICATE = f"Certificate {names.ISTIO_NAMESPACE}/{names.CERTIFICATE}"
+
+
+def source_problem(given: TLSInput) -> Condition | None:
+    """Why the wanted source has no certificate for us yet."""
+    checks = (secret_is_unusable,) if not given.target.is_issued_for_us else ISSUER_CHECKS
+    return given.obstacle or next(filter(None, (check(given) for check in checks)), None)
+
+
+def served_condition(given: TLSInput, name: str, served: SecretStatus) -> Condition:
+    """For the Secret that the Gateway has, which may not be the wanted one yet."""
+    if problem := next(filter(None, (check(given, name, served) for check in SERVED_CHECKS)), None):
+        return problem
+    assert served.leaf is not None
+    return fine(
+        _TYPE, f"{refs.istio_secret(name)} covers {given.target.host} until {when(served.leaf.not_after)}."
+    )
+
+
+def missing_provider(target: ServerSecret, certificates: list[Object], has_secret: bool) -> Condition | None:
+    if target.is_last_resort and not has_secret:
+        message = (
+            "Nothing here can provide a server certificate; set spec.tls.secretName to a Secret in "
+            f"{names.ISTIO_NAMESPACE}, or install cert-manager."
+        )
+    elif target.is_issued_for_us and not certificates:
+        crds = " and ".join(kind.crd_name for kind in PROVIDER_KINDS[target.source])
+        message = (
+            f"spec.tls.issuerRef needs {crds}, which this cluster lacks; install it, or change spec.tls."
+        )
+    else:
+        return None
+    return failed(_TYPE, Reason.NO_CERTIFICATE_PROVIDER, message)
+
+
+def secret_is_unusable(given: TLSInput) -> Condition | None:
+    target, secret = given.target, given.check(given.target.secret_name)
+    if secret.reason is None:
+        return None
+    is_named = target.source == CertificateSource.SECRET
+    remedy = "correct spec.tls.secretName" if is_named else "set spec.tls to another source"
+    problem = f"{refs.istio_secret(target.secret_name)} {secret.problem}"
+    return failed(_TYPE, secret.reason, f"{problem}; give it a key pair for {target.host}, or {remedy}.")
+
+
+def issuance_has_failed(given: TLSInput) -> Condition | None:
+    if not given.issuance.has_failed:
+        return None
+    problem = f"Issuing the {given.target.source} {_CERTIFICATE} failed{_issuers_words(given)}"
+    return failed(
+        _TYPE, Reason.ISSUANCE_FAILED, f"{problem}; mend its issuer, or set spec.tls to another source."
+    )
+
+
+def issued_certificate_has_expired(given: TLSInput) -> Condition | None:
+    issued = given.check(names.ISSUED_SECRET)
+    if issued.reason != Reason.EXPIRED:
+        return None
+    remedy = f"see why the {given.target.source} {_CERTIFICATE} is not renewed{_issuers_words(given)}"
+    return failed(_TYPE, Reason.EXPIRED, f"{_ISSUED} {issued.problem}; {remedy}.")
+
+
+def is_not_issued_yet(given: TLSInput) -> Condition | None:
+    issued = given.check(names.ISSUED_SECRET)
+    if given.issuance.is_ready and issued.is_usable:
+        return None
+    why = (
+        f" (it is reported ready, but {_ISSUED} {issued.problem})"
+        if given.issuance.is_ready
+        else _issuers_words(given)
+    )
+    return waiting(
+        _TYPE, Reason.ISSUING, f"Waiting for the {given.target.source} {_CERTIFICATE} to be issued{why}."
+    )
+
+
+def served_is_unusable(given: TLSInput, name: str, served: SecretStatus) -> Condition | None:
+    if served.reason is None:
+        return None
+    if name != given.target.secret_name:
+        remedy = "the switch away from it waits, so see ClientCAReady"
+    elif name == names.SERVED_SECRET:
+        remedy = "the operator replaces it only while the spec is valid and not suspended"
+    else:
+        return secret_is_unusable(given)
+    return failed(_TYPE, served.reason, f"{refs.istio_secret(name)} {served.problem}; {remedy}.")
+
+
+def served_is_expiring(given: TLSInput, name: str, served: SecretStatus) -> Condition | None:
+    if served.leaf is None or given.now < served.leaf.warn_at:
+        return None
+    is_ours = name == names.SERVED_SECRET
+    remedy = (
+        f"see why the {_CERTIFICATE} is not renewed{_issuers_words(given)}"
+        if is_ours
+        else "renew it before then"
+    )
+    message = (
+        f"The certificate in {refs.istio_secret(name)} expires on {when(served.leaf.not_after)}; {remedy}."
+    )
+    return Condition(_TYPE, True, Reason.EXPIRING, message, State.WARNING)
+
+
+ISSUER_CHECKS = (issuance_has_failed, issued_certificate_has_expired, is_not_issued_yet)
+SERVED_CHECKS = (served_is_unusable, served_is_expiring)
+
+
+def _issuers_words(given: TLSInput) -> str:
+    return f" ({given.issuance.message.rstrip('.')})" if given.issuance.message else ""

@@ -1,0 +1,73 @@
+"""Which objects the certificate rules need, and those objects gathered into one input. No I/O."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from application_connector import refs
+from application_connector.api import names
+from application_connector.api.spec import Spec
+from application_connector.kube.objects import Object, Ref, dig
+from application_connector.lifecycle.conditions import Condition
+from application_connector.lifecycle.facts import Facts, Live, Unknown
+from application_connector.lifecycle.inventory import Inventory, PersistedState, Serving
+from application_connector.lifecycle.tls.issuance import Issuance
+from application_connector.lifecycle.tls.secrets import SecretStatus, check_secret
+from application_connector.lifecycle.tls.source import ServerSecret, find_source
+from application_connector.lifecycle.trust.client_ca import Secrets
+from application_connector.render.certificates import certificate_objects
+
+
+@dataclass(frozen=True)
+class TLSInput:
+    target: ServerSecret
+    current: Serving | None
+    secrets: Secrets
+    issuance: Issuance
+    agent_may_run: bool
+    now: datetime
+    obstacle: Condition | None = None
+    """Why the target cannot be had at all."""
+
+    def check(self, name: str) -> SecretStatus:
+        return check_secret(self.secrets[name], self.target.host, self.now)
+
+
+def secrets_that_matter(target: ServerSecret, current: Serving | None) -> set[str]:
+    credentials = {target.secret_name, (current or target).secret_name}
+    issued = {names.ISSUED_SECRET} if names.SERVED_SECRET in credentials else set()
+    return credentials | set(map(names.client_ca_secret, credentials)) | issued
+
+
+def tls_refs(spec: Spec, facts: Facts, state: PersistedState) -> set[Ref]:
+    """What must be read before `plan_tls`."""
+    target = find_source(spec, facts, state)
+    if isinstance(target, Condition):
+        return set()
+    secrets = set(map(refs.istio_secret, secrets_that_matter(target, state.serving)))
+    return secrets | set(map(Ref.of, requested_certificates(target, spec, facts)[-1:]))
+
+
+def served_refs(live: Live, inventory: Inventory) -> set[Ref]:
+    """What must be read before `check_served`, once the inventory's objects are."""
+    name = served_secret(live, inventory)
+    return {refs.istio_secret(name), refs.istio_secret(names.client_ca_secret(name))} if name else set()
+
+
+def served_secret(live: Live, inventory: Inventory) -> str | None:
+    """The one that the live Istio Gateway names, else the one that we gave it last."""
+    gateways = (obj for ref, obj in live.items() if ref.kind == refs.ISTIO_GATEWAY and isinstance(obj, dict))
+    last = inventory.state.serving if inventory.objects else None
+    return credential_name(next(gateways, None)) or (last.secret_name if last else None)
+
+
+def credential_name(gateway: Object | None) -> str | None:
+    servers = dig(gateway, "spec", "servers", default=[])
+    return next(filter(None, (dig(server, "tls", "credentialName") for server in servers)), None)
+
+
+def requested_certificates(target: ServerSecret, spec: Spec, facts: Facts) -> list[Object]:
+    """The server's Certificate comes last. Empty if the issuer's API is missing."""
+    providers = facts.certificate_providers
+    if isinstance(providers, Unknown) or target.source not in providers:
+        return []
+    return certificate_objects(target.source, spec.tls.issuer_ref, target.domain)
