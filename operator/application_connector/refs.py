@@ -43,5 +43,8 @@ def istio_secret(name: str) -> Ref:
     return kinds.SECRET.named(name, names.ISTIO_NAMESPACE)
 
 
+ISSUED_SECRET, SERVED_SECRET, OWN_CA = map(
+    istio_secret, (names.ISSUED_SECRET, names.SERVED_SECRET, names.OWN_CA)
+)
 # The only Secrets that are ours to delete.
-OWN_SECRETS = frozenset(map(istio_secret, (names.ISSUED_SECRET, names.SERVED_SECRET, names.OWN_CA)))
+OWN_SECRETS = frozenset({ISSUED_SECRET, SERVED_SECRET, OWN_CA})

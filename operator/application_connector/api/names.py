@@ -11,6 +11,7 @@ NAMESPACE = "kyma-system"
 ISTIO_NAMESPACE = "istio-system"
 
 FIELD_MANAGER = "application-connector-manager"
+RESTORE_FIELD_MANAGER = "application-connector-restore"
 FINALIZER = "application-connector-manager.kyma-project.io/deletion-hook"
 LEASE = "3e432b4e.acm.operator.kyma-project.io"
 MANAGER = "application-connector-controller-manager"
@@ -21,6 +22,7 @@ ISTIO_ACCESS = "application-connector-istio-system-access"
 # On every object that the operator applies; its watches select on them.
 OWNER_LABELS = {"app.kubernetes.io/managed-by": FIELD_MANAGER, "kyma-project.io/module": MODULE}
 RECONCILE_ANNOTATION = "application-connector.kyma-project.io/reconcile-now"
+ACCEPT_CA_ANNOTATION = "application-connector.kyma-project.io/accept-ca"
 MESH_ANNOTATION = "application-connector.kyma-project.io/mesh"
 SIDECAR_LABEL = "sidecar.istio.io/inject"
 APP_ARMOR_ANNOTATION = "container.apparmor.security.beta.kubernetes.io/"

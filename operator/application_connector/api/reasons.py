@@ -55,6 +55,7 @@ class Reason(StrEnum):
     HOST_MISMATCH = "HostMismatch"
     EXPIRED = "Expired"
     EXPIRING = "Expiring"
+    CA_REPLACED = "CAReplaced"
     NO_CERTIFICATE_PROVIDER = "NoCertificateProvider"
 
     ROLLING_OUT = "RollingOut"

@@ -52,6 +52,8 @@ class PersistedState(Model):
     mesh_id: str | None = None
     choice: Choice | None = None
     serving: Serving | None = None
+    ca_key: str | None = None
+    """Identifies the key of our own CA that external systems are known to trust."""
     preserved_fields: dict[str, PreservedFields] = Field(default={}, alias="kept")
     """By the object's line in the inventory."""
 

@@ -155,7 +155,7 @@ async def _secrets_to_come(client: Client, desired: DesiredState) -> list[Previe
     planned = set(map(Ref.of, desired.objects))
     expected = {ref for ref in desired.refs if ref.kind == kinds.SECRET}
     if expected:
-        expected.add(refs.istio_secret(names.SERVED_SECRET))
+        expected.add(refs.SERVED_SECRET)
     coming = [ref.new() for ref in expected - planned if await client.get(ref) is None]
     copies = [desired.tls.client_ca_copy] if desired.tls.client_ca_copy else []
     return [Preview(Ref.of(obj), None, obj) for obj in (*coming, *copies)]

@@ -36,7 +36,7 @@ def test_no_switch_leaves_the_gateway_without_a_usable_secret_or_its_client_ca(c
     cluster.delete(Ref.of(rival))
     assert module.wait_for("Ready")["tls"]["source"] == "Secret"
     users.append(cluster[istio_secret("mine-cacert")])
-    assert seen.certificate_things(cluster) == {f"Secret/{Ref.of(each).name}" for each in users}
+    assert seen.certificate_things(cluster) == {f"Secret/{ref.name}" for ref in (OWN_CA, *map(Ref.of, users))}
     assert seen.agent_environment(module)["APP_CA_CERTIFICATES_SECRET"] == "istio-system/mine-cacert"
 
     # Back to our own CA, with a slow issuer.
@@ -57,8 +57,8 @@ def test_no_switch_leaves_the_gateway_without_a_usable_secret_or_its_client_ca(c
     cluster.issuer.recover()
     assert module.wait_for("Ready")["tls"]["source"] == "Gardener"
     assert cluster[GARDENERS]["spec"]["issuerRef"] == {"name": "own", "namespace": "garden"}
-    eventually(lambda: OWN_CA not in cluster)
-    assert not cluster.list(stand_ins.ISSUER, names.ISTIO_NAMESPACE)
+    eventually(lambda: not cluster.list(stand_ins.ISSUER, names.ISTIO_NAMESPACE))
+    assert OWN_CA in cluster
 
     # To an issuer of cert-manager.
     cluster.apply(stand_ins.CLUSTER_ISSUER.named("acme").new(spec={"acme": {}}))

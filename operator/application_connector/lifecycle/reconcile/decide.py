@@ -15,11 +15,12 @@ from application_connector.kube.objects import Object, Ref, dig
 from application_connector.lifecycle.adoption.preserved_fields import still_preserved
 from application_connector.lifecycle.conditions import Condition, failed
 from application_connector.lifecycle.dependencies import domain_in_use, find_domain, istio_condition
-from application_connector.lifecycle.facts import Facts, IstioAPI, Unknown
+from application_connector.lifecycle.facts import Facts, IstioAPI, Unknown, known_objects
 from application_connector.lifecycle.inventory import PersistedState
 from application_connector.lifecycle.reconcile.installed import cannot_reconcile
 from application_connector.lifecycle.reconcile.observe import Observed
 from application_connector.lifecycle.reconcile.prune import Retention, retain
+from application_connector.lifecycle.tls.own_ca import accepted_key
 from application_connector.lifecycle.tls.plan import TLSPlan, plan_tls
 from application_connector.render.context import RenderContext
 from application_connector.render.patches import apply_patches, explain_failures
@@ -68,6 +69,8 @@ class DesiredState:
 async def decide(observed: Observed, renderer: Renderer) -> DesiredState:
     spec, facts, state = observed.spec, observed.facts, observed.inventory.state
     assert spec is not None
+    ca = known_objects(observed.live).get(refs.OWN_CA)
+    state = state.with_changes(ca_key=accepted_key(state.ca_key, ca, observed.resource))
     tls = plan_tls(spec, facts, state, observed.live, observed.now)
     context = _render_context(spec, facts, state, tls)
     rendered = await renderer.render(spec, context)
@@ -90,7 +93,7 @@ async def decide(observed: Observed, renderer: Renderer) -> DesiredState:
         preserved_fields=still_preserved(state.preserved_fields, objects),
     )
     unwanted = observed.inventory.objects - set(map(Ref.of, objects))
-    retained = retain(unwanted, facts, tls, undecided, unpatched)
+    retained = retain(unwanted, objects, facts, tls, undecided, unpatched)
     return DesiredState(objects, retained, conditions, tls, state)
 
 

@@ -84,7 +84,7 @@ async def _until_let_in(client: Client) -> None:
     """The server's authoriser learns of a binding a moment after it is stored."""
     while True:
         try:
-            await client.get(refs.istio_secret(names.SERVED_SECRET))
+            await client.get(refs.SERVED_SECRET)
             return
         except ApiError as error:
             if error.status != 403:

@@ -7,11 +7,11 @@ from application_connector.kube.objects import Object
 from application_connector.lifecycle.conditions import Condition, failed, fine, waiting
 from application_connector.lifecycle.facts import PROVIDER_KINDS
 from application_connector.lifecycle.tls.inputs import TLSInput
+from application_connector.lifecycle.tls.own_ca import is_signed_by_another_key, key_id
 from application_connector.lifecycle.tls.secrets import SecretStatus, when
 from application_connector.lifecycle.tls.source import ServerSecret
 
 _TYPE = ConditionType.CERTIFICATE
-_ISSUED = refs.istio_secret(names.ISSUED_SECRET)
 _CERTIFICATE = f"Certificate {names.ISTIO_NAMESPACE}/{names.CERTIFICATE}"
 
 
@@ -71,7 +71,17 @@ def issued_certificate_has_expired(given: TLSInput) -> Condition | None:
     if issued.reason != Reason.EXPIRED:
         return None
     remedy = f"see why the {given.target.source} {_CERTIFICATE} is not renewed{_issuers_words(given)}"
-    return failed(_TYPE, Reason.EXPIRED, f"{_ISSUED} {issued.problem}; {remedy}.")
+    return failed(_TYPE, Reason.EXPIRED, f"{refs.ISSUED_SECRET} {issued.problem}; {remedy}.")
+
+
+def is_issued_by_the_lost_key(given: TLSInput) -> Condition | None:
+    if not (
+        given.replaced_ca and is_signed_by_another_key(given.secrets[names.ISSUED_SECRET], given.replaced_ca)
+    ):
+        return None
+    return waiting(
+        _TYPE, Reason.ISSUING, f"Issuing the {_CERTIFICATE} again, under the new key of {refs.OWN_CA}."
+    )
 
 
 def is_not_issued_yet(given: TLSInput) -> Condition | None:
@@ -79,7 +89,7 @@ def is_not_issued_yet(given: TLSInput) -> Condition | None:
     if given.issuance.is_ready and issued.is_usable:
         return None
     why = (
-        f" (it is reported ready, but {_ISSUED} {issued.problem})"
+        f" (it is reported ready, but {refs.ISSUED_SECRET} {issued.problem})"
         if given.issuance.is_ready
         else _issuers_words(given)
     )
@@ -115,8 +125,24 @@ def served_is_expiring(given: TLSInput, name: str, served: SecretStatus) -> Cond
     return Condition(_TYPE, True, Reason.EXPIRING, message, State.WARNING)
 
 
-ISSUER_CHECKS = (issuance_has_failed, issued_certificate_has_expired, is_not_issued_yet)
-SERVED_CHECKS = (served_is_unusable, served_is_expiring)
+def ca_was_replaced(given: TLSInput, name: str, served: SecretStatus) -> Condition | None:
+    if given.replaced_ca is None:
+        return None
+    message = (
+        f"{refs.OWN_CA} has a new key, so external systems that trust the old CA refuse {given.target.host}; "
+        f"give ca.crt of {refs.ISSUED_SECRET} to the owner of each connected system, then annotate the "
+        f"{names.KIND} with {names.ACCEPT_CA_ANNOTATION}={key_id(given.replaced_ca)}."
+    )
+    return Condition(_TYPE, True, Reason.CA_REPLACED, message, State.WARNING)
+
+
+ISSUER_CHECKS = (
+    issuance_has_failed,
+    issued_certificate_has_expired,
+    is_issued_by_the_lost_key,
+    is_not_issued_yet,
+)
+SERVED_CHECKS = (served_is_unusable, ca_was_replaced, served_is_expiring)
 
 
 def _issuers_words(given: TLSInput) -> str:

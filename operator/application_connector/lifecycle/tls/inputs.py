@@ -11,6 +11,7 @@ from application_connector.lifecycle.conditions import Condition
 from application_connector.lifecycle.facts import Facts, Live, Unknown
 from application_connector.lifecycle.inventory import Inventory, PersistedState, Serving
 from application_connector.lifecycle.tls.issuance import Issuance
+from application_connector.lifecycle.tls.own_ca import issuers_named
 from application_connector.lifecycle.tls.secrets import SecretStatus, check_secret
 from application_connector.lifecycle.tls.source import ServerSecret, find_source
 from application_connector.lifecycle.trust.client_ca import Secrets
@@ -27,6 +28,8 @@ class TLSInput:
     now: datetime
     obstacle: Condition | None = None
     """Why the target cannot be had at all."""
+    replaced_ca: Object | None = None
+    """The Secret of our own CA, if that signs and has a key that nobody has accepted."""
 
     def check(self, name: str) -> SecretStatus:
         return check_secret(self.secrets[name], self.target.host, self.now)
@@ -44,7 +47,9 @@ def tls_refs(spec: Spec, facts: Facts, state: PersistedState) -> set[Ref]:
     if isinstance(target, Condition):
         return set()
     secrets = set(map(refs.istio_secret, secrets_that_matter(target, state.serving)))
-    return secrets | set(map(Ref.of, requested_certificates(target, spec, facts)[-1:]))
+    certificate = requested_certificates(target, spec, facts)[-1:]
+    ca = {refs.OWN_CA} if names.OWN_CA in issuers_named(certificate) else set()
+    return secrets | ca | set(map(Ref.of, certificate))
 
 
 def served_refs(live: Live, inventory: Inventory) -> set[Ref]:

@@ -11,7 +11,12 @@ from application_connector.kube.objects import Object, Ref
 from application_connector.lifecycle.conditions import Condition, unreadable, waiting
 from application_connector.lifecycle.facts import Facts, Live, first_unknown, known_objects
 from application_connector.lifecycle.inventory import Choice, Inventory, PersistedState, Serving
-from application_connector.lifecycle.tls.checks import missing_provider, served_condition, source_problem
+from application_connector.lifecycle.tls.checks import (
+    is_issued_by_the_lost_key,
+    missing_provider,
+    served_condition,
+    source_problem,
+)
 from application_connector.lifecycle.tls.inputs import (
     TLSInput,
     requested_certificates,
@@ -21,6 +26,7 @@ from application_connector.lifecycle.tls.inputs import (
     tls_refs,
 )
 from application_connector.lifecycle.tls.issuance import Issuance, issuance_of
+from application_connector.lifecycle.tls.own_ca import key_id
 from application_connector.lifecycle.tls.secrets import Leaf, check_secret, key_pair
 from application_connector.lifecycle.tls.source import ServerSecret, find_source, named_source
 from application_connector.lifecycle.trust.client_ca import carry_over, client_ca_condition
@@ -45,7 +51,7 @@ class TLSPlan:
     is_settled: bool = False
     """No switch is under way, so what another source left behind may go."""
     superseded: frozenset[Ref] = frozenset()
-    """To be deleted before anything is applied: two Certificates would fight over the issued Secret."""
+    """To be deleted before anything is applied."""
 
 
 def plan_tls(spec: Spec, facts: Facts, state: PersistedState, live: Live, now: datetime) -> TLSPlan:
@@ -59,6 +65,7 @@ def plan_tls(spec: Spec, facts: Facts, state: PersistedState, live: Live, now: d
 
     known, certificates = known_objects(live), requested_certificates(target, spec, facts)
     secrets = {name: known[refs.istio_secret(name)] for name in secrets_that_matter(target, state.serving)}
+    ca = known.get(refs.OWN_CA)
     given = TLSInput(
         target=target,
         current=state.serving,
@@ -69,6 +76,7 @@ def plan_tls(spec: Spec, facts: Facts, state: PersistedState, live: Live, now: d
         agent_may_run=facts.agent_configured is not False,
         now=now,
         obstacle=missing_provider(target, certificates, secrets[target.secret_name] is not None),
+        replaced_ca=ca if state.ca_key and key_id(ca) not in (None, state.ca_key) else None,
     )
     is_chosen = target.is_our_choice and not given.obstacle
     return plan_switch(
@@ -130,8 +138,16 @@ def plan_switch(given: TLSInput, certificates: list[Object], choice: Choice | No
         client_ca_copy=client_ca_copy,
         leaf=status.leaf,
         is_settled=has_arrived,
-        superseded=_SERVER_CERTIFICATES - set(map(Ref.of, certificates)) if certificates else frozenset(),
+        superseded=_superseded(given, certificates),
     )
+
+
+def _superseded(given: TLSInput, certificates: list[Object]) -> frozenset[Ref]:
+    if not certificates:
+        return frozenset()
+    # Another issuer's Certificate would fight with ours over the issued Secret.
+    others = _SERVER_CERTIFICATES - set(map(Ref.of, certificates))
+    return others | {refs.ISSUED_SECRET} if is_issued_by_the_lost_key(given) else others
 
 
 def _served_copy(given: TLSInput) -> Object | None:
@@ -149,7 +165,7 @@ def _served_copy(given: TLSInput) -> Object | None:
     else:
         return None
     data = key_pair(given.secrets[origin])
-    return refs.istio_secret(names.SERVED_SECRET).new(names.OWNER_LABELS, type="kubernetes.io/tls", data=data)
+    return refs.SERVED_SECRET.new(names.OWNER_LABELS, type="kubernetes.io/tls", data=data)
 
 
 def _next_credential(

@@ -17,7 +17,6 @@ from application_connector.support.backup.file import Contents
 from application_connector.support.backup.objects import (
     AGENT_CERTIFICATES,
     LISTED_KINDS,
-    OWN_CA,
     OnProgress,
     each_of,
     is_worth_saving,
@@ -87,7 +86,7 @@ def _module_secrets(resource: Object | None, state: PersistedState | None) -> se
     return {
         refs.AGENT_CONFIGURATION,
         AGENT_CERTIFICATES,
-        OWN_CA,
+        refs.OWN_CA,
         *map(refs.istio_secret, given | set(map(names.client_ca_secret, credentials))),
     }
 

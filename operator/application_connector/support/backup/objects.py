@@ -17,7 +17,6 @@ HUB_KINDS = (fleet.CLUSTER, fleet.POLICY)
 LISTED_KINDS = (refs.APPLICATION, refs.COMPASS_CONNECTION, *HUB_KINDS)
 
 AGENT_CERTIFICATES = kinds.SECRET.named(names.AGENT_CERTIFICATES_SECRET, names.NAMESPACE)
-OWN_CA = refs.istio_secret(names.OWN_CA)
 
 OnProgress = Callable[[str, int, int | None], None]
 """Told what is being done, for how many objects it is done, and of how many if that is known."""

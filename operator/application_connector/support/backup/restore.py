@@ -12,13 +12,12 @@ from application_connector.kube.client import Client
 from application_connector.kube.errors import ApiError, ConflictError, NotFoundError
 from application_connector.kube.objects import Object, Ref, condition
 from application_connector.lifecycle.conditions import listing
-from application_connector.support.backup.objects import AGENT_CERTIFICATES, OWN_CA, OnProgress
-from application_connector.support.backup.own_ca import reissue_under
+from application_connector.lifecycle.tls.own_ca import is_signed_by_another_key
+from application_connector.support.backup.objects import AGENT_CERTIFICATES, OnProgress
 from application_connector.support.backup.owners import Owners, references
 from application_connector.support.backup.persisted_state import hand_over, saved_state, write_state
 from application_connector.support.backup.plan import Plan, RestoreAction, Stage, Step
 
-FIELD_MANAGER = "application-connector-restore"
 _AT_ONCE = 16
 _ATTEMPTS = 5
 _SECONDS_FOR_A_CRD = 30
@@ -85,7 +84,7 @@ class Restore:
             return await self._client.apply(step.saved, field_manager=names.FIELD_MANAGER, dry_run=dry_run)
         # Strict, or an older CRD would drop fields unnoticed.
         query = {
-            "fieldManager": FIELD_MANAGER,
+            "fieldManager": names.RESTORE_FIELD_MANAGER,
             "fieldValidation": "Strict",
             "dryRun": "All" if dry_run else "",
         }
@@ -148,7 +147,11 @@ class Restore:
             )
 
     async def _follow_certificates(self) -> None:
-        if (ca := self._settled.get(OWN_CA)) and await reissue_under(ca.saved, self._client):
+        # A module that ran before the restore has issued its certificate under a CA that nobody trusts.
+        ca = self._settled.get(refs.OWN_CA)
+        issued = ca and await self._client.get(refs.ISSUED_SECRET)
+        if ca and issued and is_signed_by_another_key(issued, ca.saved):
+            await self._client.delete(refs.ISSUED_SECRET, uid=issued["metadata"]["uid"])
             self.notes.append("The server certificate is being issued again, under the restored CA.")
         if (step := self._settled.get(AGENT_CERTIFICATES)) and step.action == RestoreAction.OVERWRITE:
             self.notes.append(
