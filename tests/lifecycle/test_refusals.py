@@ -88,17 +88,23 @@ def test_an_apply_that_fails_once_is_retried(cluster, operator, connector, refus
     assert _SERVICE in cluster
 
 
-def test_a_policy_that_refuses_one_object_holds_up_no_other(cluster, operator, connector):
+def refuse(cluster, rule):
+    """Returns the binding, whose deletion ends the refusal."""
     policy = {
-        "matchConstraints": {"resourceRules": [_ITS_CREATION | {"resourceNames": [_SERVICE.name]}]},
+        "matchConstraints": {"resourceRules": [rule]},
         "validations": [{"expression": "false", "message": "not today"}],
     }
     binding = Kind(_ADMISSION, "ValidatingAdmissionPolicyBinding").named("no")
     cluster.apply(Kind(_ADMISSION, "ValidatingAdmissionPolicy").named("no").new(spec=policy))
     cluster.apply(binding.new(spec={"policyName": "no", "validationActions": ["Deny"]}))
+    return binding
+
+
+def test_a_policy_that_refuses_one_object_holds_up_no_other(cluster, operator, connector):
+    binding = refuse(cluster, _ITS_CREATION | {"resourceNames": [_SERVICE.name]})
     prepare(cluster)
     wait_until_refused(cluster)
-    connector.create()
+    connector.create(networkPoliciesEnabled=True)
     operator.start()
 
     for type_ in ("GatewayReady", "ValidatorReady", "CertificateReady"):
@@ -108,6 +114,10 @@ def test_a_policy_that_refuses_one_object_holds_up_no_other(cluster, operator, c
     assert "not today" in description
     assert ISTIO_GATEWAY in cluster
     assert refs.RUNTIME_AGENT in cluster
+
+    assert refs.API_SERVER_POLICY in cluster
+    connector.set_spec(networkPoliciesEnabled=False)
+    eventually(lambda: not cluster.list(kinds.NETWORK_POLICY))
 
     # No watch tells the operator of this, so only a retry can find out.
     cluster.delete(binding)

@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+from application_connector import refs
 from application_connector.api import names
 from application_connector.kube.objects import Ref
 from application_connector.refs import istio_secret
@@ -132,7 +133,9 @@ def test_a_source_is_chosen_once_and_again_only_for_cause(cluster, operator, con
     cluster.remove_cert_manager()
     wait_for_source(connector, "Kyma")
     assert seen.credential(cluster) == "kyma-gateway-certs"
-    assert seen.certificate_things(cluster) == {"Secret/kyma-gateway-certs"}
+    assert seen.certificate_things(cluster) == {
+        f"Secret/{ref.name}" for ref in (Ref.of(kymas), *refs.OWN_SECRETS)
+    }
     assert cluster[Ref.of(kymas)] == kymas
 
 

@@ -13,7 +13,7 @@ from application_connector.kube import kinds
 from application_connector.kube.objects import Object, Ref, dig
 from application_connector.lifecycle.adoption.preserved_fields import find_preserved
 from application_connector.lifecycle.election import has_our_finalizer
-from application_connector.lifecycle.facts import Facts
+from application_connector.lifecycle.facts import Facts, Unknown
 from application_connector.lifecycle.inventory import Choice, Inventory, PersistedState, Serving
 from application_connector.render.certificates import certificate_objects
 from application_connector.render.context import RenderContext
@@ -27,7 +27,7 @@ LEFTOVERS = (
     kinds.SERVICE.named("compass-runtime-agent-service", names.NAMESPACE),
 )
 # Builds of its main branch have each NetworkPolicy a second time, under this prefix.
-_STRAY_POLICY_PREFIX = "application-connector-"
+STRAY_POLICY_PREFIX = "application-connector-"
 _INJECT = "sidecar.istio.io/inject"
 _ANY_DOMAIN = "example.com"
 
@@ -55,7 +55,7 @@ async def discover_existing(inventory: Inventory, facts: Facts, read: Read, rend
     )
     possible = set(map(Ref.of, everything))
     policies = [ref for ref in possible if ref.kind == kinds.NETWORK_POLICY]
-    possible |= {*LEFTOVERS, *(replace(ref, name=_STRAY_POLICY_PREFIX + ref.name) for ref in policies)}
+    possible |= {*LEFTOVERS, *(replace(ref, name=STRAY_POLICY_PREFIX + ref.name) for ref in policies)}
 
     if _is_the_go_managers(await read(refs.GATEWAY), await read(refs.VALIDATOR)):
         readable = [
@@ -65,7 +65,8 @@ async def discover_existing(inventory: Inventory, facts: Facts, read: Read, rend
         ]
         inventory = inventory.with_state(preserved_fields=await find_preserved(readable, read))
     else:
-        for source in CertificateSource:
+        providers = facts.certificate_providers
+        for source in CertificateSource if isinstance(providers, Unknown) else providers:
             possible |= set(map(Ref.of, certificate_objects(source, None, _ANY_DOMAIN)))
         possible |= refs.OWN_SECRETS
     return replace(inventory.with_state(needs_discovery=False), objects=inventory.objects | possible)
