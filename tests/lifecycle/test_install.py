@@ -1,9 +1,12 @@
 """From the first resource to the last deletion."""
 
+import json
+
 from application_connector import __version__, refs
 from application_connector.api import names
 from application_connector.kube import kinds
 from application_connector.kube.objects import Kind, Ref
+from tests.harness.relay import Relay
 from tests.harness.waiting import eventually
 from tests.lifecycle.scenes import hosts, installed, prepare, settings
 
@@ -99,3 +102,29 @@ def test_the_managers_roles_have_no_wildcard_and_no_escalate(manifest):
     assert "secrets" in words
     assert [word for word in words if "*" in word or word in ("escalate", "impersonate")] == []
     assert all(rule.get("resourceNames") for rule in rules if "bind" in rule["verbs"])
+
+
+def test_a_binding_that_counts_late_or_unevenly_is_no_failure(cluster, operator, connector):
+    prepare(cluster)
+    connector.create()
+
+    def in_istio_system(request):
+        return f"/namespaces/{names.ISTIO_NAMESPACE}/" in request.path and "/rolebindings" not in request.path
+
+    with Relay(cluster) as relay:
+        # As with several API servers, of which the one that was asked first knows of the binding already.
+        late = [
+            relay.answer(
+                403, lambda request: in_istio_system(request) and "fieldSelector" in request.query, times=6
+            ),
+            relay.answer(403, lambda request: in_istio_system(request) and request.is_write, times=2),
+        ]
+        operator.start(server=relay.url)
+        connector.wait_for("Ready")
+        states = {
+            json.loads(each.body)["status"]["state"]
+            for each in relay.requests
+            if each.path.endswith("/status")
+        }
+    assert [len(rule.hits) for rule in late] == [6, 2]
+    assert states == {"Processing", "Ready"}

@@ -4,6 +4,7 @@ import asyncio
 import json
 import re
 import ssl
+import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from typing import Any, Protocol, Self
@@ -56,6 +57,7 @@ class Client:
         """Told of each request's HTTP status; 0 if there was none."""
         self.on_written: Callable[[Object], None] = lambda obj: None
         """Told of each object as a write left it."""
+        self._awaited_namespace, self._awaited_until = "", 0.0
 
     async def __aenter__(self) -> Self:
         self._session = self.new_session()
@@ -70,8 +72,12 @@ class Client:
             connector=aiohttp.TCPConnector(limit=0, ssl=self.credentials.tls),
             headers={"User-Agent": self.field_manager},
             proxy=self.credentials.proxy,
-            middlewares=(*outer, self._authenticate, self._fence, self._count),
+            middlewares=(*outer, self._await_access, self._authenticate, self._fence, self._count),
         )
+
+    def expect_access(self, namespace: str, seconds: float) -> None:
+        """Repeats requests that get 403 there for a while, since each API server learns of a new binding late."""
+        self._awaited_namespace, self._awaited_until = namespace, time.monotonic() + seconds
 
     async def get(self, ref: Ref) -> Object | None:
         try:
@@ -209,6 +215,20 @@ class Client:
         if not dry_run:
             self.on_written(written)
         return written
+
+    async def _await_access(
+        self, request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType
+    ) -> aiohttp.ClientResponse:
+        is_awaited, pause = f"/namespaces/{self._awaited_namespace}/" in request.url.path, 0.01
+        while (
+            (response := await send(request)).status == 403
+            and is_awaited
+            and time.monotonic() < self._awaited_until
+        ):
+            response.close()
+            await asyncio.sleep(pause)
+            pause = min(pause * 2, 0.5)
+        return response
 
     async def _authenticate(
         self, request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType

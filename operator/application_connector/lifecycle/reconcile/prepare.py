@@ -1,15 +1,11 @@
 """What a pass needs before it can observe: the inventory, the finalizer and access to istio-system."""
 
-import asyncio
-from contextlib import suppress
-
 from application_connector import refs
 from application_connector.api import names
 from application_connector.engine.changeset import Action, ChangeSet, ChangeSetEntry
 from application_connector.engine.resource_manager import ResourceManager
 from application_connector.kube import kinds
 from application_connector.kube.client import Client, Reader
-from application_connector.kube.errors import ApiError
 from application_connector.kube.objects import Object, Ref, is_terminating
 from application_connector.lifecycle.adoption.discovery import discover_existing
 from application_connector.lifecycle.election import has_our_finalizer
@@ -30,7 +26,7 @@ _BINDING = refs.ISTIO_ACCESS.new(
     },
     subjects=[{"kind": kinds.SERVICE_ACCOUNT.name, "name": names.MANAGER, "namespace": names.NAMESPACE}],
 )
-_PROPAGATION_SECONDS = 3
+_PROPAGATION_SECONDS = 10
 
 
 async def prepare(
@@ -75,18 +71,6 @@ async def _bind_in_istio_system(client: Client, reader: Reader, resources: Resou
         return ChangeSet()
     changes = await resources.apply_all([_BINDING])
     if any(entry.result for entry in changes):
-        with suppress(TimeoutError):
-            await asyncio.wait_for(_until_let_in(client), _PROPAGATION_SECONDS)
+        client.expect_access(names.ISTIO_NAMESPACE, _PROPAGATION_SECONDS)
+        await client.get(refs.SERVED_SECRET)  # One request waits for the binding, not each of the next.
     return changes
-
-
-async def _until_let_in(client: Client) -> None:
-    """The server's authoriser learns of a binding a moment after it is stored."""
-    while True:
-        try:
-            await client.get(refs.SERVED_SECRET)
-            return
-        except ApiError as error:
-            if error.status != 403:
-                raise
-        await asyncio.sleep(0.01)
