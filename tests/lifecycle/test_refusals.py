@@ -122,3 +122,25 @@ def test_a_policy_that_refuses_one_object_holds_up_no_other(cluster, operator, c
     # No watch tells the operator of this, so only a retry can find out.
     cluster.delete(binding)
     connector.wait_for("Ready", timeout=60)
+
+
+def test_a_refused_status_is_told_in_one_event(cluster, module):
+    status = {"apiGroups": [names.GROUP], "apiVersions": ["*"], "resources": [f"{names.PLURAL}/status"]}
+    binding = refuse(cluster, status | {"operations": ["UPDATE"]})
+
+    def is_refused():
+        try:
+            cluster.replace(module.get(), subresource="status", dry_run=True)
+        except RefusedError as error:
+            return "not today" in error.message
+        return False
+
+    eventually(is_refused)
+    cluster.mark()
+    module.set_spec(appGateway={"logLevel": "debug"})
+    eventually(lambda: sum(write.code == 422 for write in cluster.writes()) > 3)
+    [event] = module.events("StatusRefused")
+    assert (event["type"], "not today" in event["message"]) == ("Warning", True)
+
+    cluster.delete(binding)
+    module.wait_for("Ready", timeout=60)

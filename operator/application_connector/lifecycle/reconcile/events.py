@@ -10,9 +10,10 @@ from application_connector.api import names
 from application_connector.api.reasons import State
 from application_connector.engine.changeset import Action, ChangeSet, ChangeSetEntry
 from application_connector.engine.fields import describe, outermost
+from application_connector.errors import sentence
 from application_connector.kube import kinds
 from application_connector.kube.client import Client
-from application_connector.kube.errors import KubeError
+from application_connector.kube.errors import ApiError, KubeError
 from application_connector.kube.objects import Object, Ref
 from application_connector.lifecycle.adoption.preserved_fields import explain_preserved
 from application_connector.lifecycle.conditions import Condition, listing
@@ -60,6 +61,15 @@ def change_events(changes: ChangeSet) -> tuple[Event, ...]:
 def adoption_events(state: PersistedState) -> list[Event]:
     adopted = [Event("Adopted", "Took over the installation of the Go manager.")] if state.adopted else []
     return adopted + [Event("FieldKept", text, True) for text in explain_preserved(state.preserved_fields)]
+
+
+def status_refused(error: ApiError) -> Event:
+    # Before Kubernetes 1.33, a stored spec that the CRD no longer accepts blocks every write of the status.
+    remedy = (
+        "correct that field" if any(each.startswith("spec") for each in error.fields) else "allow that write"
+    )
+    message = f"The status is out of date, because the API server refuses it; {remedy}: {sentence(error)}"
+    return Event("StatusRefused", message, is_warning=True)
 
 
 async def send_events(client: Client, resource: Object, events: Sequence[Event]) -> None:

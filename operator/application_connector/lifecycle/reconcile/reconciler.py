@@ -1,6 +1,7 @@
 """One pass over the module, from reading the resource to writing its status."""
 
 import logging
+import time
 from collections.abc import Callable
 from datetime import UTC, datetime
 
@@ -13,13 +14,13 @@ from application_connector.engine.health import RolloutJudge
 from application_connector.errors import ExplainedError, sentence
 from application_connector.kube.cache import Cache
 from application_connector.kube.client import Client
-from application_connector.kube.errors import ConflictError, NotFoundError
+from application_connector.kube.errors import ApiError, ConflictError, NotFoundError
 from application_connector.kube.objects import Object, Ref, is_terminating, selector
 from application_connector.lifecycle.election import elect
 from application_connector.lifecycle.inventory_store import InventoryStore, resource_manager
 from application_connector.lifecycle.reconcile.apply import apply
 from application_connector.lifecycle.reconcile.decide import decide
-from application_connector.lifecycle.reconcile.events import send_events
+from application_connector.lifecycle.reconcile.events import send_events, status_refused
 from application_connector.lifecycle.reconcile.observe import observe
 from application_connector.lifecycle.reconcile.prepare import prepare
 from application_connector.lifecycle.reconcile.report import Attempt, Report, report_duplicate, report_on
@@ -45,6 +46,7 @@ class Reconciler:
         self.resources = resource_manager(client, self.read)
         self.inventories = InventoryStore(self.resources)
         self.rollouts = RolloutJudge(cache)
+        self._last_refusal: object = None
 
     async def reconcile_all(self) -> Result:
         """Reconciles the one ApplicationConnector that is served, and tells any other why it is not."""
@@ -96,6 +98,12 @@ class Reconciler:
                 events += report.transitions
         except (ConflictError, NotFoundError):
             return False
+        except ApiError as error:
+            # Once an hour, since Events expire and the write is tried again and again.
+            refusal = (Ref.of(resource), resource["metadata"]["generation"], time.monotonic() // 3600)
+            if error.status in (400, 403, 422) and refusal != self._last_refusal:
+                events, self._last_refusal = (*events, status_refused(error)), refusal
+            raise
         finally:
             await send_events(self.client, resource, events)
         return True
