@@ -76,7 +76,7 @@ class Client:
         )
 
     def expect_access(self, namespace: str, seconds: float) -> None:
-        """Repeats requests that get 403 there for a while, since each API server learns of a new binding late."""
+        """For a while, repeats requests that get 403 there: API servers learn of a new binding late."""
         self._awaited_namespace, self._awaited_until = namespace, time.monotonic() + seconds
 
     async def get(self, ref: Ref) -> Object | None:
