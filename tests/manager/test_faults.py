@@ -2,6 +2,7 @@
 
 import os
 import time
+from functools import partial
 
 import pytest
 import yaml
@@ -32,7 +33,7 @@ def test_it_outlasts_410_errors_in_watches_and_429(cluster, relay, operator, sce
     relay.expire_watches()
     eventually(lambda: SERVICE in cluster)
 
-    # Each of these ends kopf, if it gets to see them.
+    # Each of these ends kopf, which must be started again.
     eventually(lambda: relay.watches(is_connector_watch))
     refused = relay.answer(410, is_connector_watch, times=1)
     relay.expire_watches(is_connector_watch, code=500)
@@ -45,6 +46,43 @@ def test_it_outlasts_410_errors_in_watches_and_429(cluster, relay, operator, sce
     throttled = relay.answer(429, is_repair, headers={"Retry-After": "2"}, times=1)
     assert_heals(scene)
     assert [*filter(is_repair, relay.requests)][-1].at - throttled.hits[0].at >= 2
+
+
+@pytest.mark.parametrize("code", [410, pytest.param(500, marks=pytest.mark.slow)])
+def test_a_deletion_that_no_event_told_of_starts_a_pass(cluster, relay, operator, connector, code):
+    stray = connector.named("stray", "default")
+    stray.create()
+    operator.start(server=relay.url, env=seconds(watch=600))
+    stray.wait_for("Warning", "Duplicate")
+    eventually(lambda: relay.silence_watches(is_connector_watch))
+    wait_until_idle(operator)
+    passes = operator.metric("application_connector_passes_total")
+
+    stray.delete()
+    relay.expire_watches(is_connector_watch, code=code)
+    eventually(lambda: operator.metric("application_connector_passes_total") > passes)
+
+
+@pytest.mark.slow
+def test_a_failed_watch_lists_again_while_the_leader_goes_on_working(relay, operator, scene):
+    def lists_by_kopf():
+        """The worker's own lists are paged."""
+        return sum(each.path.endswith(names.PLURAL) and not each.query for each in relay.requests)
+
+    operator.start("--leader-elect", server=relay.url, env=seconds(watch=2))
+    scene.wait_until_settled()
+
+    for fault in (partial(relay.answer, 504), partial(relay.answer, 401), relay.drop):
+        lists = lists_by_kopf()
+        with fault(is_connector_watch):
+            eventually(lambda before=lists: lists_by_kopf() > before, give_up=operator.raise_if_crashed)
+            assert_heals(scene)
+        eventually(lambda: relay.watches(is_connector_watch))
+        assert_follows_the_spec(scene)
+
+    assert operator.stop() == 0
+    assert operator.log().count("Leading: ") == 1
+    assert [record for record in operator.log_records() if record["level"] == "error"] == []
 
 
 @pytest.mark.slow
@@ -142,6 +180,20 @@ def test_it_waits_for_its_own_crd(cluster, manifest, operator, scene):
     scene.delete()
     cluster.remove_crds(refs.CONNECTOR)
     operator.start()
+    eventually(lambda: f"Waiting for the CRD {refs.CONNECTOR.crd_name}" in operator.log())
+    cluster.install(manifest)
+    scene.create()
+    scene.wait_until_settled()
+    assert_follows_the_spec(scene)
+
+
+@pytest.mark.slow
+def test_its_own_crd_may_go_and_return(cluster, manifest, operator, scene):
+    operator.start()
+    scene.wait_until_settled()
+    scene.delete()
+    scene.wait_until_gone()
+    cluster.remove_crds(refs.CONNECTOR)
     eventually(lambda: f"Waiting for the CRD {refs.CONNECTOR.crd_name}" in operator.log())
     cluster.install(manifest)
     scene.create()

@@ -43,7 +43,8 @@ def run(
     from application_connector.runtime.settings import Settings
 
     configure_logs(zap_log_level)
-    manager = Manager(Credentials(kubeconfig, context), Settings.from_environment(), leader_elect)
+    credentials, kopf_credentials = Credentials(kubeconfig, context), Credentials(kubeconfig, context)
+    manager = Manager(credentials, kopf_credentials, Settings.from_environment(), leader_elect)
     asyncio.run(manager.run(health_probe_bind_address, metrics_bind_address))
 
 

@@ -1,9 +1,7 @@
 """Wires the operator together, and runs it until it is told to stop."""
 
-import asyncio
 import logging
 import os
-from contextlib import suppress
 
 from application_connector import __version__, refs
 from application_connector.api import names
@@ -23,6 +21,7 @@ from application_connector.render.renderer import Renderer
 from application_connector.runtime.liveness import Liveness
 from application_connector.runtime.serving import serve_probes_and_metrics
 from application_connector.runtime.settings import Settings
+from application_connector.runtime.signals import until_terminated
 
 logger = logging.getLogger(__name__)
 
@@ -31,7 +30,9 @@ LEASE_OWNER = kinds.ROLE.named("application-connector-leader-election-role", nam
 
 
 class Manager:
-    def __init__(self, credentials: Credentials, settings: Settings, leader_elect: bool) -> None:
+    def __init__(
+        self, credentials: Credentials, kopf_credentials: Credentials, settings: Settings, leader_elect: bool
+    ) -> None:
         self._settings = settings
         self._metrics = Metrics()
         self._renderer = Renderer(Helm(deadline=settings.helm_seconds), default_images_from(os.environ))
@@ -49,7 +50,9 @@ class Manager:
         )
         if self._lease:
             self._client.before_write = self._lease.require
-        self._triggers = Triggers(self._unfenced, settings, self._worker.wake)
+        kopf_client = Client(kopf_credentials, names.FIELD_MANAGER, settings.request_seconds)
+        kopf_client.on_answer = self._metrics.record_request
+        self._triggers = Triggers(kopf_client, settings, self._worker.wake)
 
     async def run(self, probe_address: str, metrics_address: str) -> None:
         liveness = Liveness(self._unfenced, self._waits, self._settings.stuck_seconds)
@@ -59,21 +62,8 @@ class Manager:
         )
         async with self._client, self._unfenced, probes:
             logger.info("Starting version %s against %s", __version__, self._client.credentials.server)
-            work = asyncio.create_task(self._lease.lead(self._work) if self._lease else self._work())
-            has_ended = asyncio.Event()
-            work.add_done_callback(lambda _: has_ended.set())
-
-            async def stop_working() -> None:
-                if not work.cancelling():
-                    work.cancel()
-                await asyncio.wait([work])
-
-            try:
-                await self._triggers.run(stop=has_ended, on_exit=stop_working)
-            finally:
-                await stop_working()
-            with suppress(asyncio.CancelledError):
-                work.result()
+            with self._triggers.running():
+                await until_terminated(self._lease.lead(self._work) if self._lease else self._work())
 
     async def _work(self) -> None:
         """Starts from nothing, since another leader may have been at work."""

@@ -1,4 +1,4 @@
-"""An orderly end for a process that kopf does not run."""
+"""An orderly end for a process."""
 
 import asyncio
 import signal
