@@ -9,38 +9,31 @@ from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, Proc
 
 from application_connector.catalog.follower import Follower
 from application_connector.catalog.web import Routes
-from application_connector.kube.client import Client
-from application_connector.kube.credentials import Credentials
-from application_connector.runtime.liveness import Liveness
-from application_connector.runtime.serving import listening, serve_probes_and_metrics
+from application_connector.runtime.process import Daemon, Flags
+from application_connector.runtime.serving import listening
 from application_connector.runtime.settings import Settings
-from application_connector.runtime.signals import until_terminated
 
 logger = logging.getLogger(__name__)
 
 _PREFIX = "application_connector_catalog_"
 
 
-async def serve(credentials: Credentials, address: str, probe_address: str, metrics_address: str) -> None:
+async def run_catalog(address: str, flags: Flags) -> None:
     settings, registry = Settings.from_environment(), CollectorRegistry()
-    async with Client(credentials, "application-connector-catalog", settings.request_seconds) as client:
-        follower = Follower(client, settings.watch_seconds)
-        app = _measured_app(registry, follower)
-        Routes(lambda: follower.snapshot).add_to(app)
+    daemon = Daemon(flags, settings, "application-connector-catalog")
+    follower = Follower(daemon.client, settings.watch_seconds)
+    app = _measured_app(registry, follower)
+    Routes(lambda: follower.snapshot).add_to(app)
 
-        def waits() -> dict[str, float]:
-            return {"The watch on Applications": follower.watch.heard_at + settings.watch_seconds}
+    def waits() -> dict[str, float]:
+        return {"The watch on Applications": follower.watch.heard_at + settings.watch_seconds}
 
-        async def is_loading() -> str | None:
-            return None if follower.snapshot else "The Applications are not read yet."
+    async def is_loading() -> str | None:
+        return None if follower.snapshot else "The Applications are not read yet."
 
-        liveness = Liveness(client, waits, settings.stuck_seconds)
-        probes = serve_probes_and_metrics(
-            probe_address, metrics_address, registry, liveness.problem, is_loading
-        )
-        async with listening(app, address), probes:
-            logger.info("Serving the catalog on %s", address)
-            await until_terminated(follower.run())
+    async with listening(app, address), daemon.serving(registry, waits, is_loading):
+        logger.info("Serving the catalog on %s", address)
+        await daemon.run(follower.run)
 
 
 def _measured_app(registry: CollectorRegistry, follower: Follower) -> web.Application:

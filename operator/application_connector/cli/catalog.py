@@ -1,6 +1,6 @@
 """`application-connector catalog`: the connected APIs and events."""
 
-import asyncio
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -29,16 +29,11 @@ def serve(
     context: Context = None,
 ) -> None:
     """Serve the catalog over HTTP."""
-    from application_connector.runtime.footprint import shrink_footprint
+    from application_connector.catalog.process import run_catalog
+    from application_connector.runtime.process import Flags, start
 
-    shrink_footprint()
-    from application_connector.catalog import process
-    from application_connector.kube.credentials import Credentials
-    from application_connector.runtime.logs import configure_logs
-
-    configure_logs(zap_log_level)
-    credentials = Credentials(kubeconfig, context)
-    asyncio.run(process.serve(credentials, bind_address, health_probe_bind_address, metrics_bind_address))
+    flags = Flags(kubeconfig, context, health_probe_bind_address, metrics_bind_address, zap_log_level)
+    start(partial(run_catalog, bind_address), flags)
 
 
 @app.command("list")

@@ -1,6 +1,5 @@
 """`fleet hub` and `fleet sync`: the two processes."""
 
-import asyncio
 from collections.abc import Callable
 
 from application_connector.cli.options import (
@@ -22,19 +21,12 @@ def _process(name: str, summary: str) -> Callable[..., None]:
         metrics_bind_address: MetricsAddress = ":8080",
         zap_log_level: LogLevel = "info",
     ) -> None:
-        from application_connector.runtime.footprint import shrink_footprint
+        from application_connector.fleet.processes import run_hub, run_syncer
+        from application_connector.runtime.process import Flags, start
 
-        shrink_footprint()
-        from application_connector.fleet import processes
-        from application_connector.kube.credentials import Credentials
-        from application_connector.runtime.logs import configure_logs
-
-        configure_logs(zap_log_level)
-        credentials = Credentials(kubeconfig, context)
-        options = processes.Options(
-            credentials, leader_elect, health_probe_bind_address, metrics_bind_address
-        )
-        asyncio.run(processes.run_hub(options) if name == "hub" else processes.run_syncer(options))
+        addresses = health_probe_bind_address, metrics_bind_address
+        flags = Flags(kubeconfig, context, *addresses, zap_log_level, leader_elect)
+        start(run_hub if name == "hub" else run_syncer, flags)
 
     command.__name__, command.__doc__ = name, summary
     return command

@@ -1,6 +1,5 @@
 """`run`: the operator."""
 
-import asyncio
 import re
 from typing import Annotated
 
@@ -34,18 +33,11 @@ def run(
     zap_devel: Annotated[bool, typer.Option("--zap-devel", hidden=True)] = False,
 ) -> None:
     """Run the operator."""
-    from application_connector.runtime.footprint import shrink_footprint
+    from application_connector.manager.process import run_manager
+    from application_connector.runtime.process import Flags, start
 
-    shrink_footprint()
-    from application_connector.kube.credentials import Credentials
-    from application_connector.manager.process import Manager
-    from application_connector.runtime.logs import configure_logs
-    from application_connector.runtime.settings import Settings
-
-    configure_logs(zap_log_level)
-    credentials, kopf_credentials = Credentials(kubeconfig, context), Credentials(kubeconfig, context)
-    manager = Manager(credentials, kopf_credentials, Settings.from_environment(), leader_elect)
-    asyncio.run(manager.run(health_probe_bind_address, metrics_bind_address))
+    addresses = health_probe_bind_address, metrics_bind_address
+    start(run_manager, Flags(kubeconfig, context, *addresses, zap_log_level, leader_elect))
 
 
 def from_go_spelling(arguments: list[str]) -> list[str]:

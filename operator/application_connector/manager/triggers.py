@@ -34,7 +34,8 @@ class Triggers:
     """
 
     def __init__(self, client: Client, settings: Settings, wake: Callable[[], None]) -> None:
-        self._client, self._settings, self._wake_worker = client, settings, wake
+        self._client, self._settings = client, settings
+        self._wake = partial(asyncio.get_running_loop().call_soon_threadsafe, wake)
         self.heard_at = time.monotonic()
         """When the server last opened the watch, or gave a reason why it cannot."""
 
@@ -42,7 +43,6 @@ class Triggers:
     def running(self) -> Iterator[None]:
         # kopf would warn of its thread at each start, and log tracebacks at each end. We log one line.
         logging.getLogger("kopf").setLevel(logging.CRITICAL)
-        self._wake = partial(asyncio.get_running_loop().call_soon_threadsafe, self._wake_worker)
         stop: Future[None] = Future()
         # A daemon, so that a kopf that hangs cannot keep the process from exiting.
         thread = threading.Thread(target=asyncio.run, args=[self._run_until(stop)], name="kopf", daemon=True)

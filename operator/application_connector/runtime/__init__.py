@@ -1,1 +1,1 @@
-"""What our long-running processes share: the loop, settings, logs, probes and metrics."""
+"""What our long-running processes share: their wiring, the loop, settings, logs, probes and metrics."""

@@ -7,7 +7,7 @@ _TLS_RECORD = 16 * 1024
 
 
 def shrink_footprint() -> None:
-    # asyncio fills 256 KiB for each TLS connection, and each of some 40 watches has a connection.
+    # asyncio allocates a 256 KiB buffer for each TLS connection, and each of some 40 watches has one.
     asyncio.sslproto.SSLProtocol.max_size = 2 * _TLS_RECORD
     # `kubernetes` loads this wherever it is installed, for validation that we never ask of it.
     sys.modules.setdefault("kubernetes_validate", None)  # type: ignore[arg-type]

@@ -1,4 +1,4 @@
-"""Whether a restart would help: yes for a stuck or deaf operator, no for an API server that is away."""
+"""Whether a restart would help: yes for a stuck or deaf operator, no for an API server that is down."""
 
 import asyncio
 import time
@@ -8,13 +8,15 @@ from application_connector.kube.client import Client
 from application_connector.kube.errors import ApiError, KubeError
 
 _PROBE_SECONDS = 0.8  # Within the kubelet's default timeout, or a stalled server would fail the probe.
-# A sixth of the limit: time for every watch to come back after an outage before it is blamed.
+# After an outage, watches get this share of the limit to reconnect before the probe fails.
 _GRACE_SHARE = 1 / 6
+
+Waits = Callable[[], dict[str, float]]
+"""Names each watch or pass that should make progress, with the time at which it last did."""
 
 
 class Liveness:
-    def __init__(self, client: Client, waits: Callable[[], dict[str, float]], limit: float) -> None:
-        """`waits` names all that is expected to move on, with the moment at which it last did."""
+    def __init__(self, client: Client, waits: Waits, limit: float) -> None:
         self._client, self._waits, self._limit = client, waits, limit
         self._reachable_since: float | None = None
 

@@ -38,7 +38,7 @@ class Loop:
             self._dirty.clear()
             result = await self._attempt(run_pass)
             if (task := asyncio.current_task()) and task.cancelling():
-                raise asyncio.CancelledError  # The pass has met another error on its way out.
+                raise asyncio.CancelledError  # The pass turned its cancellation into another error.
             pause = self._resync_seconds
             if result.requeue_after is not None:
                 pause = min(pause, max(result.requeue_after, _FIRST_RETRY))

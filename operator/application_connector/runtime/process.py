@@ -1,0 +1,82 @@
+"""The wiring of a long-running process: the manager, the hub, the syncer or the catalog."""
+
+import asyncio
+import signal
+from collections.abc import AsyncIterator, Callable, Coroutine
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from prometheus_client import CollectorRegistry
+
+from application_connector.kube.client import Client
+from application_connector.kube.credentials import Credentials
+from application_connector.kube.lease import Lease
+from application_connector.kube.objects import Ref
+from application_connector.runtime.footprint import shrink_footprint
+from application_connector.runtime.liveness import Liveness, Waits
+from application_connector.runtime.logs import configure_logs
+from application_connector.runtime.serving import Check, always_fine, serve_probes_and_metrics
+from application_connector.runtime.settings import Settings
+
+Work = Callable[[], Coroutine[None, None, None]]
+
+
+@dataclass(frozen=True)
+class Flags:
+    kubeconfig: Path | None
+    context: str | None
+    probe_address: str
+    metrics_address: str
+    log_level: str
+    leader_elect: bool = False
+
+    def load_credentials(self) -> Credentials:
+        return Credentials(self.kubeconfig, self.context)
+
+
+def start(main: Callable[[Flags], Coroutine[None, None, None]], flags: Flags) -> None:
+    shrink_footprint()
+    configure_logs(flags.log_level)
+    asyncio.run(main(flags))
+
+
+class Daemon:
+    def __init__(self, flags: Flags, settings: Settings, field_manager: str) -> None:
+        self._flags, self._settings, self._field_manager = flags, settings, field_manager
+        self._credentials = flags.load_credentials()
+        self.client = self.new_client()
+        """For the work. With leader election, it writes only while the Lease is held."""
+        self.unfenced_client = self.new_client()
+        """For the Lease and the liveness probe."""
+
+    def new_client(self, credentials: Credentials | None = None) -> Client:
+        return Client(credentials or self._credentials, self._field_manager, self._settings.request_seconds)
+
+    @asynccontextmanager
+    async def serving(
+        self, registry: CollectorRegistry, waits: Waits, ready: Check = always_fine
+    ) -> AsyncIterator[None]:
+        """Opens the clients, and serves the probes and metrics."""
+        liveness = Liveness(self.unfenced_client, waits, self._settings.stuck_seconds)
+        # /readyz ignores the Lease: if it waited for it, a rolling upgrade would never end.
+        probes = serve_probes_and_metrics(
+            self._flags.probe_address, self._flags.metrics_address, registry, liveness.problem, ready
+        )
+        async with self.client, self.unfenced_client, probes:
+            yield
+
+    async def run(self, work: Work, lease_ref: Ref | None = None, lease_owner: Ref | None = None) -> None:
+        """Runs `work` until SIGTERM or SIGINT; with leader election, only while the Lease is held."""
+        if lease_ref and self._flags.leader_elect:
+            lease = Lease(self.unfenced_client, lease_ref, self._settings.lease_seconds, owner=lease_owner)
+            self.client.before_write = lease.require
+            task = asyncio.create_task(lease.lead(work))
+        else:
+            task = asyncio.create_task(work())
+        for number in (signal.SIGTERM, signal.SIGINT):
+            # Only once, so that a second signal does not interrupt the release of the Lease.
+            asyncio.get_running_loop().add_signal_handler(number, lambda: task.cancelling() or task.cancel())
+        await asyncio.wait([task])
+        if not task.cancelled():
+            task.result()
