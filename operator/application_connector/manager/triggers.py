@@ -15,8 +15,10 @@ import aiohttp
 import kopf
 
 from application_connector.api import names
+from application_connector.engine.fields import paths
 from application_connector.kube.client import Client
 from application_connector.kube.errors import KubeError, NotFoundError, UnreachableError
+from application_connector.kube.objects import Object
 from application_connector.runtime.settings import Settings
 
 logger = logging.getLogger(__name__)
@@ -24,6 +26,31 @@ logger = logging.getLogger(__name__)
 _RETRY_SECONDS = 2
 _STOP_SECONDS = 2
 _OUR_API = f"/apis/{names.GROUP}/{names.VERSION}"
+
+
+def is_own_status_write(before: Object, after: Object) -> bool:
+    """Whether all that happened between two versions of a resource is that we wrote its status."""
+    if _without_status(before) != _without_status(after):
+        return False
+    old, new = _status_managers(before), _status_managers(after)
+    if not (ours := new.get(names.FIELD_MANAGER)):
+        return False
+    if old == new:
+        # Times are whole seconds, so the last writer has written again within the same one.
+        return bool(ours["time"] == max(entry["time"] for entry in new.values()))
+    # Another's write can take fields from our entry, but never adds one or changes its time.
+    was = old.get(names.FIELD_MANAGER)
+    return not was or ours["time"] != was["time"] or bool(paths(ours["fieldsV1"]) - paths(was["fieldsV1"]))
+
+
+def _without_status(resource: Object) -> Object:
+    metadata = resource["metadata"] | {"resourceVersion": None, "managedFields": None}
+    return resource | {"metadata": metadata, "status": None}
+
+
+def _status_managers(resource: Object) -> dict[str, Object]:
+    entries = resource["metadata"].get("managedFields", [])
+    return {each["manager"]: {"time": ""} | each for each in entries if each.get("subresource") == "status"}
 
 
 class Triggers:
@@ -36,6 +63,8 @@ class Triggers:
     def __init__(self, client: Client, settings: Settings, wake: Callable[[], None]) -> None:
         self._client, self._settings = client, settings
         self._wake = partial(asyncio.get_running_loop().call_soon_threadsafe, wake)
+        self._last_seen: dict[str, Object] = {}
+        """By UID."""
         self.heard_at = time.monotonic()
         """When the server last opened the watch, or gave a reason why it cannot."""
 
@@ -99,8 +128,15 @@ class Triggers:
             return kopf.AiohttpSession(server=self._client.credentials.server, aiohttp_session=session)
 
         @kopf.on.event(names.GROUP, names.VERSION, names.PLURAL, registry=registry)
-        async def on_event(**_: Any) -> None:
-            self._wake()
+        async def on_event(event: kopf.RawEvent, **_: Any) -> None:
+            resource: Object = dict(event["object"])
+            uid = resource["metadata"]["uid"]
+            before = self._last_seen.pop(uid, None)
+            if event["type"] != "DELETED":
+                self._last_seen[uid] = resource
+            # A pass for our own status write would cut the back-off short whenever the message changes.
+            if not (event["type"] == "MODIFIED" and before and is_own_status_write(before, resource)):
+                self._wake()
 
         async with self._client.new_session(self._check_response) as session:
             await kopf.operator(
@@ -135,7 +171,9 @@ class Triggers:
         if "watch" in request.url.query or not response.ok:
             self.heard_at = time.monotonic()
         elif request.url.name == names.PLURAL:
-            self._wake()  # A new list gives no event for what was deleted since the last one.
+            # A new list gives no event for what was deleted since the last one.
+            self._last_seen.clear()
+            self._wake()
         if response.status != 429:  # kopf honours Retry-After.
             response.raise_for_status()
         return response
