@@ -167,6 +167,14 @@ def test_a_bad_patch_is_named_and_its_target_stays_as_it_is(connector, cluster, 
     eventually(lambda: POLICY not in cluster and CERTIFICATE not in cluster)
 
 
+def test_no_priority_class_becomes_the_clusters_default(module, cluster):
+    ref = kinds.PRIORITY_CLASS.named(f"{names.GATEWAY}-priority-class")
+    before = cluster[ref]
+    module.set_spec(patches=[patch(ref, "/globalDefault", True)])
+    assert "is refused: it sets globalDefault" in module.wait_for("Error", "InvalidSpec")["description"]
+    assert cluster[ref] == before
+
+
 def test_a_kept_variable_is_handed_over_and_goes_when_unset(connector, cluster, operator):
     def env():
         return {each["name"]: each for each in dig(connector.container(names.GATEWAY), "env", default=[])}

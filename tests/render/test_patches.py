@@ -12,7 +12,7 @@ from application_connector.render.certificates import certificate_objects
 from application_connector.render.patches import apply_patches, explain_failures
 from application_connector.render.pod_security import violations
 from tests.harness.api import RefusedError
-from tests.render.rendered import AGENT, GATEWAY, ISTIO_GATEWAY, Rendered
+from tests.render.rendered import AGENT, GATEWAY, ISTIO_GATEWAY, VALIDATOR, Rendered
 
 POD = "/spec/template/spec"
 CONTAINER = f"{POD}/containers/0"
@@ -96,6 +96,82 @@ def test_a_bad_patch_is_explained_and_takes_its_target_out(objects, target, oper
     assert sentence.startswith(f"spec.patches[1] on {' '.join(target)} ")
     assert words in sentence
     assert "hunter2" not in sentence
+
+
+PRIORITY, SERVICE = ("PriorityClass", f"{GATEWAY}-priority-class"), ("Service", GATEWAY)
+BUDGET, SETTINGS = ("PodDisruptionBudget", GATEWAY), ("ConfigMap", "skr-configmap")
+INGRESS, ROUTES = ("Gateway", ISTIO_GATEWAY), ("VirtualService", VALIDATOR)
+CA, CA_ISSUER = ("Certificate", "application-connector-ca"), ("Issuer", "application-connector-ca")
+SELF_SIGNED = ("Issuer", "application-connector-selfsigned")
+HOST, THEIRS = "gateway.example.com", "theirs.example.org"
+KEYSTORE = {"jks": {"create": True, "passwordSecretRef": {"name": THEIRS, "key": "a"}}}
+
+
+@pytest.mark.parametrize(
+    ("target", "operations", "words"),
+    [
+        (PRIORITY, [add("/globalDefault", True)], "globalDefault"),
+        (PRIORITY, [add("/value", 2000001)], "raises value"),
+        (DEPLOYMENT, [add(f"{POD}/priorityClassName", "system-node-critical")], "priorityClassName"),
+        (SERVICE, [add("/metadata/ownerReferences", [{"name": THEIRS}])], "metadata.ownerReferences"),
+        (SERVICE, [add("/spec/externalIPs", ["192.0.2.7"])], "spec.externalIPs"),
+        (SETTINGS, [add("/data/is-managed-kyma-runtime", "false")], "is-managed-kyma-runtime"),
+        (BUDGET, [add("/spec/maxUnavailable", 0)], "drain"),
+        (BUDGET, [add("/spec/maxUnavailable", "0%")], "drain"),
+        (BUDGET, [remove("/spec/maxUnavailable"), add("/spec/minAvailable", "100%")], "drain"),
+        (INGRESS, [add("/spec/servers/0/hosts/-", THEIRS)], "hosts"),
+        (INGRESS, [add("/spec/servers/0/hosts", ["*/*"])], "hosts"),
+        (INGRESS, [add("/spec/servers/0/port/protocol", "TCP")], "listener"),
+        (INGRESS, [add("/spec/servers/0/port/number", 80)], "listener"),
+        (INGRESS, [add("/spec/servers/0/bind", "192.0.2.7")], "listener"),
+        (ROUTES, [add("/spec/hosts/-", THEIRS)], "hosts"),
+        (ROUTES, [add("/spec/gateways/-", "kyma-system/kyma-gateway")], "gateways"),
+        (ROUTES, [remove("/spec/gateways")], "gateways"),
+        (ROUTES, [add("/spec/http/0/match/0/gateways", ["mesh"])], "gateways"),
+        (CERTIFICATE, [add("/spec/dnsNames/-", THEIRS)], "names"),
+        (CERTIFICATE, [add("/spec/dnsNames/-", "*.example.com")], "names"),
+        (CERTIFICATE, [add("/spec/commonName", THEIRS)], "names"),
+        (CERTIFICATE, [add("/spec/literalSubject", f"O=Us,cn={THEIRS}")], "names"),
+        (CERTIFICATE, [add("/spec/uris", [f"spiffe://{THEIRS}"])], "spec.uris"),
+        (CERTIFICATE, [add("/spec/ipAddresses", ["192.0.2.7"])], "spec.ipAddresses"),
+        (CERTIFICATE, [add("/spec/csr", "eA==")], "spec.csr"),
+        (CERTIFICATE, [add("/spec/isCA", True)], "spec.isCA"),
+        (CERTIFICATE, [add("/spec/secretRef", {"name": THEIRS})], "spec.secretRef"),
+        (CERTIFICATE, [add("/spec/keystores", KEYSTORE)], "passwordSecretRef"),
+        (CA, [add("/spec/issuerRef/name", THEIRS)], "spec.issuerRef"),
+        (CA_ISSUER, [add("/spec/ca/secretName", THEIRS)], "spec.ca.secretName"),
+        (SELF_SIGNED, [add("/spec", {"ca": {"secretName": THEIRS}})], "spec.ca.secretName"),
+        (SELF_SIGNED, [add("/spec", {"acme": {"privateKeySecretRef": {"name": THEIRS}}})], "type"),
+    ],
+)
+def test_a_patch_that_reaches_beyond_the_module_is_refused(objects, target, operations, words):
+    _, [failure] = apply_patches(patches(target, operations), objects)
+    assert failure.cause.startswith("is refused")
+    assert words in failure.cause
+    assert THEIRS not in failure.cause
+
+
+@pytest.mark.parametrize(
+    ("target", "operations"),
+    [
+        (PRIORITY, [add("/value", 1000), add("/preemptionPolicy", "Never"), add("/globalDefault", False)]),
+        (DEPLOYMENT, [remove(f"{POD}/priorityClassName")]),
+        (DEPLOYMENT, [add(f"{POD}/priorityClassName", "low")]),
+        (SERVICE, [add("/spec/type", "LoadBalancer"), add("/spec/externalIPs", [])]),
+        (SETTINGS, [add("/data/note", "mine")]),
+        (BUDGET, [remove("/spec/maxUnavailable"), add("/spec/minAvailable", 1)]),
+        (INGRESS, [add("/spec/servers/0/hosts", [f"./{HOST}"]), add("/spec/servers/0/port/number", 8443)]),
+        (ROUTES, [add("/spec/http/0/timeout", "5s"), add("/spec/http/0/route/0/destination/host", "mine")]),
+        (ROUTES, [add("/spec/gateways", [ISTIO_GATEWAY]), add("/spec/exportTo", ["istio-system"])]),
+        (CERTIFICATE, [add("/spec/commonName", HOST), add("/spec/subject", {"organizations": ["Us"]})]),
+        (CERTIFICATE, [add("/spec/literalSubject", f"CN={HOST},O=Us"), add("/spec/isCA", False)]),
+        (CERTIFICATE, [add("/spec/issuerRef/group", "example.com"), add("/spec/privateKey/size", 4096)]),
+        (CA, [add("/spec/commonName", "Our CA"), add("/spec/duration", "8760h")]),
+        (CA_ISSUER, [add("/spec/ca/ocspServers", ["http://ocsp.example.com"])]),
+    ],
+)
+def test_a_patch_that_stays_within_the_module_is_applied(objects, target, operations):
+    assert apply_patches(patches(target, operations), objects)[1] == []
 
 
 def test_an_absent_target_is_a_failure_unless_it_is_awaited(objects):

@@ -1,6 +1,8 @@
 """What a patch may not do to an object."""
 
+import re
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
 
 from application_connector.api import names
 from application_connector.kube.objects import Object, dig
@@ -18,10 +20,27 @@ _FIXED = [
     (*_POD, "spec", "serviceAccount"),
     (*_POD, "metadata", "labels", names.SIDECAR_LABEL),
     (*_POD, "metadata", "annotations", names.SIDECAR_LABEL),
-    # An autoscaler could be turned on the agent, and a Certificate on a Secret that is not ours.
+    # An autoscaler could scale any workload, and a Certificate or Issuer could use any Secret.
     ("spec", "scaleTargetRef"),
     ("spec", "secretName"),
+    ("spec", "ca", "secretName"),
+    # Other Kyma software reads this.
+    ("data", "is-managed-kyma-runtime"),
 ]
+_NEVER_SET = {
+    "metadata.ownerReferences": "ties the object to another's deletion",
+    "globalDefault": "applies to every pod in the cluster",
+    "spec.externalIPs": "takes the cluster's traffic to those addresses",
+    "spec.isCA": "lets the certificate sign for any name",
+    **dict.fromkeys(
+        ("spec.secretRef", "spec.keystores.jks.passwordSecretRef", "spec.keystores.pkcs12.passwordSecretRef"),
+        "names a Secret outside the module",
+    ),
+    **dict.fromkeys(
+        ("spec.ipAddresses", "spec.uris", "spec.emailAddresses", "spec.otherNames", "spec.csr"),
+        "asks for names other than the module's host",
+    ),
+}
 _LABELS = [
     ("metadata", "labels"),
     (*_POD, "metadata", "labels"),
@@ -45,19 +64,75 @@ def _objections(before: Object, after: Object) -> Iterator[str]:
     for path in (*_FIXED, *owner_labels, *selector_labels):
         if dig(before, *path) != dig(after, *path):
             yield f"it changes {'.'.join(path)}"
-    if before["kind"] == "Gateway":
-        tls, servers = before["spec"]["servers"][0]["tls"], after["spec"]["servers"]
-        if not servers or any(server.get("tls") != tls for server in servers):
-            yield "it changes the Gateway's tls, which follows spec.tls"
-    if before["kind"] == "Deployment":
-        yield from _on_replicas(before["spec"], after["spec"])
-        for violation in violations(after["spec"]["template"]):
-            yield f"its pods would have {violation}, which the Pod Security level restricted forbids"
+    for field, effect in _NEVER_SET.items():
+        if dig(after, *field.split(".")) and not dig(before, *field.split(".")):
+            yield f"it sets {field}, which {effect}"
+    match before["kind"]:
+        case "Deployment":
+            yield from _on_deployment(before["spec"], after["spec"])
+        case "Gateway":
+            yield from _on_gateway(before["spec"]["servers"][0], after["spec"]["servers"])
+        case "VirtualService":
+            yield from _on_virtual_service(before["spec"], after["spec"])
+        case "Certificate":
+            yield from _on_certificate(before["spec"], after["spec"])
+        case "Issuer" if after["spec"].keys() != before["spec"].keys():
+            yield "it changes the Issuer's type; name an issuer of your own in spec.tls.issuerRef"
+        case "PriorityClass" if after.get("value", 0) > before["value"]:
+            yield "it raises value, so the module's pods could preempt more important ones"
+        case "PodDisruptionBudget" if _allows_no_eviction(after["spec"]):
+            yield "it allows no eviction, which blocks the drain of a node"
 
 
-def _on_replicas(before: Object, after: Object) -> Iterator[str]:
+def _allows_no_eviction(budget: Object) -> bool:
+    return budget.get("maxUnavailable") in (0, "0%") or budget.get("minAvailable") == "100%"
+
+
+def _on_gateway(ours: Object, servers: list[Object]) -> Iterator[str]:
+    if not servers or any(server.get("tls") != ours["tls"] for server in servers):
+        yield "it changes the Gateway's tls, which follows spec.tls"
+    for server in servers:
+        # A host may be written as namespace/host.
+        if any(host.rpartition("/")[2] not in ours["hosts"] for host in server["hosts"]):
+            yield "it takes other hosts on the shared ingress gateway; the host follows spec.domainName"
+        port = server["port"]
+        if port["protocol"].upper() != "HTTPS" or port["number"] == 80 or server.get("bind"):
+            yield "its protocol, port or bind would clash with another listener of the shared ingress gateway"
+
+
+def _on_virtual_service(before: Object, after: Object) -> Iterator[str]:
+    if not set(after["hosts"]) <= set(before["hosts"]):
+        yield "it routes other hosts; the host follows spec.domainName"
+    # Without gateways, Istio gives the routes to every sidecar in the mesh.
+    gateways = set(after.get("gateways") or ["mesh"])
+    for route in (route for protocol in ("http", "tls", "tcp") for route in dig(after, protocol, default=[])):
+        for match in dig(route, "match", default=[]):
+            gateways.update(dig(match, "gateways", default=[]))
+    if not gateways <= {*before["gateways"], names.ISTIO_GATEWAY}:
+        yield "it puts routes on gateways other than the module's"
+
+
+def _on_certificate(before: Object, after: Object) -> Iterator[str]:
+    if before.get("isCA"):
+        if after["issuerRef"] != before["issuerRef"]:
+            yield "it changes spec.issuerRef, so the module's CA could sign in another CA's name"
+    elif not all(any(fnmatchcase(name, ours) for ours in _names_in(before)) for name in _names_in(after)):
+        yield "it asks for names other than the module's host, which follows spec.domainName"
+
+
+def _names_in(certificate: Object) -> list[str]:
+    subject = re.findall(r"(?i)\b(?:CN|2\.5\.4\.3) *= *([^,+]*)", certificate.get("literalSubject", ""))
+    found = [*dig(certificate, "dnsNames", default=[]), certificate.get("commonName"), *subject]
+    return [name for name in found if name]
+
+
+def _on_deployment(before: Object, after: Object) -> Iterator[str]:
     if "replicas" not in before:
         if "replicas" in after:
             yield "the replicas belong to the autoscaler, which the field autoscaling sets"
     elif after.get("replicas") not in (0, before["replicas"]) or after.get("strategy") != before["strategy"]:
         yield "the agent must never have two pods, nor one before it is configured"
+    for violation in violations(after["template"]):
+        yield f"its pods would have {violation}, which the Pod Security level restricted forbids"
+    if dig(after, "template", "spec", "priorityClassName", default="").startswith("system-"):
+        yield "its priorityClassName is a system class, so its pods could preempt the cluster's own"
