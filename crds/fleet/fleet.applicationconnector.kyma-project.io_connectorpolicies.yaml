@@ -1343,7 +1343,7 @@ spec:
                         - message: 'must name each variable once, such as [{name: NO_PROXY, value: ''.svc,.local''}]'
                           rule: self.all(a, !has(a.name) || self.exists_one(b, has(b.name) && b.name == a.name))
                       controllerSyncPeriod:
-                        description: How often the agent polls Compass.
+                        description: How often the agent polls Compass. Less than `1s` acts as `1s`.
                         type: string
                         maxLength: 64
                         x-kubernetes-validations:
@@ -1354,7 +1354,7 @@ spec:
                             .[0-9]*)?|\\.[0-9]+)m|([0-9]{1,5}(\\.[0-9]*)?|\\.[0-9]+)h){1,9}))$') && duration(self)\
                             \ <= duration('87600h') && duration(self) > duration('0s')"
                       minimalConfigSyncTime:
-                        description: The shortest gap between two polls.
+                        description: The shortest gap between two polls. Less than `1s` acts as `1s`.
                         type: string
                         maxLength: 64
                         x-kubernetes-validations:

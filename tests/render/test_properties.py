@@ -6,6 +6,7 @@ import subprocess
 from hypothesis import Phase, example, given, reject, settings
 from hypothesis import strategies as st
 
+from application_connector.api.durations import at_least_a_second
 from application_connector.api.spec import InvalidSpecError, parse_spec
 from application_connector.render.documents import dump_documents, load_documents
 from tests.render.rendered import AGENT, GATEWAY, ISTIO_GATEWAY, VALIDATOR, check_strictly
@@ -90,7 +91,8 @@ def test_an_accepted_spec_renders_valid_objects(render, everything, raw):
     assert (server["hosts"], server["tls"]["credentialName"]) == ([f"gateway.{spec.domain_name}"], credential)
     assert int(objects.flags(GATEWAY)["--proxyTimeout"]) > 0
     assert int(objects.flags(GATEWAY)["--requestTimeout"]) >= 0
-    assert objects.env(AGENT)["APP_CONTROLLER_SYNC_PERIOD"] == spec.runtime_agent.controller_sync_period
+    period = at_least_a_second(spec.runtime_agent.controller_sync_period)
+    assert objects.env(AGENT)["APP_CONTROLLER_SYNC_PERIOD"] == period
     for name, key in ((GATEWAY, "appGateway"), (VALIDATOR, "appConnValidator"), (AGENT, "runtimeAgent")):
         wanted, metadata = raw[key], objects.pod(name)["metadata"]
         assert metadata.get("annotations", {}) == wanted.get("podAnnotations", {})

@@ -46,6 +46,16 @@ def test_a_default_amount_gives_way_only_if_it_must(given, memory):
     }
 
 
+@pytest.mark.parametrize("field", ["controllerSyncPeriod", "minimalConfigSyncTime"])
+@pytest.mark.parametrize(
+    ("given", "rendered"),
+    [("1ns", "1s"), ("0.999s", "1s"), ("1000ms", "1000ms"), ("1.5s", "1.5s"), ("3m", "3m")],
+)
+def test_the_agents_periods_are_at_least_a_second_and_otherwise_as_written(field, given, rendered):
+    values = chart_values(parse_spec({"runtimeAgent": {field: given}}), RenderContext(None))
+    assert values[AGENT][field] == rendered
+
+
 def test_an_image_is_the_blocks_then_the_registrys_then_the_managers():
     defaults = default_images_from(
         {

@@ -37,12 +37,21 @@ _DURATION = rf"\+?(0|({'|'.join(map(_term, _NANOSECONDS))}){{1,9}})"
 
 def whole_seconds(text: str) -> int:
     """Rounded up, so that a short timeout never becomes 0. Raises ValueError with a sentence."""
+    return math.ceil(_seconds(text))
+
+
+def at_least_a_second(text: str) -> str:
+    """A longer duration keeps its spelling, since another one would restart the pods."""
+    return text if _seconds(text) >= 1 else "1s"
+
+
+def _seconds(text: str) -> Fraction:
     if len(text) <= _MAX_LENGTH and re.fullmatch(_DURATION, text):
         terms = re.findall(r"([0-9.]+)([^0-9.]+)", text)
         # Like Go, drop what is less than a nanosecond from each term.
         nanoseconds = sum(int(Fraction(number) * _NANOSECONDS[unit]) for number, unit in terms)
         if nanoseconds <= _MAX_HOURS * _NANOSECONDS["h"]:
-            return math.ceil(Fraction(nanoseconds, _SECOND))
+            return Fraction(nanoseconds, _SECOND)
     raise ValueError(f"{text[:_MAX_LENGTH]!r} is not {_advice('from 0s')}.")
 
 

@@ -79,9 +79,9 @@ class AppConnValidator(Workload):
 
 class RuntimeAgent(Workload):
     controller_sync_period: Duration = "180s"
-    """How often the agent polls Compass."""
+    """How often the agent polls Compass. Less than `1s` acts as `1s`."""
     minimal_config_sync_time: Duration = "15s"
-    """The shortest gap between two polls."""
+    """The shortest gap between two polls. Less than `1s` acts as `1s`."""
     cert_validity_renewal_threshold: Share = "0.3"
     """The share of its lifetime that the agent's client certificate has left when it is renewed."""
     skip_compass_tls_verify: bool | None = Field(default=None, alias="skipCompassTLSVerify")

@@ -4,7 +4,7 @@ from typing import Any
 
 from application_connector import __version__
 from application_connector.api import names
-from application_connector.api.durations import whole_seconds
+from application_connector.api.durations import at_least_a_second, whole_seconds
 from application_connector.api.pods import Images, Workload
 from application_connector.api.sizing import Autoscaling
 from application_connector.api.spec import AppConnValidator, AppGateway, RuntimeAgent, Spec
@@ -91,8 +91,8 @@ def _runtime_agent(agent: RuntimeAgent, surroundings: RenderContext) -> Values:
     skip_verify = agent.skip_compass_tls_verify
     return {
         "configured": surroundings.agent_configured,
-        "controllerSyncPeriod": agent.controller_sync_period,
-        "minimalConfigSyncTime": agent.minimal_config_sync_time,
+        "controllerSyncPeriod": at_least_a_second(agent.controller_sync_period),
+        "minimalConfigSyncTime": at_least_a_second(agent.minimal_config_sync_time),
         "certValidityRenewalThreshold": agent.cert_validity_renewal_threshold,
         "skipCompassTLSVerify": surroundings.adopted if skip_verify is None else skip_verify,
     }
