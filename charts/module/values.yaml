@@ -32,4 +32,4 @@ networkPolicies:
   # The egress rule that lets the validator reach its eventingPublisherHost.
   eventingPublisher:
     to: [{podSelector: {matchLabels: {app.kubernetes.io/name: eventing-publisher-proxy}}}]
-    ports: [{port: 8080, protocol: TCP}]
+    ports: [{port: 8080, protocol: TCP}, {port: 15008, protocol: TCP}]

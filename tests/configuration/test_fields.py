@@ -107,7 +107,7 @@ def test_every_field_reaches_the_live_objects_and_goes_when_unset(connector, clu
     assert "--eventingPublisherHost=publisher.events:9000" in connector.container(names.VALIDATOR)["args"]
     [rule] = cluster[POLICY]["spec"]["egress"]
     assert rule["to"][0]["namespaceSelector"] == {"matchLabels": {"kubernetes.io/metadata.name": "events"}}
-    assert rule["ports"] == [{"port": 9000, "protocol": "TCP"}]
+    assert rule["ports"] == [{"port": 9000, "protocol": "TCP"}, {"port": 15008, "protocol": "TCP"}]
     assert cluster[refs.GATEWAY]["spec"]["revisionHistoryLimit"] == 3
     assert cluster[CERTIFICATE]["spec"]["duration"] == "48h"
 

@@ -5,6 +5,10 @@ from tests.render.rendered import AGENT, GATEWAY, VALIDATOR, identity
 APPLICATIONS = "applications.applicationconnector.kyma-project.io"
 MANAGER = "application-connector-manager"
 ALL = f"{GATEWAY} {VALIDATOR} {AGENT} {MANAGER}"
+IPV6 = (
+    "::/0 except fe80::/10 except fd00:ec2::254/128 except fd00:ec2::23/128 except fd20:ce::254/128"
+    " except fd00:c1::a9fe:a9fe/128"
+)
 
 
 def grants(role):
@@ -91,34 +95,35 @@ def policies(objects):
 
 def test_network_policies(everything):
     assert policies(everything) == {
-        "compass-allow-from-health-check": [AGENT, "from any on 8090/TCP"],
-        "gateway-allow-from-cluster-workload": [GATEWAY, "from any on 8080/TCP 8082/TCP"],
+        "compass-allow-from-health-check": [AGENT, "from any on 8090/TCP 15008/TCP"],
+        "gateway-allow-from-cluster-workload": [GATEWAY, "from any on 8080/TCP 8082/TCP 15008/TCP"],
         "gateway-allow-from-health-check": [GATEWAY, "from any on 8081/TCP"],
         "gateway-allow-to-external-system": [GATEWAY, "to any on 443/TCP"],
         "module-allow-metrics": [
             MANAGER,
-            "from kyma-system:networking.kyma-project.io/metrics-scraping=allowed on 8080/TCP",
+            "from kyma-system:networking.kyma-project.io/metrics-scraping=allowed on 8080/TCP 15008/TCP",
         ],
         "module-allow-to-external-system": [
             f"{GATEWAY} {AGENT}",
-            "to 0.0.0.0/0 except 169.254.0.0/16 on any",
+            f"to 0.0.0.0/0 except 169.254.0.0/16, {IPV6} on any",
         ],
         "module-allow-to-sidecar": [ALL, "to istio-system:app.kubernetes.io/name=istiod on 15012/TCP"],
-        "module-allow-from-sidecar": [ALL, "from any on 15021/TCP 15090/TCP"],
+        "module-allow-from-sidecar": [ALL, "from any on 15021/TCP 15090/TCP 15020/TCP"],
         "module-to-api-server": [ALL, "to any on 443/TCP"],
         "module-to-dns": [
             ALL,
-            "to 0.0.0.0/0, kube-system:k8s-app=kube-dns, kube-system:k8s-app=node-local-dns on 53/TCP 53/UDP",
+            "to 0.0.0.0/0, kube-system:k8s-app=kube-dns, kube-system:k8s-app=node-local-dns, "
+            f"{IPV6} on 53/TCP 53/UDP",
             "to kube-system:k8s-app=kube-dns on 8053/TCP 8053/UDP",
         ],
         "validator-allow-from-health-check": [VALIDATOR, "from any on 8081/TCP"],
         "validator-allow-from-istio-ingressgateway": [
             VALIDATOR,
-            "from istio-system:app.kubernetes.io/name=istio-ingressgateway on 8080/TCP",
+            "from istio-system:app.kubernetes.io/name=istio-ingressgateway on 8080/TCP 15008/TCP",
         ],
         "validator-allow-to-eventing": [
             VALIDATOR,
-            "to app.kubernetes.io/name=eventing-publisher-proxy on 8080/TCP",
+            "to app.kubernetes.io/name=eventing-publisher-proxy on 8080/TCP 15008/TCP",
         ],
     }
 
@@ -126,3 +131,17 @@ def test_network_policies(everything):
 def test_the_api_server_is_reachable_on_its_real_port_too(render):
     objects = render({"networkPoliciesEnabled": True}, api_server_ports=(6443, 443))
     assert policies(objects)["module-to-api-server"] == [ALL, "to any on 443/TCP 6443/TCP"]
+
+
+def test_a_publisher_outside_the_cluster_is_reachable_over_both_ip_versions(render):
+    validator = {"eventingPublisherHost": "events.example.com"}
+    objects = render({"networkPoliciesEnabled": True, "appConnValidator": validator})
+    assert policies(objects)["validator-allow-to-eventing"] == [
+        VALIDATOR,
+        f"to 0.0.0.0/0 except 169.254.0.0/16, {IPV6} on 80/TCP",
+    ]
+
+
+def test_the_catalog_is_reachable_through_the_mesh_tunnel(render):
+    found = policies(render({"networkPoliciesEnabled": True, "catalog": {"enabled": True}}))
+    assert found["catalog-allow-from-cluster-workload"][1] == "from any on 8080/TCP 8081/TCP 15008/TCP"

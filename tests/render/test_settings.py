@@ -99,19 +99,22 @@ def test_no_label_of_a_pod_can_be_overridden(everything):
 
 PUBLISHER = {"podSelector": {"matchLabels": {"app.kubernetes.io/name": "eventing-publisher-proxy"}}}
 EVENTS = {"podSelector": {}, "namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": "events"}}}
+IPV4 = {"cidr": "0.0.0.0/0", "except": ["169.254.0.0/16"]}
+METADATA = ["fd00:ec2::254/128", "fd00:ec2::23/128", "fd20:ce::254/128", "fd00:c1::a9fe:a9fe/128"]
+IPV6 = {"cidr": "::/0", "except": ["fe80::/10", *METADATA]}
 
 
 @pytest.mark.parametrize(
-    ("host", "peer", "ports"),
+    ("host", "peers", "ports"),
     [
-        ("eventing-publisher-proxy.kyma-system", PUBLISHER, [8080]),
-        ("eventing-publisher-proxy.events:80", EVENTS | PUBLISHER, [8080]),
-        ("mine", {"podSelector": {}}, [80, 8080]),
-        ("mine.events.svc.cluster.local:9000", EVENTS, [9000]),
-        ("192.0.2.7:81", {"ipBlock": {"cidr": "192.0.2.7/32"}}, [81]),
-        ("events.example.com", {"ipBlock": {"cidr": "0.0.0.0/0", "except": ["169.254.0.0/16"]}}, [80]),
+        ("eventing-publisher-proxy.kyma-system", [PUBLISHER], [8080, 15008]),
+        ("eventing-publisher-proxy.events:80", [EVENTS | PUBLISHER], [8080, 15008]),
+        ("mine", [{"podSelector": {}}], [80, 8080, 15008]),
+        ("mine.events.svc.cluster.local:9000", [EVENTS], [9000, 15008]),
+        ("192.0.2.7:81", [{"ipBlock": {"cidr": "192.0.2.7/32"}}], [81]),
+        ("events.example.com", [{"ipBlock": IPV4}, {"ipBlock": IPV6}], [80]),
     ],
 )
-def test_the_policy_follows_the_publisher(host, peer, ports):
+def test_the_policy_follows_the_publisher(host, peers, ports):
     rule = publisher_egress(host)
-    assert (rule["to"], [each["port"] for each in rule["ports"]]) == ([peer], ports)
+    assert (rule["to"], [each["port"] for each in rule["ports"]]) == (peers, ports)

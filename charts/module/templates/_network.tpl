@@ -18,3 +18,8 @@ spec:
 {{- define "module.peer" -}}
 {namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: {{ first . | quote }}}}, podSelector: {matchLabels: { {{- index . 1 }}: {{ last . }}}}}
 {{- end }}
+
+{{/* Any IPv6 address but link-local ones and the metadata services of AWS, Google Cloud and Oracle Cloud. */}}
+{{- define "module.anyIPv6" -}}
+ipBlock: {cidr: "::/0", except: ["fe80::/10", "fd00:ec2::254/128", "fd00:ec2::23/128", "fd20:ce::254/128", "fd00:c1::a9fe:a9fe/128"]}
+{{- end }}

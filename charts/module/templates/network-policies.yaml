@@ -3,21 +3,26 @@
 {{- $validator := "central-application-connectivity-validator" }}
 {{- $agent := "compass-runtime-agent" }}
 {{- $manager := "application-connector-manager" }}
+{{- /*
+Istio's ambient mode tunnels every port through 15008. So the validator admits it from the ingress gateway
+alone: any other caller could forge the header that names the client's certificate.
+*/}}
+{{- $tunnel := "{port: 15008, protocol: TCP}" }}
 {{- $everyPod := list $gateway $validator $agent $manager }}
 {{- if (index .Values "application-connector-catalog").enabled }}
 {{- $everyPod = append $everyPod "application-connector-catalog" }}
 {{ include "module.policy" (list . "catalog-allow-from-cluster-workload" "Ingress" (last $everyPod)) }}
-    - ports: [{port: 8080, protocol: TCP}, {port: 8081, protocol: TCP}]
+    - ports: [{port: 8080, protocol: TCP}, {port: 8081, protocol: TCP}, {{ $tunnel }}]
     - from:
         - {{ include "module.peer" (list .Release.Namespace "networking.kyma-project.io/metrics-scraping" "allowed") }}
       ports: [{port: 8082, protocol: TCP}]
 ---
 {{- end }}
 {{ include "module.policy" (list . "compass-allow-from-health-check" "Ingress" $agent) }}
-    - ports: [{port: 8090, protocol: TCP}]
+    - ports: [{port: 8090, protocol: TCP}, {{ $tunnel }}]
 ---
 {{ include "module.policy" (list . "gateway-allow-from-cluster-workload" "Ingress" $gateway) }}
-    - ports: [{port: 8080, protocol: TCP}, {port: 8082, protocol: TCP}]
+    - ports: [{port: 8080, protocol: TCP}, {port: 8082, protocol: TCP}, {{ $tunnel }}]
 ---
 {{ include "module.policy" (list . "gateway-allow-from-health-check" "Ingress" $gateway) }}
     - ports: [{port: 8081, protocol: TCP}]
@@ -28,12 +33,13 @@
 {{ include "module.policy" (list . "module-allow-metrics" "Ingress" $manager) }}
     - from:
         - {{ include "module.peer" (list .Release.Namespace "networking.kyma-project.io/metrics-scraping" "allowed") }}
-      ports: [{port: 8080, protocol: TCP}]
+      ports: [{port: 8080, protocol: TCP}, {{ $tunnel }}]
 ---
 {{ include "module.policy" (list . "module-allow-to-external-system" "Egress" $gateway $agent) }}
     {{- /* Not link-local addresses, where a cloud keeps its metadata service. */}}
     - to:
         - ipBlock: {cidr: 0.0.0.0/0, except: [169.254.0.0/16]}
+        - {{ include "module.anyIPv6" . }}
 ---
 {{ include "module.policy" (concat (list . "module-allow-to-sidecar" "Egress") $everyPod) }}
     - to:
@@ -41,7 +47,7 @@
       ports: [{port: 15012, protocol: TCP}]
 ---
 {{ include "module.policy" (concat (list . "module-allow-from-sidecar" "Ingress") $everyPod) }}
-    - ports: [{port: 15021, protocol: TCP}, {port: 15090, protocol: TCP}]
+    - ports: [{port: 15021, protocol: TCP}, {port: 15090, protocol: TCP}, {port: 15020, protocol: TCP}]
 ---
 {{ include "module.policy" (concat (list . "module-to-api-server" "Egress") $everyPod) }}
     - ports:
@@ -54,6 +60,7 @@
         - ipBlock: {cidr: 0.0.0.0/0}
         - {{ include "module.peer" (list "kube-system" "k8s-app" "kube-dns") }}
         - {{ include "module.peer" (list "kube-system" "k8s-app" "node-local-dns") }}
+        - {{ include "module.anyIPv6" . }}
       ports: [{port: 53, protocol: TCP}, {port: 53, protocol: UDP}]
     - to:
         - {{ include "module.peer" (list "kube-system" "k8s-app" "kube-dns") }}
@@ -65,7 +72,7 @@
 {{ include "module.policy" (list . "validator-allow-from-istio-ingressgateway" "Ingress" $validator) }}
     - from:
         - {{ include "module.peer" (list "istio-system" "app.kubernetes.io/name" "istio-ingressgateway") }}
-      ports: [{port: 8080, protocol: TCP}]
+      ports: [{port: 8080, protocol: TCP}, {{ $tunnel }}]
 ---
 {{ include "module.policy" (list . "validator-allow-to-eventing" "Egress" $validator) }}
     - {{ include "module.literal" .Values.networkPolicies.eventingPublisher }}
