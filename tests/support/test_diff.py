@@ -75,6 +75,29 @@ def test_applying_a_file_changes_exactly_what_was_shown(module, cluster):
         assert_it_comes_true(diff_of(module, spec), module, lambda: module.create(**spec))  # noqa: B023
 
 
+def test_the_managers_pull_secret_reaches_every_workload_as_shown(module, cluster):
+    def pull_secrets():
+        pods = [module.deployment(name)["spec"]["template"] for name in (*names.WORKLOADS, names.CATALOG)]
+        return [[each["name"] for each in pod["spec"]["imagePullSecrets"]] for pod in pods]
+
+    module.set_spec(catalog={"enabled": True}, images={"pullSecrets": ["mine"]})
+    module.wait_until_settled()
+    module.operator.kill()
+    manager = {"name": "manager", "image": "m:1", "env": [{"name": "SKR_IMG_PULL_SECRET", "value": "kymas"}]}
+    pod = {"metadata": {"labels": {"a": "b"}}, "spec": {"containers": [manager]}}
+    spec = {"replicas": 0, "selector": {"matchLabels": {"a": "b"}}, "template": pod}
+    cluster.apply(kinds.DEPLOYMENT.named(names.MANAGER, names.NAMESPACE).new(spec=spec))
+
+    env = {"SKR_IMG_PULL_SECRET": "kymas"}
+    assert_it_comes_true(diff_of(module), module, lambda: module.operator.start(env=env))
+    assert pull_secrets() == [["mine", "kymas"]] * 4
+
+    for listed in (["kymas"], None):
+        module.set_spec(images={"pullSecrets": listed})
+        module.wait_for("Ready")
+        assert pull_secrets() == [["kymas"]] * 4
+
+
 def test_a_takeover_and_drift_can_be_previewed_with_the_operator_down(connector, cluster, operator):
     cluster.install_istio()
     cluster.set_shoot_domain()

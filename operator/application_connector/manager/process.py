@@ -12,7 +12,6 @@ from application_connector.lifecycle.reconcile.trimming import trim
 from application_connector.manager.metrics import Metrics
 from application_connector.manager.worker import Worker
 from application_connector.render.helm import Helm
-from application_connector.render.images import default_images_from
 from application_connector.render.renderer import Renderer
 from application_connector.runtime.process import Daemon, Flags
 from application_connector.runtime.settings import Settings
@@ -31,7 +30,7 @@ async def run_manager(flags: Flags) -> None:
     daemon = Daemon(flags, settings, names.FIELD_MANAGER)
     client, kopf_client = daemon.client, daemon.new_client(flags.load_credentials())
     client.on_answer = kopf_client.on_answer = daemon.unfenced_client.on_answer = metrics.record_request
-    renderer = Renderer(Helm(deadline=settings.helm_seconds), default_images_from(os.environ))
+    renderer = Renderer.for_manager(Helm(deadline=settings.helm_seconds), os.environ)
     worker = Worker(settings, metrics)
     triggers = Triggers(kopf_client, settings, worker.wake)
     cache: Cache | None = None

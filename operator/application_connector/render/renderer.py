@@ -2,6 +2,8 @@
 
 import asyncio
 import json
+from collections.abc import Mapping
+from typing import Self
 
 from application_connector.api import names
 from application_connector.api.spec import Spec
@@ -9,7 +11,7 @@ from application_connector.bundled import CHARTS
 from application_connector.kube.objects import Object
 from application_connector.render.context import RenderContext
 from application_connector.render.helm import Helm
-from application_connector.render.images import DefaultImages
+from application_connector.render.images import DefaultImages, default_images_from
 from application_connector.render.values import chart_values
 
 MODULE_CHART = CHARTS / "module"
@@ -19,15 +21,23 @@ REMEMBERED_RENDERS = 4
 class Renderer:
     """Remembers its last few results, so a pass in which nothing changed starts no process."""
 
-    def __init__(self, helm: Helm, default_images: DefaultImages | None = None) -> None:
+    def __init__(
+        self, helm: Helm, default_images: DefaultImages | None = None, pull_secret: str = ""
+    ) -> None:
         self._helm = helm
         self._default_images = default_images
+        self._pull_secret = pull_secret
         self._recent: dict[str, list[Object]] = {}
         self._one_at_a_time = asyncio.Lock()
 
+    @classmethod
+    def for_manager(cls, helm: Helm, environment: Mapping[str, str]) -> Self:
+        """With the images and the pull secret that Kyma's lifecycle-manager sets on the manager."""
+        return cls(helm, default_images_from(environment), environment.get("SKR_IMG_PULL_SECRET", "").strip())
+
     async def render(self, spec: Spec, surroundings: RenderContext) -> list[Object]:
         """Unpatched, and without the certificate's objects. Shared between calls: copy one to change it."""
-        values = chart_values(spec, surroundings, self._default_images)
+        values = chart_values(spec, surroundings, self._default_images, self._pull_secret)
         key = json.dumps(values, sort_keys=True)
         async with self._one_at_a_time:
             objects = self._recent.pop(key, None)

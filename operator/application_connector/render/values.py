@@ -1,4 +1,4 @@
-"""The values of charts/module for a spec in its surroundings."""
+"""The values of charts/module for a spec and its RenderContext."""
 
 from typing import Any
 
@@ -17,7 +17,10 @@ Values = dict[str, Any]
 
 
 def chart_values(
-    spec: Spec, surroundings: RenderContext, default_images: DefaultImages | None = None
+    spec: Spec,
+    surroundings: RenderContext,
+    default_images: DefaultImages | None = None,
+    pull_secret: str = "",
 ) -> Values:
     def pods(name: str, workload: Workload) -> Values:
         return {
@@ -32,7 +35,7 @@ def chart_values(
 
     gateway, validator, agent = spec.app_gateway, spec.app_conn_validator, spec.runtime_agent
     return {
-        "global": _shared(spec.images, surroundings),
+        "global": _shared(spec.images, surroundings, pull_secret),
         "networkPolicies": {
             "enabled": spec.network_policies_enabled,
             "apiServerPorts": sorted(surroundings.api_server_ports),
@@ -49,13 +52,14 @@ def chart_values(
     }
 
 
-def _shared(images: Images, surroundings: RenderContext) -> Values:
+def _shared(images: Images, surroundings: RenderContext, pull_secret: str) -> Values:
+    pull_secrets = [*images.pull_secrets, pull_secret] if pull_secret else images.pull_secrets
     # Helm takes null as "delete this key", so what is missing is an empty string.
     return {
         "domain": surroundings.domain or "",
         "labels": names.OWNER_LABELS,
         "podAnnotations": {names.MESH_ANNOTATION: surroundings.mesh_id} if surroundings.mesh_id else {},
-        "images": images.to_wire(),
+        "images": images.to_wire() | {"pullSecrets": pull_secrets},
         "istio": {
             "version": surroundings.istio_version or "",
             "hasNamespace": surroundings.has_istio_namespace,

@@ -26,7 +26,6 @@ from application_connector.lifecycle.reconcile.observe import Observed, observe
 from application_connector.lifecycle.reconcile.prune import Retention, prunable
 from application_connector.lifecycle.trust.client_ca import carry_over
 from application_connector.render.helm import Helm
-from application_connector.render.images import default_images_from
 from application_connector.render.patches import aims_at
 from application_connector.render.renderer import Renderer
 from application_connector.support.resource import find_served
@@ -106,7 +105,7 @@ async def _operators_renderer(client: Client, helm: Helm) -> Renderer:
     env = {
         each["name"]: each.get("value", "") for container in containers for each in container.get("env", [])
     }
-    return Renderer(helm, default_images=default_images_from(env))
+    return Renderer.for_manager(helm, env)
 
 
 async def _observe(client: Client, resource: Object, renderer: Renderer) -> Observed:
