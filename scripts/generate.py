@@ -55,6 +55,8 @@ def manager_chart() -> str:
         "description": "The operator that runs Kyma's Application Connector module",
         "version": __version__,
         "appVersion": __version__,
+        # Without -0, Helm takes a version such as 1.30.2-gke.1 for a prerelease and refuses it.
+        "kubeVersion": f">={crd.MIN_KUBERNETES_VERSION}-0",
     }
     notice = "Generated from the package's __version__ by `make generate`. Do not edit."
     return f"# {notice}\n" + yaml.safe_dump(chart, sort_keys=False)

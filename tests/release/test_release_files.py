@@ -136,6 +136,23 @@ def test_monitoring_adds_two_objects(release):
 
 
 @pytest.mark.parametrize("name", ["helm", "helm3"])
+@pytest.mark.parametrize(
+    ("version", "is_supported"),
+    [
+        ("1.28.15", False),
+        ("1.28.15-gke.1", False),
+        ("1.29.0", True),
+        ("1.29.0-gke.1", True),
+        ("1.34.3+k3s1", True),
+    ],
+)
+def test_the_chart_needs_kubernetes_1_29(programs, name, version, is_supported):
+    command = [getattr(programs, name), "template", f"--kube-version={version}", CHART]
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert (result.returncode == 0, "kubeVersion" in result.stderr) == (is_supported, not is_supported)
+
+
+@pytest.mark.parametrize("name", ["helm", "helm3"])
 async def test_the_chart_under_each_helm(programs, release, name):
     helm = Helm(str(getattr(programs, name)))
     monitoring = "--set=serviceMonitor.enabled=true,prometheusRule.enabled=true"

@@ -12,6 +12,7 @@ from typing import Any
 import yaml
 from pyhelm3 import Command, Error
 
+from application_connector.api.crd import MIN_KUBERNETES_VERSION
 from application_connector.errors import ExplainedError
 from application_connector.kube.objects import Object
 from application_connector.render.documents import dump_documents, load_documents
@@ -100,7 +101,8 @@ class _TemplateCommand(Command):  # type: ignore[misc]
         # Not asyncio's subprocess: cancelled while it starts, that loses the process group.
         inherited = {name: value for name, value in os.environ.items() if not name.startswith("HELM_")}
         return Popen(
-            [self._executable, *command],
+            # Otherwise an old Helm assumes an old Kubernetes, which the manager's chart refuses.
+            [self._executable, *command, f"--kube-version={MIN_KUBERNETES_VERSION}"],
             stdin=PIPE,
             stdout=PIPE,
             stderr=PIPE,
