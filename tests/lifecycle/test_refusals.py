@@ -2,6 +2,7 @@
 
 import json
 import ssl
+import tarfile
 import threading
 from base64 import b64encode
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -13,6 +14,7 @@ from application_connector.api import names
 from application_connector.kube import kinds
 from application_connector.kube.objects import Kind
 from tests.harness.api import RefusedError
+from tests.harness.program import program
 from tests.harness.waiting import eventually
 from tests.lifecycle.scenes import ISTIO_GATEWAY, prepare
 
@@ -144,3 +146,25 @@ def test_a_refused_status_is_told_in_one_event(cluster, module):
 
     cluster.delete(binding)
     module.wait_for("Ready", timeout=60)
+
+
+def test_a_refused_value_is_shown_nowhere(module, cluster, tmp_path):
+    operation = {"op": "add", "path": "/spec/template/spec/containers/0/env", "value": {"PIN": "hunter2"}}
+    module.set_spec(
+        patches=[{"target": {"kind": "Deployment", "name": names.GATEWAY}, "operations": [operation]}]
+    )
+    status = module.wait_for("Error", "ApplyObjError")
+    events = eventually(lambda: module.events("ApplyObjError"))
+    program("gather", "--output", tmp_path / "all.tar.gz", on=cluster)
+    with tarfile.open(tmp_path / "all.tar.gz") as archive:
+        gathered = b"".join(archive.extractfile(each).read() for each in archive if each.isfile()).decode()
+
+    for text in (
+        str(status),
+        str(events),
+        module.operator.log(),
+        program("diff", on=cluster).stdout,
+        gathered,
+    ):
+        assert ".env: expected list" in " ".join(text.split())
+        assert "hunter2" not in text
