@@ -40,7 +40,7 @@ async def carry_out(client: Client, change: Change, owner: Owner | None = None) 
     if is_wrongly_headless(change.desired, live) and owner.owns(live):
         return await _replace(client, change, live, ["spec.clusterIP"], owner)
 
-    if change.added:
+    if change.added or change.restored:
         await _claim_additions(client, change, live)
     if patch := what_an_apply_cannot_do(change, live):
         await client.patch(ref, {"spec": patch})
@@ -120,7 +120,7 @@ async def _claim_additions(client: Client, change: Change, live: Object) -> None
     for attempts_left in reversed(range(_CLAIM_ATTEMPTS)):
         metadata = {
             "resourceVersion": live["metadata"]["resourceVersion"],
-            "managedFields": claim(live, change.added, client.field_manager),
+            "managedFields": claim(live, change.added, client.field_manager, change.restored),
         }
         try:
             await client.patch(change.ref, {"metadata": metadata})

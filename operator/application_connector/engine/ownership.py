@@ -4,12 +4,16 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from application_connector.engine.fields import Path, contains, extract, paths, tree
+from application_connector.kube import kinds
 from application_connector.kube.objects import Object, Ref, dig
 
+# An apply to an object without `managedFields` first gives all of its fields to this manager.
+_UNTRACKED = "before-first-apply"
 # The field managers of tools that people drive. A dashboard's is its browser's or its proxy's name.
-_HAND_TOOLS = ("kubectl", "k9s", "Mozilla", "node-fetch", "before-first-apply")
+_HAND_TOOLS = ("kubectl", "k9s", "Mozilla", "node-fetch", _UNTRACKED)
 
 REPLICAS: Path = ("f:spec", "f:replicas")
+_SELECTOR: Path = ("f:spec", "f:selector")
 _POD_ANNOTATIONS: Path = ("f:spec", "f:template", "f:metadata", "f:annotations")
 _LEFT_ALONE = {_POD_ANNOTATIONS, (*_POD_ANNOTATIONS, "f:kubectl.kubernetes.io/restartedAt")}
 _LEFT_ALONE_WITH_CONTENT = [
@@ -56,14 +60,49 @@ def content(obj: Object) -> Object:
 
 def added_by_hand(live: Object, desired: Object, spared: Collection[Path] = ()) -> frozenset[Path]:
     """The fields that people have set and we do not want. An apply alone would leave them in place."""
-    spared = {path[:length] for path in spared for length in range(1, len(path) + 1)}
+    spared = _with_parents(spared)
     return frozenset(
         path
         for entry in _entries(live)
         if is_person(entry["manager"])
         for path in paths(entry.get("fieldsV1", {}))
         if not (path in spared or _is_left_alone(path) or contains(desired, path))
+        # Controllers and restore tools keep their own labels and annotations there.
+        and not (entry["manager"] == _UNTRACKED and path[0] == "f:metadata")
     )
+
+
+def left_by_restore(
+    live: Object, desired: Object, manager: str, spared: Collection[Path] = ()
+) -> frozenset[Path]:
+    """The fields that we no longer want, and that an apply would leave because a restore tool owns them."""
+    ours = _apply_entry(live, manager)
+    restored: set[Path] = set()
+    others = set(spared)
+    for entry in _entries(live):
+        if _has_recreated(entry, desired):
+            restored |= paths(entry["fieldsV1"])
+        elif entry is not ours and not is_person(entry["manager"]):
+            others |= paths(entry.get("fieldsV1", {}))
+    applied = _with_parents(paths((ours or {}).get("fieldsV1", {})))
+
+    def was_ours(path: Path) -> bool:
+        if path[0] != "f:spec" or "f:metadata" in path:
+            return path in applied and path[-1] not in ("f:labels", "f:annotations")
+        # Until our first apply nothing records what was ours, so the whole spec counts. After it, what we
+        # drop takes along the defaults that the server has put inside.
+        return ours is None or any(
+            part in applied and not contains(desired, part) for part in _with_parents([path])
+        )
+
+    unwanted = (path for path in restored - _with_parents(others) if not contains(desired, path))
+    return frozenset(filter(was_ours, unwanted))
+
+
+def removable(live: Object, unwanted: Collection[Path]) -> set[Path]:
+    """Less the lists and maps that also hold somebody's other fields, and so stay."""
+    owned = {path for entry in _entries(live) for path in paths(entry.get("fieldsV1", {}))}
+    return set(unwanted) - _with_parents(owned.difference(unwanted))
 
 
 def editors(live: Object, desired: Object, manager: str, also: Collection[Path] = ()) -> tuple[str, ...]:
@@ -83,18 +122,18 @@ def editors(live: Object, desired: Object, manager: str, also: Collection[Path] 
     return tuple(sorted(found))
 
 
-def claim(live: Object, fields: Collection[Path], manager: str) -> list[Object]:
-    """`managedFields` with some of people's fields made ours, so that our next apply removes them."""
+def claim(
+    live: Object, fields: Collection[Path], manager: str, restored: Collection[Path] = ()
+) -> list[Object]:
+    """`managedFields` with people's `fields` and the `restored` made ours, for our next apply to remove."""
     ours = _apply_entry(live, manager)
     entries = []
     for entry in live["metadata"].get("managedFields", []):
-        if is_person(entry["manager"]):
-            if rest := paths(entry.get("fieldsV1", {})).difference(fields):
-                entries.append(entry | {"fieldsV1": tree(rest)})
-        elif entry is not ours:
-            entries.append(entry)
+        taken = {*restored, *fields} if is_person(entry["manager"]) else restored
+        if entry is not ours and (rest := paths(entry.get("fieldsV1", {})).difference(taken)):
+            entries.append(entry | {"fieldsV1": tree(rest)})
     ours = ours or {"manager": manager, "operation": "Apply", "apiVersion": live["apiVersion"]}
-    claimed = tree(paths(ours.get("fieldsV1", {})).union(fields))
+    claimed = tree(paths(ours.get("fieldsV1", {})).union(fields, restored))
     return [*entries, ours | {"fieldsType": "FieldsV1", "fieldsV1": claimed}]
 
 
@@ -106,6 +145,21 @@ def _entries(live: Object) -> list[Object]:
 def _apply_entry(live: Object, manager: str) -> Object | None:
     applies = (entry for entry in _entries(live) if entry["operation"] == "Apply")
     return next((entry for entry in applies if entry["manager"] == manager), None)
+
+
+def _has_recreated(entry: Object, desired: Object) -> bool:
+    """Only an object's creator comes to own, by an update, its labels or its immutable selector."""
+    labels = {
+        ("f:metadata", "f:labels", f"f:{key}") for key in dig(desired, "metadata", "labels", default={})
+    }
+    owned = paths(entry.get("fieldsV1", {}))
+    has_selector = desired["kind"] == kinds.DEPLOYMENT.name and _SELECTOR in owned
+    has_labels = ("f:metadata", "f:labels") in owned and not labels.isdisjoint(owned)
+    return entry["operation"] == "Update" and (has_selector or has_labels)
+
+
+def _with_parents(members: Collection[Path]) -> set[Path]:
+    return {path[:length] for path in members for length in range(1, len(path) + 1)}
 
 
 def _is_left_alone(path: Path) -> bool:

@@ -4,7 +4,14 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 
 from application_connector.engine.fields import Path
-from application_connector.engine.ownership import REPLICAS, added_by_hand, applied_view, content, editors
+from application_connector.engine.ownership import (
+    REPLICAS,
+    added_by_hand,
+    applied_view,
+    content,
+    editors,
+    left_by_restore,
+)
 from application_connector.kube import kinds
 from application_connector.kube.objects import Object, Ref, dig, is_terminating
 
@@ -17,13 +24,17 @@ class Change:
     desired: Object
     live: Object | None
     is_repair: bool = False
-    """The cluster has changed, and not our mind."""
+    """The live object has drifted, as opposed to the desired one having changed."""
     editors: tuple[str, ...] = ()
     """The field managers of those who changed it. A deletion or a removed field leaves none."""
     added: frozenset[Path] = frozenset()
     """To be removed."""
     revive_to: int | None = None
     """The replicas for a Deployment at zero, where its autoscaler has stopped acting."""
+    restored: frozenset[Path] = frozenset()
+    """To be removed too, though nobody has added them: a restore tool owns them."""
+    spared: frozenset[Path] = frozenset()
+    """Never to be removed."""
 
     @property
     def ref(self) -> Ref:
@@ -38,7 +49,7 @@ class _Settled:
 
 
 class Planner:
-    """Remembers what each object last settled as, which tells drift from a change of mind."""
+    """Remembers what each object last settled as, which tells drift from a new desired state."""
 
     def __init__(self, manager: str, obsolete_finalizers: Collection[str] = ()) -> None:
         self._manager = manager
@@ -87,7 +98,8 @@ class Planner:
 
         view = applied_view(live, self._manager)
         is_as_applied = view == content(desired) or (settled is not None and view == settled.view)
-        added = added_by_hand(live, desired, {*kept, REPLICAS} if floor else kept)
+        spared = frozenset({*kept, REPLICAS} if floor else kept)
+        added = added_by_hand(live, desired, spared)
         revive_to = floor if dig(live, "spec", "replicas") == 0 else None
         is_going = is_terminating(live) or is_wrongly_headless(desired, live)
         if is_as_applied and not (added or revive_to or is_going or self.obsolete_finalizers(live)):
@@ -96,7 +108,8 @@ class Planner:
 
         culprits = editors(live, desired, self._manager, added | {REPLICAS} if revive_to else added)
         is_repair = settled is not None or bool(added or revive_to or (culprits and view))
-        return Change(desired, live, is_repair, culprits, added, revive_to)
+        restored = left_by_restore(live, desired, self._manager, spared)
+        return Change(desired, live, is_repair, culprits, added, revive_to, restored, spared)
 
 
 def is_wrongly_headless(desired: Object, live: Object) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from application_connector.engine.apply import needs_replacing, substance, what_an_apply_cannot_do
 from application_connector.engine.fields import outermost, without
+from application_connector.engine.ownership import added_by_hand, removable
 from application_connector.engine.plan import Change
 from application_connector.kube.client import Client
 from application_connector.kube.errors import ApiError, ConflictError, NotFoundError
@@ -61,12 +62,17 @@ async def _result(client: Client, change: Change) -> Object:
         desired["spec"].pop(field, None)
     for attempts_left in reversed(range(_ATTEMPTS)):
         result = await client.apply(desired, dry_run=True)
-        if not (patch or change.added):
+        unwanted = change.added | change.restored
+        if not change.live["metadata"].get("managedFields"):
+            # Only an apply makes the server list the fields, and the pass after it removes these.
+            unwanted = added_by_hand(result, change.desired, change.spared)
+        if not (patch or unwanted):
             break
         if patch:
             result["spec"] |= {field: change.desired["spec"].get(field, patch[field]) for field in patch}
+        result = without(result, outermost(removable(result, unwanted)))
         try:
-            return await client.replace(without(result, outermost(change.added)), dry_run=True)
+            return await client.replace(result, dry_run=True)
         except ConflictError:
             if not attempts_left:
                 raise
