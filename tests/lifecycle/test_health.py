@@ -65,6 +65,35 @@ def test_why_a_rollout_fails(conditions, its_pod, expected):
     assert why_it_fails(deployment(observed=0, conditions=conditions), [its_pod]) == ""
 
 
+def ended(start, end):
+    return {"terminated": {"reason": "Error", "exitCode": 1, "startedAt": start, "finishedAt": end}}
+
+
+LAST_MONTH = ["2026-01-01T00:00:00Z", "2026-01-01T00:00:05Z", "2026-01-01T00:00:30Z"]
+TODAY = ["2026-02-01T00:00:00Z", "2026-02-01T00:00:05Z", "2026-02-01T00:00:30Z"]
+RUNS_SINCE_LAST_MONTH, RUNS_AGAIN = ({"running": {"startedAt": day[2]}} for day in (LAST_MONTH, TODAY))
+
+
+@pytest.mark.parametrize(
+    ("state", "last_state", "is_looping"),
+    [
+        pytest.param(RUNS_SINCE_LAST_MONTH, ended(*LAST_MONTH[:2]), False, id="unready for a moment"),
+        pytest.param(ended(LAST_MONTH[2], TODAY[1]), ended(*LAST_MONTH[:2]), False, id="a first exit"),
+        pytest.param(RUNS_AGAIN, ended(LAST_MONTH[2], TODAY[1]), False, id="starting after a long run"),
+        pytest.param(waits("ContainerCreating"), ended(LAST_MONTH[2], TODAY[1]), False, id="a reboot"),
+        pytest.param(waits("CrashLoopBackOff"), ended(*TODAY[:2]), True, id="backing off"),
+        pytest.param(RUNS_AGAIN, ended(*TODAY[:2]), True, id="running between back-offs"),
+        pytest.param(ended(*TODAY[1:]), ended(*TODAY[:2]), True, id="exited between back-offs"),
+        pytest.param(ended("1970-01-01T00:00:00Z", TODAY[2]), ended(None, TODAY[1]), True, id="cannot start"),
+    ],
+)
+def test_only_a_pod_that_is_crashing_now_is_in_a_crash_loop(state, last_state, is_looping):
+    unready = {"type": "Ready", "status": "False", "lastTransitionTime": TODAY[1]}
+    its_pod = pod("Running", [unready], restartCount=2, state=state, lastState=last_state)
+    expected = "pod p has CrashLoopBackOff, last ended with Error 1" if is_looping else ""
+    assert why_it_fails(deployment(available=1), [its_pod]) == expected
+
+
 async def test_a_lost_pod_is_no_rollout_while_another_serves():
     class NoPods:
         async def list(self, *_, **__):

@@ -1,6 +1,7 @@
 """Whether a Deployment has rolled out, and if not, why not."""
 
 from dataclasses import dataclass
+from datetime import datetime
 
 from application_connector.kube import kinds
 from application_connector.kube.client import Reader
@@ -9,6 +10,8 @@ from application_connector.kube.objects import Object, Ref, condition, dig, is_t
 _REVISION = "deployment.kubernetes.io/revision"
 _STARTING = ("ContainerCreating", "PodInitializing")
 _POD_COUNTS = ("replicas", "updatedReplicas", "availableReplicas")
+# The kubelet resets the back-off of a container that has run for this long.
+_STABLE_SECONDS = 600
 
 
 @dataclass(frozen=True)
@@ -81,10 +84,30 @@ def _container_failure(pod: Object) -> str:
         waiting = dig(container, "state", "waiting")
         if waiting and waiting.get("reason", _STARTING[0]) not in _STARTING:
             return _explained(waiting) + _last_exit(dig(container, "lastState", "terminated"))
-        # Between two back-offs a crashing container is not waiting, and it has not recovered either.
-        if not container.get("ready") and container.get("restartCount", 0) > 1:
-            return "CrashLoopBackOff" + _last_exit(dig(container, "lastState", "terminated"))
+        if _is_between_back_offs(container, pod):
+            return "CrashLoopBackOff" + _last_exit(_last_run(container))
     return ""
+
+
+def _is_between_back_offs(container: Object, pod: Object) -> bool:
+    """The kubelet says CrashLoopBackOff only during the wait, and `restartCount` never goes down."""
+    if container.get("ready") or container.get("restartCount", 0) < 2:
+        return False
+    started, last_run = dig(container, "state", "running", "startedAt"), _last_run(container)
+    was_ready_in_this_run = _seconds(started, condition(pod, "Ready").get("lastTransitionTime")) > 0
+    lasted = _seconds(dig(last_run, "startedAt"), dig(last_run, "finishedAt"))
+    return not was_ready_in_this_run and lasted < _STABLE_SECONDS
+
+
+def _last_run(container: Object) -> Object | None:
+    return dig(container, "state", "terminated") or dig(container, "lastState", "terminated") or None
+
+
+def _seconds(start: str | None, end: str | None) -> float:
+    # A container that could not start has the epoch as its start time.
+    if not start or not end or start.startswith("1970-"):
+        return 0
+    return (datetime.fromisoformat(end) - datetime.fromisoformat(start)).total_seconds()
 
 
 def _last_exit(terminated: Object | None) -> str:
