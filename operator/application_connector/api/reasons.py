@@ -66,6 +66,7 @@ class Reason(StrEnum):
     CLIENT_CA_CONFLICT = "ClientCAConflict"
 
     CONNECTING = "Connecting"
+    CONNECTION_STALE = "ConnectionStale"
     # The states of a CompassConnection.
     CONNECTED = "Connected"
     SYNCHRONIZED = "Synchronized"
