@@ -1527,6 +1527,10 @@ spec:
                     desired:
                       description: How many pods there should be.
                       type: integer
+                    updated:
+                      description: How many of the ready pods have the current image and settings. The others are
+                        older.
+                      type: integer
                   required:
                   - name
                   - image

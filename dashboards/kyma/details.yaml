@@ -49,6 +49,8 @@ health:
       name: Ready
       source: $sum($root.status.components.ready)
     children:
+      - name: Updated
+        source: $sum($root.status.components.updated)
       - name: Desired
         source: $sum($root.status.components.desired)
   - name: Server certificate
@@ -120,12 +122,15 @@ body:
           kind: '"Deployment"'
           name: $item.name
           namespace: $root.metadata.namespace
+      # A status from an earlier release has no count of updated pods.
       - name: Pods
         widget: Badge
-        source: $item.ready & " / " & $item.desired
+        source: >-
+          $item.ready & " / " & $item.desired &
+          ($min([$item.ready, $item.updated]) < $item.ready ? " (" & $item.updated & " updated)" : "")
         highlights:
-          positive: $item.desired > 0 and $item.ready >= $item.desired
-          warning: $item.ready > 0 and $item.ready < $item.desired
+          positive: $item.desired > 0 and $min([$item.ready, $item.updated]) >= $item.desired
+          warning: $item.ready > 0 and $min([$item.ready, $item.updated]) < $item.desired
           critical: $item.ready = 0 and $item.desired > 0
       - {name: Image, widget: Text, source: $item.image}
 

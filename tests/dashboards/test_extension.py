@@ -112,7 +112,10 @@ def check_ready(shown, connector):
     url = f"https://gateway.{connector.domain}"
     assert shown["header"] == {"Operator version": __version__, "Gateway URL": url}
     assert set(shown["status"]["Conditions"].values()) == {"True"}, "nothing is red on a Ready module"
-    assert shown["health"] == {"Pods": {"Ready": 4, "Desired": 4}, "Server certificate": {"Days left": 40}}
+    assert shown["health"] == {
+        "Pods": {"Ready": 4, "Updated": 4, "Desired": 4},
+        "Server certificate": {"Days left": 40},
+    }
     assert list(body) == ["Client CA", "Runtime agent", "Components", "Certificate", "Events", "History"]
     assert body["Client CA"] == ("information", connector.condition("ClientCAReady")["message"])
     assert body["Runtime agent"] == ("information", connector.condition("RuntimeAgentReady")["message"])

@@ -44,6 +44,8 @@ class Component(Model):
     """How many pods are ready."""
     desired: int
     """How many pods there should be."""
+    updated: int | None = None
+    """How many of the ready pods have the current image and settings. The others are older."""
 
 
 class Revision(Model):

@@ -1,6 +1,6 @@
 """Whether a Deployment has rolled out, and if not, why not."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from application_connector.kube import kinds
@@ -19,10 +19,15 @@ class Rollout:
     is_done: bool
     has_failed: bool = False
     detail: str = ""
+    pod: str = ""
+    container: str = ""
+    """With `pod`, the container that fails, if one does."""
+    updated: int = 0
+    """How many ready pods have the current pod template."""
 
 
 class RolloutJudge:
-    """Once a pod template has rolled out, scaling or a drained node is no rollout while a pod serves."""
+    """Remembers which pod templates have rolled out, so that scaling or losing a pod is not a rollout."""
 
     def __init__(self, reader: Reader) -> None:
         self._reader = reader
@@ -30,18 +35,22 @@ class RolloutJudge:
 
     async def judge(self, deployment: Object) -> Rollout:
         ref, template = Ref.of(deployment), deployment["spec"]["template"]
+        ready = dig(deployment, "status", "readyReplicas", default=0)
         if is_rolled_out(deployment):
             self._rolled_out[ref] = template
-            return Rollout(is_done=True)
+            return Rollout(is_done=True, updated=ready)
         if self._rolled_out.get(ref) != template:
             self._rolled_out.pop(ref, None)
 
         pods = await self._newest_pods(deployment) if _is_observed(deployment) else []
-        if failure := why_it_fails(deployment, pods):
-            return Rollout(is_done=False, has_failed=True, detail=failure)
+        # Not updatedReplicas, which also counts new pods that never start.
+        newest_ready = sum(condition(pod, "Ready").get("status") == "True" for pod in pods)
+        updated = ready if ref in self._rolled_out else min(ready, newest_ready)
+        if failure := _failure(deployment, pods):
+            return replace(failure, updated=updated)
         if ref in self._rolled_out and dig(deployment, "status", "availableReplicas"):
-            return Rollout(is_done=True)
-        return Rollout(is_done=False, detail=_unscheduled(pods))
+            return Rollout(is_done=True, updated=updated)
+        return Rollout(is_done=False, detail=_unscheduled(pods), updated=updated)
 
     async def _newest_pods(self, deployment: Object) -> list[Object]:
         namespace, labels = (
@@ -65,27 +74,40 @@ def is_rolled_out(deployment: Object) -> bool:
 
 def why_it_fails(deployment: Object, pods: list[Object]) -> str:
     """The most telling sign that a rollout will not finish unaided; empty if there is none."""
+    failure = _failure(deployment, pods)
+    return failure.detail if failure else ""
+
+
+def _failure(deployment: Object, pods: list[Object]) -> Rollout | None:
     if not _is_observed(deployment):
-        return ""
+        return None
+    failed = Rollout(is_done=False, has_failed=True)
     # An evicted pod stays listed long after its successor has started.
     for pod in (each for each in pods if dig(each, "status", "phase") != "Failed"):
-        if failure := _container_failure(pod):
-            return f"pod {pod['metadata']['name']} has {failure}"
+        for container in container_statuses(pod):
+            if why := _container_failure(container, pod):
+                name = pod["metadata"]["name"]
+                return replace(
+                    failed, detail=f"pod {name} has {why}", pod=name, container=container.get("name", "")
+                )
     if (refusal := condition(deployment, "ReplicaFailure")).get("status") == "True":
-        return _explained(refusal)
+        return replace(failed, detail=_explained(refusal))
     if (progress := condition(deployment, "Progressing")).get("reason") == "ProgressDeadlineExceeded":
-        return _unscheduled(pods) or _explained(progress)
-    return ""
+        return replace(failed, detail=_unscheduled(pods) or _explained(progress))
+    return None
 
 
-def _container_failure(pod: Object) -> str:
+def container_statuses(pod: Object) -> list[Object]:
     status = pod.get("status", {})
-    for container in status.get("initContainerStatuses", []) + status.get("containerStatuses", []):
-        waiting = dig(container, "state", "waiting")
-        if waiting and waiting.get("reason", _STARTING[0]) not in _STARTING:
-            return _explained(waiting) + _last_exit(dig(container, "lastState", "terminated"))
-        if _is_between_back_offs(container, pod):
-            return "CrashLoopBackOff" + _last_exit(_last_run(container))
+    return [*status.get("initContainerStatuses", []), *status.get("containerStatuses", [])]
+
+
+def _container_failure(container: Object, pod: Object) -> str:
+    waiting = dig(container, "state", "waiting")
+    if waiting and waiting.get("reason", _STARTING[0]) not in _STARTING:
+        return _explained(waiting) + _last_exit(_last_run(container))
+    if _is_between_back_offs(container, pod):
+        return "CrashLoopBackOff" + _last_exit(_last_run(container))
     return ""
 
 

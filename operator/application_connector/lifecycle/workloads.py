@@ -1,5 +1,6 @@
 """What the status says about the module's Deployments. Only the `observe` functions read the cluster."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
@@ -21,7 +22,27 @@ WORKLOADS = {
 }
 _CONDITIONS = WORKLOADS | {refs.CATALOG: ConditionType.CATALOG}
 _ROLLING_OUT = Rollout(is_done=False)
-_STARTS_A_ROLLOUT = (("metadata", "uid"), ("spec", "template"), ("spec", "replicas"))
+_SPEC_BLOCKS = {
+    refs.GATEWAY: "appGateway",
+    refs.VALIDATOR: "appConnValidator",
+    refs.RUNTIME_AGENT: "runtimeAgent",
+}
+# By what Kubernetes says about the failure. The first match wins.
+_REMEDIES = {
+    "ImagePull|ImageNeverPull|InvalidImageName": "check {image} and spec.images.pullSecrets",
+    "CreateContainerConfigError": "check the Secrets and ConfigMaps that {env} refers to",
+    "OOMKilled": "raise the memory limit in {resources}",
+    "CrashLoopBackOff|ContainerError": "read `{kubectl} logs --previous {pod}`, and check {env}",
+    "Unschedulable.*Insufficient": "add nodes, or lower the requests in {resources}",
+    "Unschedulable.*affinity/selector": "check {nodeSelector} against the labels of the nodes",
+    "Unschedulable.*taint": "check {tolerations} against the taints of the nodes",
+    "Unschedulable": "make room on the nodes, or check {nodeSelector} and {resources}",
+    "FailedCreate.*quota": "raise that ResourceQuota in {namespace}, or make {resources} fit it",
+    "FailedCreate.* per (Container|Pod)": "make {resources} fit the LimitRange in {namespace}",
+    "FailedCreate.*sidecar-injector": "check that istiod is running",
+    "FailedCreate": "find what refuses the pods with `{kubectl} describe replicasets -l app={name}`",
+    "": "see `{kubectl} describe pods -l app={name}`",
+}
 
 
 @dataclass(frozen=True)
@@ -74,8 +95,14 @@ def _after(workload: ObservedWorkload | Unknown, entry: ChangeSetEntry) -> Obser
         return replace(workload, apply_failed=True)
     if entry.result is None:
         return workload
-    if any(dig(entry.result, *path) != dig(workload.deployment, *path) for path in _STARTS_A_ROLLOUT):
+
+    def has_changed(*path: str) -> bool:
+        return bool(dig(entry.result, *path) != dig(workload.deployment, *path))
+
+    if has_changed("metadata", "uid") or has_changed("spec", "template"):
         return ObservedWorkload(entry.result)
+    if has_changed("spec", "replicas"):
+        return ObservedWorkload(entry.result, Rollout(is_done=False, updated=workload.rollout.updated))
     return workload
 
 
@@ -91,18 +118,34 @@ def workload_condition(
         return unreadable(type_, workload)
     rollout = workload.rollout
     if rollout.has_failed:
-        remedy = f"see `kubectl -n {ref.namespace} describe pods -l app={ref.name}`"
-        return failed(type_, Reason.ROLLOUT_FAILED, f"{ref} is failing: {rollout.detail}; {remedy}.")
+        return failed(
+            type_, Reason.ROLLOUT_FAILED, f"{ref} is failing: {rollout.detail}; {_remedy(ref, rollout)}."
+        )
     if workload.apply_failed:
         return waiting(type_, Reason.ROLLING_OUT, f"{ref} could not be applied; see the condition Installed.")
     if workload.is_missing:
         return waiting(type_, Reason.ROLLING_OUT, f"Waiting for {ref} to be created.")
     if not rollout.is_done:
-        detail = f": {rollout.detail}" if rollout.detail else ""
+        detail = f": {rollout.detail}; {_remedy(ref, rollout)}" if rollout.detail else ""
         return waiting(type_, Reason.ROLLING_OUT, f"Waiting for {ref} to roll out{detail}.")
     if ref == refs.RUNTIME_AGENT and (off := why_the_agent_is_off(agent_configured, workload.deployment)):
         return off
     return fine(type_, f"{ref} is rolled out.")
+
+
+def _remedy(ref: Ref, rollout: Rollout) -> str:
+    kubectl = f"kubectl -n {ref.namespace}"
+    if rollout.container not in ("", ref.name):
+        return f"see the container {rollout.container} in `{kubectl} describe pod {rollout.pod}`"
+    block = _SPEC_BLOCKS.get(ref)  # The catalog has none, so only a patch changes its pods.
+    fields = {
+        field: f"spec.{block}.{field}" if block else "spec.patches"
+        for field in ("image", "env", "resources", "nodeSelector", "tolerations")
+    }
+    if block:
+        fields["image"] += ", spec.images.registry"
+    remedy = next(text for sign, text in _REMEDIES.items() if re.search(sign, rollout.detail))
+    return remedy.format(kubectl=kubectl, namespace=ref.namespace, name=ref.name, pod=rollout.pod, **fields)
 
 
 def why_the_agent_is_off(configured: bool | Unknown, deployment: Object | None) -> Condition | None:
@@ -121,7 +164,11 @@ def why_the_agent_is_off(configured: bool | Unknown, deployment: Object | None) 
 
 
 def components(workloads: Workloads) -> list[Component]:
-    return [_component(deployment) for ref in workloads if (deployment := deployment_of(workloads, ref))]
+    return [
+        _component(each.deployment, each.rollout)
+        for each in workloads.values()
+        if isinstance(each, ObservedWorkload) and each.deployment
+    ]
 
 
 def deployment_of(workloads: Workloads, ref: Ref) -> Object | None:
@@ -129,11 +176,12 @@ def deployment_of(workloads: Workloads, ref: Ref) -> Object | None:
     return workload.deployment if isinstance(workload, ObservedWorkload) else None
 
 
-def _component(deployment: Object) -> Component:
+def _component(deployment: Object, rollout: Rollout) -> Component:
     name, containers = Ref.of(deployment).name, deployment["spec"]["template"]["spec"]["containers"]
     return Component(
         name=name,
         image=next((each for each in containers if each["name"] == name), containers[0])["image"],
         ready=dig(deployment, "status", "readyReplicas", default=0),
         desired=deployment["spec"]["replicas"],
+        updated=rollout.updated,
     )

@@ -9,7 +9,7 @@ from rich.text import Text
 
 from application_connector.api import names
 from application_connector.api.reasons import State
-from application_connector.api.status import Status, StatusCondition
+from application_connector.api.status import Component, Status, StatusCondition
 from application_connector.kube.objects import Object, Ref
 from application_connector.lifecycle.reconcile.status import stored_status
 
@@ -31,7 +31,7 @@ def fitted_screen(resource: Object | None, now: datetime, terminal: Console) -> 
 
 
 def status_screen(resource: Object | None, now: datetime, *, is_brief: bool = False) -> RenderableType:
-    """A brief one has only the conditions that do not hold, and no messages, images or history."""
+    """A brief one has only the conditions that are not True, and no messages, images or history."""
     if resource is None:
         return Text(f"There is no {names.KIND} in {names.NAMESPACE}; create one to install the module.")
     status = stored_status(resource)
@@ -42,7 +42,7 @@ def status_screen(resource: Object | None, now: datetime, *, is_brief: bool = Fa
             _table(headers, [_condition_row(each, status, now)[: len(headers)] for each in conditions])
         )
     if status.components:
-        counts = [(each.name, f"{each.ready}/{each.desired}", each.image) for each in status.components]
+        counts = [(each.name, _pods(each), each.image) for each in status.components]
         headers = ("COMPONENT", "READY", *(() if is_brief else ("IMAGE",)))
         parts.append(_table(headers, [row[: len(headers)] for row in counts]))
     if status.history and not is_brief:
@@ -90,13 +90,20 @@ def _facts(status: Status, now: datetime) -> Table:
 
 
 def _condition_row(condition: StatusCondition, status: Status, now: datetime) -> tuple[str | Text, ...]:
-    holds = condition.status == "True"
+    is_true = condition.status == "True"
     is_harmless = status.state == State.READY or condition.status == "Unknown"
-    style = "green" if holds else "" if is_harmless else _STATE_STYLES.get(status.state, "blue")
-    # The description stands above already.
-    message = "" if holds or condition.message == status.description else condition.message
+    style = "green" if is_true else "" if is_harmless else _STATE_STYLES.get(status.state, "blue")
+    # The headline already shows the description.
+    message = "" if is_true or condition.message == status.description else condition.message
     since = _span(now, condition.last_transition_time)
     return condition.type, Text(condition.status, style), since, condition.reason, message
+
+
+def _pods(component: Component) -> str:
+    has_old_pods = component.updated is not None and component.updated < component.ready
+    return f"{component.ready}/{component.desired}" + (
+        f" ({component.updated} updated)" if has_old_pods else ""
+    )
 
 
 def _table(headers: tuple[str, ...], rows: Iterable[tuple[str | Text, ...]]) -> Table:
