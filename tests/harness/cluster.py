@@ -74,6 +74,7 @@ class Cluster(Api):
     def reset(self):
         self._clean.restore()
         self.node.recover()
+        self.node.injects_sidecars = True
         self.issuer.reset()
         shutil.rmtree(self._kubectl_cache, ignore_errors=True)
         self.mark()

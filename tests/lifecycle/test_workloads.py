@@ -11,6 +11,7 @@ from application_connector.lifecycle.workloads import (
     ObservedWorkload,
     after_changes,
     components,
+    pods_outside_mesh,
     workload_conditions,
 )
 from tests.dashboards.test_extension import view
@@ -124,3 +125,54 @@ def test_a_broken_image_is_not_green_while_old_pods_serve(module, cluster):
 
     module.set_spec(appGateway={"image": None})
     eventually(lambda: gateway() == (2, 2, 2))
+
+
+def pod(phase="Running", *, init=(), containers=("main",), **metadata):
+    status = {
+        "phase": phase,
+        "initContainerStatuses": [{"name": name} for name in init],
+        "containerStatuses": [{"name": name} for name in containers],
+    }
+    return {"metadata": {"name": "p", **metadata}, "status": status}
+
+
+@pytest.mark.parametrize(
+    ("its_pod", "is_outside"),
+    [
+        (pod(), True),
+        (pod(containers=["main", "istio-proxy"]), False),
+        (pod(init=["istio-proxy"]), False),
+        (pod(annotations={"ambient.istio.io/redirection": "enabled"}), False),
+        (pod(annotations={"ambient.istio.io/redirection": "pending"}), True),
+        (pod("Pending", containers=[]), False),
+        (pod("Failed"), False),
+        (pod(deletionTimestamp="2026-01-01T00:00:00Z"), False),
+    ],
+)
+def test_which_pods_are_outside_the_mesh(its_pod, is_outside):
+    assert pods_outside_mesh([its_pod]) == (("p",) if is_outside else ())
+
+
+def test_pods_from_before_istiod_are_a_warning_until_they_are_restarted(cluster, operator, connector):
+    cluster.install_cert_manager()
+    cluster.set_shoot_domain()
+    cluster.node.injects_sidecars = False
+    connector.create()
+    operator.start()
+    connector.wait_for("Error", "IstioMissing")
+    connector.wait_for_condition("GatewayReady", True)  # Without Istio, no sidecar is expected.
+
+    cluster.install_istio()
+    description = connector.wait_for("Warning", "SidecarMissing")["description"]
+    assert f"rollout restart deploy/{names.GATEWAY}`" in description
+    assert connector.condition("Installed")["status"] == "True"
+
+    cluster.node.injects_sidecars = True
+    cluster.kubectl("-n", names.NAMESPACE, "rollout", "restart", f"deploy/{names.GATEWAY}")
+    connector.wait_for_condition("GatewayReady", True)
+    connector.wait_for_condition("ValidatorReady", False, "SidecarMissing")
+
+    # No Deployment changes when a running pod joins the ambient mesh.
+    ambient = "ambient.istio.io/redirection=enabled"
+    cluster.kubectl("-n", names.NAMESPACE, "annotate", "pods", "-l", f"app={names.VALIDATOR}", ambient)
+    connector.wait_for("Ready")

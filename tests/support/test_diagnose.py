@@ -92,9 +92,10 @@ def test_a_healthy_module_has_no_problem_and_each_broken_link_has_its_own(connec
     cluster.install_istio()
     cluster.install_cert_manager()
     cluster.set_shoot_domain()
+    cluster.node.injects_sidecars = False
     connector.create()
     operator.start("--leader-elect")
-    connector.wait_until_settled()
+    connector.wait_for("Warning", "SidecarMissing")
     expect(cluster, istio="No pod in istio-system has the label", sidecars="no Istio sidecar in central-app")
     expect(
         cluster, "note", operator="runs somewhere else", client_ca="trusts no client", publisher="not exist"

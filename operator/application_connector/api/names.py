@@ -24,6 +24,7 @@ OWNER_LABELS = {"app.kubernetes.io/managed-by": FIELD_MANAGER, "kyma-project.io/
 RECONCILE_ANNOTATION = "application-connector.kyma-project.io/reconcile-now"
 ACCEPT_CA_ANNOTATION = "application-connector.kyma-project.io/accept-ca"
 MESH_ANNOTATION = "application-connector.kyma-project.io/mesh"
+SIDECAR = "istio-proxy"
 SIDECAR_LABEL = "sidecar.istio.io/inject"
 APP_ARMOR_ANNOTATION = "container.apparmor.security.beta.kubernetes.io/"
 

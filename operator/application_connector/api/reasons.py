@@ -60,6 +60,7 @@ class Reason(StrEnum):
 
     ROLLING_OUT = "RollingOut"
     ROLLOUT_FAILED = "RolloutFailed"
+    SIDECAR_MISSING = "SidecarMissing"
     NOT_CONFIGURED = "NotConfigured"
 
     CLIENT_CA_MISSING = "ClientCAMissing"

@@ -1,18 +1,28 @@
 """What the status says about the module's Deployments. Only the `observe` functions read the cluster."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 from application_connector import refs
+from application_connector.api import names
 from application_connector.api.reasons import ConditionType, Reason
 from application_connector.api.status import Component
 from application_connector.engine.changeset import Action, ChangeSet, ChangeSetEntry
-from application_connector.engine.health import Rollout, RolloutJudge
+from application_connector.engine.health import Rollout, RolloutJudge, container_statuses
 from application_connector.engine.resource_manager import Read
+from application_connector.kube import kinds
 from application_connector.kube.client import Reader
-from application_connector.kube.objects import Object, Ref, dig, is_terminating
-from application_connector.lifecycle.conditions import Condition, failed, fine, unreadable, waiting
+from application_connector.kube.objects import Object, Ref, dig, is_terminating, selector
+from application_connector.lifecycle.conditions import (
+    Condition,
+    failed,
+    fine,
+    listing,
+    unreadable,
+    waiting,
+    warning,
+)
 from application_connector.lifecycle.facts import Unknown, or_unknown
 
 WORKLOADS = {
@@ -21,6 +31,8 @@ WORKLOADS = {
     refs.RUNTIME_AGENT: ConditionType.RUNTIME_AGENT,
 }
 _CONDITIONS = WORKLOADS | {refs.CATALOG: ConditionType.CATALOG}
+_OUR_PODS = selector(names.OWNER_LABELS)
+_AMBIENT = "ambient.istio.io/redirection"
 _ROLLING_OUT = Rollout(is_done=False)
 _SPEC_BLOCKS = {
     refs.GATEWAY: "appGateway",
@@ -52,6 +64,8 @@ class ObservedWorkload:
     is_missing: bool = False
     """It does not exist, or is being deleted."""
     apply_failed: bool = False
+    outside_mesh: tuple[str, ...] = ()
+    """The names of its pods that lack a sidecar."""
 
 
 Workloads = Mapping[Ref, ObservedWorkload | Unknown]
@@ -74,7 +88,39 @@ async def observe_workload(ref: Ref, read: Read, reader: Reader, rollouts: Rollo
     deployment = await read(ref)
     if deployment is None or is_terminating(deployment):
         return ObservedWorkload(deployment, is_missing=True)
-    return ObservedWorkload(deployment, await rollouts.judge(deployment))
+    workload = ObservedWorkload(deployment, await rollouts.judge(deployment))
+    # The template gets this annotation once Istio is installed. Until then no sidecar is expected.
+    if not dig(deployment, "spec", "template", "metadata", "annotations", names.MESH_ANNOTATION):
+        return workload
+    pods = await reader.list(kinds.POD, ref.namespace, labels=_OUR_PODS)
+    return replace(workload, outside_mesh=pods_outside_mesh(pod for pod in pods if _belongs_to(pod, ref)))
+
+
+def _belongs_to(pod: Object, deployment: Ref) -> bool:
+    # A ReplicaSet is named after its Deployment, plus a hash.
+    owners = dig(pod, "metadata", "ownerReferences", default=[])
+    return any(owner["name"].rpartition("-")[0] == deployment.name for owner in owners)
+
+
+def pods_outside_mesh(pods: Iterable[Object]) -> tuple[str, ...]:
+    """The names of the running pods that have no Istio sidecar and are not in ambient mode either."""
+    outside = [
+        pod["metadata"]["name"]
+        for pod in pods
+        if dig(pod, "status", "phase") == "Running"
+        and not is_terminating(pod)
+        and dig(pod, "metadata", "annotations", _AMBIENT) != "enabled"
+        and all(each["name"] != names.SIDECAR for each in container_statuses(pod))
+    ]
+    return tuple(sorted(outside))
+
+
+def sidecar_missing(ref: Ref, pods: tuple[str, ...]) -> Condition:
+    message = (
+        f"There is no Istio sidecar in {listing(list(pods))}, so mutual TLS in the mesh fails; check that "
+        f"istiod is running, then run `kubectl -n {ref.namespace} rollout restart deploy/{ref.name}`."
+    )
+    return warning(_CONDITIONS[ref], Reason.SIDECAR_MISSING, message)
 
 
 def after_changes(workloads: Workloads, changes: ChangeSet) -> Workloads:
@@ -130,6 +176,8 @@ def workload_condition(
         return waiting(type_, Reason.ROLLING_OUT, f"Waiting for {ref} to roll out{detail}.")
     if ref == refs.RUNTIME_AGENT and (off := why_the_agent_is_off(agent_configured, workload.deployment)):
         return off
+    if workload.outside_mesh:
+        return sidecar_missing(ref, workload.outside_mesh)
     return fine(type_, f"{ref} is rolled out.")
 
 

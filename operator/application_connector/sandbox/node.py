@@ -1,8 +1,10 @@
-"""Stands in for the scheduler and a kubelet: it reports on pods, and runs no container."""
+"""Stands in for the scheduler, a kubelet and Istio's injector: it reports on pods, and runs no container."""
 
 import asyncio
 from contextlib import suppress
 
+from application_connector.api import names
+from application_connector.engine.health import container_statuses
 from application_connector.kube import kinds
 from application_connector.kube.cache import Cache
 from application_connector.kube.client import Client
@@ -20,6 +22,7 @@ NODE = kinds.NODE.named("sandbox")
 FAIL_ANNOTATION = ANNOTATION_PREFIX + "fail"
 BROKEN_TAG = ":broken"
 
+_SIDECAR = {"name": names.SIDECAR, "image": "simulated"}
 _STARTING = "ContainerCreating"
 _UNSCHEDULABLE = "Unschedulable"
 _CRASHES = {"CrashLoopBackOff": ("Error", 1), "OOMKilled": ("OOMKilled", 137)}
@@ -30,6 +33,8 @@ class Node(Simulator):
 
     def __init__(self) -> None:
         super().__init__()
+        self.injects_sidecars = True
+        """Whether pods that start from now on get the sidecar that they ask for."""
         self._failures: dict[str, str] = {}
 
     def fail(self, deployment: str, reason: str = "CrashLoopBackOff") -> None:
@@ -61,17 +66,28 @@ class Node(Simulator):
                 await client.delete(ref, uid=pod["metadata"]["uid"], gracePeriodSeconds=0)
             return
         failure = self._failure_of(pod)
-        # Gone or already bound: an event is on its way.
+        # If the pod is gone or already bound, the watch starts another step.
         with suppress(NotFoundError, ConflictError):
             if failure == _UNSCHEDULABLE and "nodeName" not in pod["spec"]:
                 status = _unscheduled(pod)
             else:
-                status = _scheduled(pod, failure)
+                status = _scheduled(pod, failure, self._init_containers(pod))
                 if "nodeName" not in pod["spec"]:
                     binding = {"metadata": {"name": ref.name}, "target": {"name": NODE.name}}
                     await client.request("POST", f"{ref.path}/binding", body=binding)
             if _gist(status) != _gist(pod["status"]):
                 await client.patch(ref, {"status": status}, subresource="status")
+
+    def _init_containers(self, pod: Object) -> list[Object]:
+        """Includes the sidecar, which a pod gets when it starts or never."""
+        own: list[Object] = pod["spec"].get("initContainers", [])
+        if started := container_statuses(pod):
+            is_injected = any(each["name"] == names.SIDECAR for each in started)
+        else:
+            asked = [dig(pod, "metadata", where, names.SIDECAR_LABEL) for where in ("labels", "annotations")]
+            is_injected = self.injects_sidecars and "true" in asked
+        has_its_own = any(each["name"] == names.SIDECAR for each in own + pod["spec"]["containers"])
+        return [*own, _SIDECAR] if is_injected and not has_its_own else own
 
     def _failure_of(self, pod: Object) -> str | None:
         if reason := dig(pod, "metadata", "annotations", FAIL_ANNOTATION):
@@ -99,7 +115,7 @@ def _unscheduled(pod: Object) -> Object:
     return {"conditions": [new_condition(pod, "PodScheduled", False, reason=_UNSCHEDULABLE, message=message)]}
 
 
-def _scheduled(pod: Object, failure: str | None) -> Object:
+def _scheduled(pod: Object, failure: str | None, init_containers: list[Object]) -> Object:
     has_run = not failure or failure in _CRASHES or pod["status"]["phase"] == "Running"
     return {
         "phase": "Running" if has_run else "Pending",
@@ -110,6 +126,7 @@ def _scheduled(pod: Object, failure: str | None) -> Object:
             new_condition(pod, "ContainersReady", not failure),
             new_condition(pod, "Ready", not failure),
         ],
+        "initContainerStatuses": [_container(container, None) for container in init_containers],
         "containerStatuses": [_container(container, failure) for container in pod["spec"]["containers"]],
     }
 

@@ -2,14 +2,11 @@
 
 from application_connector.api import names
 from application_connector.kube import kinds
-from application_connector.kube.objects import Object, Ref, dig, is_terminating
-from application_connector.lifecycle.conditions import listing
+from application_connector.kube.objects import dig
 from application_connector.lifecycle.dependencies import istio_condition
-from application_connector.lifecycle.workloads import workloads_of
+from application_connector.lifecycle.workloads import pods_outside_mesh, sidecar_missing, workloads_of
 from application_connector.support.diagnose.context import CheckContext
-from application_connector.support.diagnose.results import CheckResults, needs, ok, problem
-
-_SIDECAR = "istio-proxy"
+from application_connector.support.diagnose.results import CheckResults, from_condition, needs, ok, problem
 
 
 async def check_sidecars(context: CheckContext) -> CheckResults:
@@ -24,17 +21,7 @@ async def check_sidecars(context: CheckContext) -> CheckResults:
         )
     for ref in workloads_of(context.resource):
         pods = await context.reader.list(kinds.POD, ref.namespace, labels=f"app={ref.name}")
-        running = [pod for pod in pods if not is_terminating(pod) and dig(pod, "status", "phase") != "Failed"]
-        if bare := [Ref.of(pod).name for pod in running if not _has_sidecar(pod)]:
-            yield problem(
-                f"There is no Istio sidecar in {listing(bare)}",
-                f"check istiod, then run `kubectl -n {ref.namespace} rollout restart deploy/{ref.name}`",
-            )
-        elif running:
-            yield ok(f"Each pod of {ref.name} has one")
-
-
-def _has_sidecar(pod: Object) -> bool:
-    # A native sidecar is an init container.
-    containers = pod["spec"]["containers"] + pod["spec"].get("initContainers", [])
-    return any(each["name"] == _SIDECAR for each in containers)
+        if outside := pods_outside_mesh(pods):
+            yield from_condition(sidecar_missing(ref, outside))
+        elif any(dig(pod, "status", "phase") == "Running" for pod in pods):
+            yield ok(f"Each running pod of {ref.name} is in the mesh")

@@ -48,6 +48,8 @@ async def check_workloads(context: CheckContext) -> CheckResults:
             yield ok(off.message) if off.reason == Reason.NOT_CONFIGURED else from_condition(off)
         elif live["spec"]["replicas"] == 0:
             yield problem(f"{ref} is scaled to 0", "a leading operator scales it up again")
+        elif condition.reason == Reason.SIDECAR_MISSING:
+            yield ok(f"{ref} is rolled out")  # The check of the sidecars reports the problem.
         elif condition.reason != Reason.ROLLING_OUT:
             yield from_condition(condition)
         elif dig(live, "status", "availableReplicas"):
