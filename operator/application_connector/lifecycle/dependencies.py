@@ -10,6 +10,13 @@ from application_connector.lifecycle.facts import Facts, Unknown
 from application_connector.lifecycle.inventory import PersistedState
 
 
+def dependency_conditions(spec: Spec | None, facts: Facts) -> list[Condition]:
+    no_spec = Condition(
+        ConditionType.DOMAIN, None, Reason.INVALID_SPEC, "Cannot be judged without a valid spec."
+    )
+    return [istio_condition(facts), find_domain(spec, facts)[1] if spec else no_spec]
+
+
 def istio_condition(facts: Facts) -> Condition:
     api, has_namespace = facts.istio_api, facts.has_istio_namespace
     if isinstance(api, Unknown):

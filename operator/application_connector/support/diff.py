@@ -18,6 +18,7 @@ from application_connector.kube.objects import Object, Ref, dig, is_terminating
 from application_connector.lifecycle.adoption.discovery import discover_existing
 from application_connector.lifecycle.adoption.preserved_fields import preserved_paths
 from application_connector.lifecycle.conditions import Condition
+from application_connector.lifecycle.dependencies import dependency_conditions
 from application_connector.lifecycle.facts import first_unknown, gather_facts, known_objects
 from application_connector.lifecycle.inventory import Serving
 from application_connector.lifecycle.inventory_store import load_inventory, resource_manager
@@ -74,10 +75,11 @@ async def find_difference(client: Client, helm: Helm, proposed: Object | None) -
     for ref in (desired.superseded & listed) | prunable(listed, desired.refs, desired.retained, refused):
         if (live := await client.get(ref)) and resources.owner.owns(live):
             previews.append(Preview(ref, substance(live), None))
+    conditions = [*dependency_conditions(spec, observed.facts), *desired.tls.conditions, *desired.conditions]
     return Difference(
         changes=sorted(previews, key=lambda each: each.ref),
-        notes=[*_suspected_patches(spec, refused), *_notes(resource, spec, desired)],
-        has_problems=bool(refused) or any(condition.state == State.ERROR for condition in desired.conditions),
+        notes=[*_suspected_patches(spec, refused), *_notes(resource, spec, conditions)],
+        has_problems=bool(refused) or any(condition.state == State.ERROR for condition in conditions),
     )
 
 
@@ -128,7 +130,7 @@ async def _observe(client: Client, resource: Object, renderer: Renderer) -> Obse
 async def _final_state(client: Client, observed: Observed, renderer: Renderer) -> DesiredState:
     """A switch to a certificate of ours takes several passes; this is where they end."""
     desired = await decide(observed, renderer)
-    for condition in desired.conditions:
+    for condition in desired.tls.conditions:
         if condition.reason == Reason.READ_FAILED:
             raise KubeError(condition.message)
     is_issuing = any(obj["kind"] == "Certificate" for obj in desired.tls.objects)
@@ -139,7 +141,7 @@ async def _final_state(client: Client, observed: Observed, renderer: Renderer) -
     secrets = {ref.name: obj for ref, obj in known_objects(observed.live).items()}
     first = carry_over(old, new, secrets, agent_may_run=observed.facts.agent_configured is True)
     if isinstance(first, Condition):
-        return replace(desired, conditions=[*desired.conditions, first])
+        return replace(desired, tls=replace(desired.tls, conditions=[*desired.tls.conditions, first]))
     inventory = observed.inventory.with_state(serving=Serving(secret_name=new))
     final = await decide(replace(observed, inventory=inventory), renderer)
     return replace(
@@ -169,8 +171,8 @@ def _suspected_patches(spec: Spec, refused: list[Ref]) -> list[str]:
     ]
 
 
-def _notes(resource: Object, spec: Spec, desired: DesiredState) -> list[str]:
-    notes = [each.message for each in desired.conditions if each.state != State.READY]
+def _notes(resource: Object, spec: Spec, conditions: list[Condition]) -> list[str]:
+    notes = [each.message for each in conditions if each.state != State.READY]
     if spec.suspend:
         notes.append("Nothing of this happens while spec.suspend is true.")
     if is_terminating(resource):

@@ -65,4 +65,4 @@ def test_a_secret_is_judged_as_istio_would_read_it(case):
 def test_the_warning_comes_14_days_or_a_tenth_of_life_ahead_whichever_is_shorter(lifetime, notice):
     leaf = check_secret(tls_secret(lifetime=lifetime * DAY), HOST, NOW).leaf
     assert leaf.not_after - leaf.warn_at == notice * DAY
-    assert {leaf.warn_at, leaf.not_after} <= set(leaf.turning_points)
+    assert {leaf.warn_at, leaf.not_after} <= set(leaf.deadlines)

@@ -14,7 +14,7 @@ from application_connector.kube import kinds
 from application_connector.kube.objects import Object, Ref, dig
 from application_connector.lifecycle.adoption.preserved_fields import still_preserved
 from application_connector.lifecycle.conditions import Condition, failed
-from application_connector.lifecycle.dependencies import domain_in_use, find_domain, istio_condition
+from application_connector.lifecycle.dependencies import domain_in_use, istio_condition
 from application_connector.lifecycle.facts import Facts, IstioAPI, Unknown, known_objects
 from application_connector.lifecycle.inventory import PersistedState
 from application_connector.lifecycle.reconcile.installed import cannot_reconcile
@@ -44,6 +44,7 @@ class DesiredState:
     retained: Mapping[Ref, Retention]
     """Objects of the inventory that are neither applied nor pruned, with the reason for each."""
     conditions: list[Condition]
+    """Why something that the spec asks for is not among the objects."""
     tls: TLSPlan
     state: PersistedState
     """As it will be once the objects are applied."""
@@ -79,7 +80,7 @@ async def decide(observed: Observed, renderer: Renderer) -> DesiredState:
     undecided = _undecided(observed, spec, context)
     objects = [obj for obj in patched if Ref.of(obj) not in undecided]
     unpatched = {failure.target for failure in failures}
-    conditions = [istio_condition(facts), find_domain(spec, facts)[1], *tls.conditions]
+    conditions = []
     if failures:
         conditions.append(failed(ConditionType.READY, Reason.INVALID_SPEC, explain_failures(failures)))
     if refs.API_SERVER_POLICY in undecided:

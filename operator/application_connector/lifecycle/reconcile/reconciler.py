@@ -44,7 +44,7 @@ class Reconciler:
         """`on_status` is told of each pass over the served resource; with None, that there is none."""
         self.client, self.cache, self.renderer, self.on_status = client, cache, renderer, on_status
         self.resources = resource_manager(client, self.read)
-        self.inventories = InventoryStore(self.resources)
+        self.store = InventoryStore(self.resources)
         self.rollouts = RolloutJudge(cache)
         self._last_refusal: object = None
 
@@ -54,7 +54,7 @@ class Reconciler:
         if served:
             result = await self.reconcile(served)
         else:
-            await self.inventories.delete_if_abandoned()
+            await self.store.delete_if_abandoned()
             self.on_status(None, ChangeSet())
             result = Result()
         for other in others:
@@ -67,22 +67,20 @@ class Reconciler:
         observed = desired = error = None
         changes = ChangeSet()
         try:
-            inventory, changes = await prepare(
-                resource, self.client, self.cache, self.inventories, self.renderer
-            )
+            inventory, changes = await prepare(resource, self.client, self.cache, self.store, self.renderer)
             observed = await observe(resource, inventory, self.cache, self.read, self.rollouts)
             if observed.may_uninstall:
-                changes = await uninstall(observed, self.client, self.inventories)
+                changes = await uninstall(observed, self.client, self.store)
             elif observed.may_apply:
                 desired = await decide(observed, self.renderer)
-                changes += await apply(desired, observed.inventory, self.client, self.inventories)
+                changes += await apply(desired, observed.inventory, self.client, self.store)
         except Exception as caught:
             desired, error = None, _explain(caught)  # What was not applied must not reach the status.
-        return await self.report(Attempt(resource, observed, desired, changes, error))
+        return await self.report(Attempt(resource, observed, desired, changes, error, datetime.now(UTC)))
 
     async def report(self, attempt: Attempt) -> Result:
         backoff = self.resources.backoff
-        report = report_on(attempt, backoff.contested(), backoff.next_turn_in(), datetime.now(UTC))
+        report = report_on(attempt, backoff.contested(), backoff.next_turn_in())
         self.on_status(report.status, attempt.changes)
         return report.result if await self.publish(report) else Result(needs_retry=True)
 

@@ -1,6 +1,7 @@
 """Report: the status, the Events and when to come back, from what a pass has seen and done. No I/O."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
@@ -10,10 +11,10 @@ from application_connector.api.reasons import ConditionType, Reason
 from application_connector.api.status import Status, TLSStatus
 from application_connector.engine.changeset import ChangeSet
 from application_connector.engine.drift_backoff import Contested
-from application_connector.kube.objects import Object, Ref, condition, is_terminating
+from application_connector.kube.objects import Object, Ref, condition, dig, is_terminating
 from application_connector.lifecycle.compass import compass_condition, compass_stale_at
-from application_connector.lifecycle.conditions import Condition, failed
-from application_connector.lifecycle.dependencies import find_domain, istio_condition
+from application_connector.lifecycle.conditions import Condition, failed, unreadable
+from application_connector.lifecycle.dependencies import dependency_conditions
 from application_connector.lifecycle.election import why_not_served
 from application_connector.lifecycle.facts import Unknown
 from application_connector.lifecycle.reconcile.decide import DesiredState
@@ -41,7 +42,8 @@ class Attempt:
     observed: Observed | None
     desired: DesiredState | None
     changes: ChangeSet
-    error: str | None = None
+    error: str | None
+    now: datetime
 
 
 @dataclass(frozen=True)
@@ -54,36 +56,28 @@ class Report:
     result: Result = field(default_factory=Result)
 
 
-def report_on(attempt: Attempt, contested: Contested, backoff_ends_in: float | None, now: datetime) -> Report:
-    observed, desired, changes = attempt.observed, attempt.desired, attempt.changes
-    resource = _as_last_written(attempt.resource, changes)
-    conditions = _own_conditions(attempt, contested)
+def report_on(attempt: Attempt, contested: Contested, backoff_ends_in: float | None) -> Report:
+    observed, desired, changes, now = attempt.observed, attempt.desired, attempt.changes, attempt.now
+    conditions, waits = _own_conditions(attempt, contested), [backoff_ends_in] if backoff_ends_in else []
     details: Details | None = {} if observed else None
-    due = [backoff_ends_in] if backoff_ends_in else []
-
     if observed and not observed.may_uninstall:
-        tls = desired.tls if desired else check_served(observed.inventory, observed.live, now)
-        workloads = after_changes(observed.workloads, changes)
-        conditions += desired.conditions if desired else _undecided_conditions(observed, tls)
-        conditions += workload_conditions(workloads, observed.facts.agent_configured)
-        agent, connection = deployment_of(workloads, refs.RUNTIME_AGENT), _connection(observed)
-        if observed.facts.agent_configured is True or connection is not None:
-            conditions.append(compass_condition(connection, agent, now))
-        details = _details(observed, desired, tls) | {"components": components(workloads)}
-        moments = [
-            *(tls.leaf.turning_points if tls and tls.leaf else ()),
-            compass_stale_at(connection, agent),
+        observed = replace(observed, workloads=after_changes(observed.workloads, changes))
+        tls = desired.tls if desired else check_served(observed.inventory, observed.live, observed.now)
+        conditions += [
+            *dependency_conditions(observed.spec, observed.facts),
+            *(tls.conditions if tls else ()),
         ]
-        due += [(at - now).total_seconds() for at in moments if at and at > now]
-        if desired and desired.refs - observed.inventory.objects:
-            due.append(0)  # New objects are watched only once a pass has read them.
+        conditions += [*(desired.conditions if desired else ()), *_workload_conditions(observed)]
+        details = _details(observed, desired, tls)
+        waits += [
+            (at - now).total_seconds() for at in _deadlines(observed, desired, tls) if at >= observed.now
+        ]
 
-    conditions = summarize(
-        conditions, is_installed=bool(desired or (observed and observed.inventory.objects))
-    )
+    is_installed = bool(desired or (observed and observed.inventory.objects))
+    conditions, resource = summarize(conditions, is_installed=is_installed), _as_last_written(attempt)
     status = compose_status(resource, conditions, details, desired.revision if desired else None, now)
     has_failed_read = any(each.reason == Reason.READ_FAILED for each in conditions)
-    result = Result(bool(attempt.error or changes.unfinished or has_failed_read), min(due, default=None))
+    result = Result(bool(attempt.error or changes.unfinished or has_failed_read), min(waits, default=None))
     return Report(resource, status, transitions(resource, conditions), change_events(changes), result)
 
 
@@ -93,14 +87,11 @@ def report_duplicate(resource: Object, served: Object | None, now: datetime) -> 
     return Report(resource, status, transitions(resource, conditions))
 
 
-def _as_last_written(resource: Object, changes: ChangeSet) -> Object:
-    """With our change of its finalizers. If its spec has changed too, the write of this status must fail."""
-    written = next((entry.result for entry in changes if entry.ref == Ref.of(resource)), None)
-    return (
-        written
-        if written and written["metadata"]["generation"] == resource["metadata"]["generation"]
-        else resource
-    )
+def _as_last_written(attempt: Attempt) -> Object:
+    """With the finalizers as we left them. If the spec has changed too, this status must be refused."""
+    resource, generation = attempt.resource, ("metadata", "generation")
+    written = (entry.result for entry in attempt.changes if entry.ref == Ref.of(resource) and entry.result)
+    return next((each for each in written if dig(each, *generation) == dig(resource, *generation)), resource)
 
 
 def _own_conditions(attempt: Attempt, contested: Contested) -> list[Condition]:
@@ -120,25 +111,29 @@ def _own_conditions(attempt: Attempt, contested: Contested) -> list[Condition]:
     return [*blockers, *([found] if found else [])]
 
 
-def _undecided_conditions(observed: Observed, tls: TLSPlan | None) -> list[Condition]:
-    """What `decide` says in other passes."""
-    no_spec = Condition(
-        ConditionType.DOMAIN, None, Reason.INVALID_SPEC, "Cannot be judged without a valid spec."
-    )
-    domain = find_domain(observed.spec, observed.facts)[1] if observed.spec else no_spec
-    return [istio_condition(observed.facts), domain, *(tls.conditions if tls else ())]
+def _workload_conditions(observed: Observed) -> list[Condition]:
+    configured, agent = observed.facts.agent_configured, deployment_of(observed.workloads, refs.RUNTIME_AGENT)
+    conditions = workload_conditions(observed.workloads, configured)
+    if configured is True:
+        conditions.append(compass_condition(observed.live[refs.AGENT_CONNECTION], agent, observed.now))
+    elif isinstance(configured, Unknown) and condition(observed.resource, ConditionType.COMPASS):
+        conditions.append(unreadable(ConditionType.COMPASS, configured))
+    return conditions
 
 
-def _connection(observed: Observed) -> Object | Unknown | None:
-    """A failed read of the agent's Secret makes the condition unknown, if there is such a condition."""
-    configured = observed.facts.agent_configured
-    if isinstance(configured, Unknown) and condition(observed.resource, ConditionType.COMPASS):
-        return configured
-    return observed.live.get(refs.AGENT_CONNECTION)
+def _deadlines(observed: Observed, desired: DesiredState | None, tls: TLSPlan | None) -> Iterator[datetime]:
+    """When a pass is due that no watch would start."""
+    if tls and tls.leaf:
+        yield from tls.leaf.deadlines
+    agent = deployment_of(observed.workloads, refs.RUNTIME_AGENT)
+    if stale_at := compass_stale_at(observed.live.get(refs.AGENT_CONNECTION), agent):
+        yield stale_at
+    if desired and desired.refs - observed.inventory.objects:
+        yield observed.now  # New objects are watched only once a pass has read them.
 
 
 def _details(observed: Observed, desired: DesiredState | None, tls: TLSPlan | None) -> Details:
-    details: Details = {}
+    details: Details = {"components": components(observed.workloads)}
     if domain := (desired.state if desired else observed.inventory.state).domain:
         details |= {"domain_name": domain, "gateway_url": f"https://{names.gateway_host(domain)}"}
     if refs.CATALOG in (desired.refs | desired.retained.keys() if desired else observed.inventory.objects):

@@ -31,8 +31,8 @@ class Leaf:
         return self.not_after - min(_WARNING_TIME, (self.not_after - self.not_before) / 10)
 
     @property
-    def turning_points(self) -> tuple[datetime, ...]:
-        """When a verdict on it changes with nothing but time."""
+    def deadlines(self) -> tuple[datetime, ...]:
+        """When its status changes just because time passes."""
         return (self.not_before - _CLOCK_SKEW, self.warn_at, self.not_after)
 
     def covers(self, host: str) -> bool:
