@@ -9,3 +9,8 @@ def sentence(text: object) -> str:
     """With one full stop at its end, unless it asks something."""
     words = str(text).rstrip(". ")
     return words if words.endswith("?") else f"{words}."
+
+
+def printable(text: str) -> str:
+    """With blanks for control characters, so that text from a cluster cannot send escape codes."""
+    return "".join(character if character.isprintable() else " " for character in text)

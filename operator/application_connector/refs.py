@@ -2,7 +2,7 @@
 
 from application_connector.api import names
 from application_connector.kube import kinds
-from application_connector.kube.objects import Kind, Ref
+from application_connector.kube.objects import Kind, Object, Ref, dig
 
 CONNECTOR = Kind(names.GROUP, names.KIND, names.VERSION)
 APPLICATION = Kind("applicationconnector.kyma-project.io", "Application", "v1alpha1")
@@ -37,6 +37,14 @@ AGENT_CONNECTION = COMPASS_CONNECTION.named(names.COMPASS_CONNECTION)
 
 def crd_of(kind: Kind) -> Ref:
     return kinds.CRD.named(kind.crd_name)
+
+
+def is_from_compass(application: Object) -> bool:
+    return dig(application, "spec", "compassMetadata") is not None
+
+
+def module_secret(name: str) -> Ref:
+    return kinds.SECRET.named(name, names.NAMESPACE)
 
 
 def istio_secret(name: str) -> Ref:

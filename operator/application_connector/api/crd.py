@@ -4,14 +4,14 @@ from typing import Any
 
 from application_connector.api import names
 from application_connector.api.model import Model
-from application_connector.api.openapi import structural_schema
+from application_connector.api.openapi import crd_version, structural_schema
 from application_connector.api.spec import Spec
 from application_connector.api.status import Status
 
 FILE_NAME = f"{names.GROUP}_{names.PLURAL}.yaml"
 MIN_KUBERNETES_VERSION = "1.29.0"
 
-_COLUMNS = [
+_COLUMNS: list[dict[str, Any]] = [
     {"name": "State", "type": "string", "jsonPath": ".status.state"},
     {"name": "Domain", "type": "string", "jsonPath": ".status.domainName"},
     {"name": "Version", "type": "string", "jsonPath": ".status.version"},
@@ -51,15 +51,6 @@ def custom_resource_definition() -> dict[str, Any]:
                 "singular": names.KIND.lower(),
                 "categories": ["kyma-modules", "kyma-application-connector"],
             },
-            "versions": [
-                {
-                    "name": names.VERSION,
-                    "served": True,
-                    "storage": True,
-                    "subresources": {"status": {}},
-                    "additionalPrinterColumns": _COLUMNS,
-                    "schema": {"openAPIV3Schema": schema},
-                }
-            ],
+            "versions": [crd_version(names.VERSION, schema, _COLUMNS)],
         },
     }

@@ -27,6 +27,13 @@ def full_schema(model: type[BaseModel]) -> Schema:
     return _convert(schema, schema.pop("$defs", {}))
 
 
+def crd_version(name: str, schema: Schema, columns: list[Schema] | None = None) -> Schema:
+    """An entry of a CRD's `versions`: served, stored, and with a status subresource."""
+    version = {"name": name, "served": True, "storage": True, "subresources": {"status": {}}}
+    printed = {"additionalPrinterColumns": columns} if columns else {}
+    return version | printed | {"schema": {"openAPIV3Schema": schema}}
+
+
 def fields(schema: Schema, path: str) -> Iterator[tuple[str, Schema]]:
     """Every field at any depth under its path, such as `status.conditions[].type`."""
     if "items" in schema:

@@ -4,7 +4,7 @@ import json
 
 from application_connector import refs
 from application_connector.catalog.snapshot import ApplicationRecords, Snapshot
-from application_connector.errors import ExplainedError
+from application_connector.errors import ExplainedError, printable
 from application_connector.kube.client import Client
 from application_connector.kube.errors import NotFoundError
 from application_connector.kube.objects import Object, Ref
@@ -36,6 +36,5 @@ def as_table(lines: str) -> str:
 
 def _row(record: Object) -> tuple[str, ...]:
     url = record.get("gatewayUrl") or " ".join(record.get("problems", []))
-    # A name is anyone's text, which must not steer the terminal.
-    name = "".join(character if character.isprintable() else " " for character in record["name"])
+    name = printable(record["name"])
     return record["application"], record["schema"], name, record.get("authType", ""), url

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from application_connector import refs
 from application_connector.api import names
 from application_connector.api.routing import API, ENTRY_PORT, SERVICE_PORT, apis_of, normalise, routes
 from application_connector.fleet import names as fleet
@@ -63,7 +64,7 @@ def _why_unreachable(api: API) -> str:
 
 
 def _origin(application: Object) -> str:
-    if dig(application, "spec", "compassMetadata") is not None:
+    if refs.is_from_compass(application):
         return "Compass"
     is_synced = fleet.has_label(application, fleet.SYNCED_LABEL) and not fleet.is_kept_local(application)
     return "Fleet" if is_synced else "Local"

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from contextlib import suppress
+from dataclasses import replace
 
 from application_connector.engine.changeset import Action as Action
 from application_connector.engine.changeset import ChangeSetEntry
@@ -10,7 +11,7 @@ from application_connector.engine.plan import Change, is_wrongly_headless
 from application_connector.kube import kinds
 from application_connector.kube.client import Client
 from application_connector.kube.errors import ApiError, ConflictError, KubeError
-from application_connector.kube.objects import Object, Ref, dig, is_terminating
+from application_connector.kube.objects import Object, Ref, dig, is_terminating, omit
 
 _CLAIM_ATTEMPTS = 5
 # Objects are recreated for these fields alone. Never a CRD: its objects would go with it.
@@ -34,7 +35,7 @@ async def carry_out(client: Client, change: Change, owner: Owner | None = None) 
     if live is None:
         return ChangeSetEntry(ref, Action.CREATED, change=change, result=await client.apply(change.desired))
     if is_terminating(live):
-        return ChangeSetEntry(ref, Action.TERMINATING, _held_by(live), change)
+        return replace(terminating(live), change=change)
     owner = owner or Owner(client.field_manager)
     # One that was made by hand is first taken over by the apply below, like any object with our name.
     if is_wrongly_headless(change.desired, live) and owner.owns(live):
@@ -76,7 +77,9 @@ async def remove_finalizers(client: Client, live: Object, unwanted: Collection[s
 
 
 def terminating(live: Object) -> ChangeSetEntry:
-    return ChangeSetEntry(Ref.of(live), Action.TERMINATING, _held_by(live))
+    foreign = [name for name in live["metadata"].get("finalizers", []) if name != "foregroundDeletion"]
+    detail = f"held by the finalizer {', '.join(foreign)}" if foreign else "terminating"
+    return ChangeSetEntry(Ref.of(live), Action.TERMINATING, detail)
 
 
 def needs_replacing(ref: Ref, error: ApiError) -> bool:
@@ -91,13 +94,7 @@ def needs_replacing(ref: Ref, error: ApiError) -> bool:
 def substance(obj: Object) -> Object:
     """An object less its status and the server's bookkeeping."""
     bookkeeping = ("managedFields", "resourceVersion", "generation", "uid", "creationTimestamp")
-    metadata = {key: value for key, value in obj["metadata"].items() if key not in bookkeeping}
-    return {key: value for key, value in obj.items() if key != "status"} | {"metadata": metadata}
-
-
-def _held_by(live: Object) -> str:
-    foreign = [name for name in live["metadata"].get("finalizers", []) if name != "foregroundDeletion"]
-    return f"held by the finalizer {', '.join(foreign)}" if foreign else "terminating"
+    return omit(obj, "status") | {"metadata": omit(obj["metadata"], *bookkeeping)}
 
 
 async def _replace(

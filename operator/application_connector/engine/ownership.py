@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from application_connector.engine.fields import Path, contains, extract, paths, tree
 from application_connector.kube import kinds
-from application_connector.kube.objects import Object, Ref, dig
+from application_connector.kube.objects import Object, Ref, dig, omit
 
 # An apply to an object without `managedFields` first gives all of its fields to this manager.
 _UNTRACKED = "before-first-apply"
@@ -53,9 +53,8 @@ def applied_view(live: Object, manager: str) -> Object:
 
 def content(obj: Object) -> Object:
     """An object less the fields that say which one it is, which nobody owns."""
-    metadata = {key: value for key, value in obj["metadata"].items() if key not in ("name", "namespace")}
-    body = {key: value for key, value in obj.items() if key not in ("apiVersion", "kind", "metadata")}
-    return body | ({"metadata": metadata} if metadata else {})
+    metadata = omit(obj["metadata"], "name", "namespace")
+    return omit(obj, "apiVersion", "kind", "metadata") | ({"metadata": metadata} if metadata else {})
 
 
 def added_by_hand(live: Object, desired: Object, spared: Collection[Path] = ()) -> frozenset[Path]:

@@ -2,13 +2,13 @@
 
 from pydantic import BaseModel
 
-from application_connector.api.openapi import Schema, fields, structural_schema
+from application_connector.api.openapi import Schema, crd_version, fields, structural_schema
 from application_connector.api.rules import VALIDATIONS
 from application_connector.api.spec import Spec
 from application_connector.fleet import models, names
 from application_connector.fleet.items import NEVER_SYNCED
 from application_connector.kube import kinds
-from application_connector.kube.objects import Kind, Object
+from application_connector.kube.objects import Kind, Object, omit
 
 _SHORT_NAME = {
     "rule": "self.metadata.name.size() <= 63",
@@ -52,12 +52,9 @@ def _policy_schema() -> Schema:
     # A default would make the hub set a field that the policy does not.
     for _, field in fields(settings, "settings"):
         field.pop("default", None)
-    settings["properties"] = {
-        key: field for key, field in settings["properties"].items() if key not in NEVER_SYNCED
-    }
-    schema["properties"]["settings"] = settings | {
-        "description": schema["properties"]["settings"]["description"]
-    }
+    settings["properties"] = omit(settings["properties"], *NEVER_SYNCED)
+    settings["description"] = schema["properties"]["settings"]["description"]
+    schema["properties"]["settings"] = settings
 
     application = schema["properties"]["applications"]["items"]["properties"]["spec"]
     application["properties"] = {
@@ -80,22 +77,12 @@ def _crd(
         VALIDATIONS: [_SHORT_NAME],
     }
     printed = [{"name": name, "type": "string", "jsonPath": path} for name, path in columns.items()]
-    version = {
-        "name": kind.version,
-        "served": True,
-        "storage": True,
-        "subresources": {"status": {}},
-        "additionalPrinterColumns": [
-            *printed,
-            {"name": "Age", "type": "date", "jsonPath": ".metadata.creationTimestamp"},
-        ],
-        "schema": {"openAPIV3Schema": schema},
-    }
+    age = {"name": "Age", "type": "date", "jsonPath": ".metadata.creationTimestamp"}
     return kinds.CRD.named(kind.crd_name).new(
         spec={
             "group": kind.group,
             "scope": "Cluster" if kind == names.CLUSTER else "Namespaced",
             "names": {"kind": kind.name, "plural": kind.plural, "categories": ["connector-fleet"]},
-            "versions": [version],
+            "versions": [crd_version(kind.version, schema, [*printed, age])],
         }
     )

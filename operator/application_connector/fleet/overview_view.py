@@ -6,6 +6,7 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from application_connector.errors import printable
 from application_connector.fleet import names
 from application_connector.fleet.overview import Overview
 
@@ -60,14 +61,9 @@ def _table(headers: Sequence[str], rows: Sequence[Sequence[str]]) -> Table | Non
     for header in headers:
         table.add_column(header, overflow="fold", no_wrap=header not in _LONG_COLUMNS)
     for row in rows:
-        table.add_row(*(_cell(header, text) for header, text in zip(headers, row, strict=True)))
+        styles = (_STYLES.get(row[at], "") if header == "STATE" else "" for at, header in enumerate(headers))
+        table.add_row(*map(Text, map(printable, row), styles))
     return table if rows else None
-
-
-def _cell(header: str, text: str) -> Text:
-    # A cluster writes some of this, and must not get to steer an admin's terminal.
-    printable = "".join(each if each.isprintable() else " " for each in text)
-    return Text(printable, _STYLES.get(text, "") if header == "STATE" else "")
 
 
 def _some(clusters: list[str]) -> str:

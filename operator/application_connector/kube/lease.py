@@ -8,11 +8,10 @@ import time
 import uuid
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
-from datetime import UTC, datetime
 
 from application_connector.kube.client import Client
 from application_connector.kube.errors import ConflictError, KubeError, NotLeaderError
-from application_connector.kube.objects import Object, Ref
+from application_connector.kube.objects import Object, Ref, timestamp
 
 logger = logging.getLogger(__name__)
 
@@ -87,7 +86,7 @@ class Lease:
             self._held_until = -math.inf
             return False
 
-        now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
+        now = timestamp(micro=True)
         claim: Object = {
             "holderIdentity": self._identity,
             "leaseDurationSeconds": self._seconds,

@@ -1,6 +1,7 @@
 """Objects are plain dicts, so no field is ever dropped; a Ref says where one lives."""
 
 from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
 from typing import Any, Self
 from urllib.parse import quote
 
@@ -74,11 +75,8 @@ class Ref:
         }
 
     def __str__(self) -> str:
-        return (
-            f"{self.kind.name} {self.namespace}/{self.name}"
-            if self.namespace
-            else f"{self.kind.name} {self.name}"
-        )
+        path = f"{self.namespace}/{self.name}" if self.namespace else self.name
+        return f"{self.kind.name} {path}"
 
 
 def dig(obj: Object | None, *keys: str, default: Any = None) -> Any:
@@ -89,10 +87,22 @@ def dig(obj: Object | None, *keys: str, default: Any = None) -> Any:
     return default if value is None else value
 
 
+def pick(mapping: Object, *keys: str) -> Object:
+    return {key: value for key, value in mapping.items() if key in keys}
+
+
+def omit(mapping: Object, *keys: str) -> Object:
+    return {key: value for key, value in mapping.items() if key not in keys}
+
+
 def condition(obj: Object | None, type_: str) -> Object:
     """One of an object's status conditions; empty if it has none of that type."""
     conditions: list[Object] = dig(obj, "status", "conditions", default=[])
     return next((entry for entry in conditions if entry["type"] == type_), {})
+
+
+def is_condition_true(obj: Object | None, type_: str) -> bool:
+    return condition(obj, type_).get("status") == "True"
 
 
 def is_terminating(obj: Object) -> bool:
@@ -101,3 +111,8 @@ def is_terminating(obj: Object) -> bool:
 
 def selector(labels: dict[str, str]) -> str:
     return ",".join(f"{key}={value}" for key, value in sorted(labels.items()))
+
+
+def timestamp(moment: datetime | None = None, *, micro: bool = False) -> str:
+    """A Kubernetes Time or MicroTime, for a moment in UTC or else for now."""
+    return (moment or datetime.now(UTC)).strftime("%Y-%m-%dT%H:%M:%S.%fZ" if micro else "%Y-%m-%dT%H:%M:%SZ")

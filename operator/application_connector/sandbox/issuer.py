@@ -9,14 +9,21 @@ from datetime import timedelta
 from application_connector.kube import kinds
 from application_connector.kube.cache import Cache
 from application_connector.kube.client import Client
-from application_connector.kube.objects import Kind, Object, Ref, condition, dig, is_terminating
+from application_connector.kube.objects import (
+    Kind,
+    Object,
+    Ref,
+    dig,
+    is_condition_true,
+    is_terminating,
+    timestamp,
+)
 from application_connector.sandbox import pki
 from application_connector.sandbox.simulator import (
     ANNOTATION_PREFIX,
     Simulator,
     new_condition,
     raise_first,
-    timestamp,
 )
 from application_connector.sandbox.stand_ins import CERTIFICATE, CLUSTER_ISSUER, GARDENER_CERTIFICATE, ISSUER
 
@@ -158,7 +165,7 @@ class Issuer(Simulator):
 
 async def _listed(cache: Cache, kind: Kind) -> list[Object]:
     crd = await cache.get(kinds.CRD.named(kind.crd_name))
-    if condition(crd, "Established").get("status") != "True":
+    if not is_condition_true(crd, "Established"):
         return []
     return [obj for obj in await cache.list(kind) if "spec" in obj and not is_terminating(obj)]
 

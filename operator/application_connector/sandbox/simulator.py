@@ -4,13 +4,13 @@ import asyncio
 import logging
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from datetime import UTC, datetime
 
 from application_connector.kube.cache import Cache
 from application_connector.kube.client import Client
 from application_connector.kube.credentials import Credentials
 from application_connector.kube.errors import KubeError
 from application_connector.kube.objects import Object, condition
+from application_connector.kube.objects import timestamp as timestamp
 
 logger = logging.getLogger(__name__)
 
@@ -54,10 +54,6 @@ def raise_first(outcomes: list[BaseException | None]) -> None:
     for outcome in outcomes:
         if outcome:
             raise outcome
-
-
-def timestamp(moment: datetime | None = None) -> str:
-    return (moment or datetime.now(UTC)).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
 def new_condition(obj: Object, type_: str, holds: bool, **details: object) -> Object:

@@ -2,21 +2,19 @@
 
 from collections.abc import Sequence
 
+from application_connector import refs
 from application_connector.api import names
+from application_connector.api.openapi import crd_version
 from application_connector.kube import kinds
 from application_connector.kube.objects import Kind, Object
 
-GATEWAY = Kind("networking.istio.io", "Gateway")
-VIRTUAL_SERVICE = Kind("networking.istio.io", "VirtualService")
-CERTIFICATE = Kind("cert-manager.io", "Certificate")
-ISSUER = Kind("cert-manager.io", "Issuer")
+GATEWAY, VIRTUAL_SERVICE = refs.ISTIO_KINDS
+CERTIFICATE, ISSUER, GARDENER_CERTIFICATE = refs.CERTIFICATE_KINDS
 CLUSTER_ISSUER = Kind("cert-manager.io", "ClusterIssuer")
-GARDENER_CERTIFICATE = Kind("cert.gardener.cloud", "Certificate", "v1alpha1")
 
-CONNECTOR = Kind(names.GROUP, names.KIND, names.VERSION).named(names.DEFAULT_RESOURCE, names.NAMESPACE)
+CONNECTOR = refs.CONNECTOR.named(names.DEFAULT_RESOURCE, names.NAMESPACE)
 KYMA_NAMESPACE = kinds.NAMESPACE.named(names.NAMESPACE)
-ISTIO_NAMESPACE = kinds.NAMESPACE.named(names.ISTIO_NAMESPACE)
-SHOOT_INFO = kinds.CONFIG_MAP.named("shoot-info", "kube-system")
+ISTIO_NAMESPACE, SHOOT_INFO = refs.ISTIO_NAMESPACE, refs.SHOOT_INFO
 DOMAIN = "sandbox.example.com"
 ISTIO_VERSIONS = ("v1", "v1beta1")
 
@@ -40,20 +38,11 @@ def shoot_info(domain: str = DOMAIN) -> list[Object]:
 def _crd(kind: Kind, versions: Sequence[str] = (), scope: str = "Namespaced") -> Object:
     anything = {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
     schema = {"type": "object", "properties": {"spec": anything, "status": anything}}
-    return kinds.CRD.named(kind.crd_name).new(
-        spec={
-            "group": kind.group,
-            "names": {"kind": kind.name, "plural": kind.plural},
-            "scope": scope,
-            "versions": [
-                {
-                    "name": version,
-                    "served": True,
-                    "storage": position == 0,
-                    "subresources": {"status": {}},
-                    "schema": {"openAPIV3Schema": schema},
-                }
-                for position, version in enumerate(versions or [kind.version])
-            ],
-        }
+    served = [
+        crd_version(name, schema) | {"storage": position == 0}
+        for position, name in enumerate(versions or [kind.version])
+    ]
+    spelling = {"kind": kind.name, "plural": kind.plural}
+    return refs.crd_of(kind).new(
+        spec={"group": kind.group, "names": spelling, "scope": scope, "versions": served}
     )

@@ -77,7 +77,7 @@ async def find_secrets(context: CheckContext, objects: list[Object]) -> Secrets:
         wanted |= {refs.istio_secret(name), refs.istio_secret(names.client_ca_secret(name))}
     for obj in objects:
         if Kind.of(obj) == refs.APPLICATION:
-            wanted |= {kinds.SECRET.named(name, names.NAMESPACE) for name in secrets_named(obj)}
+            wanted |= {refs.module_secret(name) for name in secrets_named(obj)}
 
     named: list[Object] = []
     are_complete = True

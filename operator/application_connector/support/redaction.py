@@ -16,7 +16,7 @@ from urllib.parse import unquote
 from application_connector import refs
 from application_connector.api import names
 from application_connector.kube import kinds
-from application_connector.kube.objects import Kind, Object, Ref
+from application_connector.kube.objects import Kind, Object, Ref, omit, pick
 from application_connector.support.known_values import KnownValues
 
 HIDDEN = "[hidden]"
@@ -84,8 +84,7 @@ class Redactor:
     def clean(self, obj: Object) -> Object:
         """A copy without credentials."""
         cleaned: Object = self.strings(_by_place(obj, _forget))
-        identity = {key: obj["metadata"][key] for key in ("name", "namespace") if key in obj["metadata"]}
-        cleaned["metadata"] |= identity
+        cleaned["metadata"] |= pick(obj["metadata"], "name", "namespace")
         return cleaned | {"apiVersion": obj["apiVersion"], "kind": obj["kind"]}
 
     def strings(self, value: Any) -> Any:
@@ -105,7 +104,7 @@ class Redactor:
 
 def _by_place(obj: Object, learn: Learn) -> Object:
     bodies = {key: obj[key] for key in ("data", "binaryData") if obj.get(key)}
-    hidden: Object = _walk({key: value for key, value in obj.items() if key not in bodies}, learn)
+    hidden: Object = _walk(omit(obj, *bodies), learn)
     for body, data in bodies.items():
         hidden[body] = {key: _datum(obj, key, value, learn) for key, value in data.items()}
     return hidden

@@ -11,7 +11,7 @@ from application_connector.fleet import names
 from application_connector.fleet.items import digest, items_of
 from application_connector.fleet.members import is_answered
 from application_connector.fleet.models import MAX_CONTENT_BYTES, AssignmentSpec, PolicySpec
-from application_connector.kube.objects import Object, Ref, dig
+from application_connector.kube.objects import Object, Ref, dig, timestamp
 
 RELEASED = "released"
 _TICK = timedelta(microseconds=1)
@@ -75,4 +75,4 @@ def _succession(previous: Object | None, dropped: dict[str, str], now: datetime)
     if previous:
         now = max(now, datetime.fromisoformat(previous["spec"]["issuedAt"]) + _TICK)
     removed = [*unheard, *({"item": item, "id": id_} for item, id_ in dropped.items())]
-    return {"issuedAt": f"{now:%Y-%m-%dT%H:%M:%S.%fZ}", "removed": removed[:MOST_REMOVALS]}
+    return {"issuedAt": timestamp(now, micro=True), "removed": removed[:MOST_REMOVALS]}

@@ -4,7 +4,7 @@ import sys
 
 from application_connector.fleet.members import HARMLESS_STATES, shorten
 from application_connector.fleet.models import ItemState
-from application_connector.kube.objects import Object
+from application_connector.kube.objects import Object, omit, pick
 
 _METADATA = ("name", "namespace", "uid", "resourceVersion", "generation", "labels")
 
@@ -14,9 +14,7 @@ def trim_cluster(cluster: Object) -> Object:
 
 
 def trim_assignment(assignment: Object) -> Object:
-    spec = {
-        key: value for key, value in assignment["spec"].items() if key not in ("settings", "applications")
-    }
+    spec = omit(assignment["spec"], "settings", "applications")
     # Every cluster has the same items.
     spec["ids"] = {sys.intern(item): sys.intern(id_) for item, id_ in spec.get("ids", {}).items()}
     status = assignment.get("status", {})
@@ -28,7 +26,7 @@ def trim_assignment(assignment: Object) -> Object:
 
 
 def _lean(obj: Object) -> Object:
-    return obj | {"metadata": {key: value for key, value in obj["metadata"].items() if key in _METADATA}}
+    return obj | {"metadata": pick(obj["metadata"], *_METADATA)}
 
 
 def _shortened(block: Object) -> Object:

@@ -13,7 +13,7 @@ from application_connector.fleet.setup.arguments import check_image
 from application_connector.kube import kinds
 from application_connector.kube.client import Client
 from application_connector.kube.errors import NotFoundError
-from application_connector.kube.objects import Object, Ref, condition, is_terminating
+from application_connector.kube.objects import Object, Ref, is_condition_true, is_terminating
 
 _PATIENCE_SECONDS = 60
 _POLL_SECONDS = 0.1
@@ -45,11 +45,7 @@ async def install(client: Client, objects: Iterable[Object]) -> None:
             await _wait(client, ref, lambda live: not (live and is_terminating(live)), "being deleted")
         await client.apply(obj)
         if ref.kind == kinds.CRD:
-            await _wait(client, ref, _is_established, "not served")
-
-
-def _is_established(crd: Object | None) -> bool:
-    return condition(crd, "Established").get("status") == "True"
+            await _wait(client, ref, lambda live: is_condition_true(live, "Established"), "not served")
 
 
 async def _wait(client: Client, ref: Ref, is_done: Callable[[Object | None], bool], trouble: str) -> None:

@@ -5,6 +5,7 @@ import logging
 from collections.abc import Awaitable
 from typing import Any
 
+from application_connector import refs
 from application_connector.engine.drift_backoff import DriftBackoff
 from application_connector.fleet import names
 from application_connector.fleet.metrics import DOWN, FleetMetrics
@@ -14,7 +15,7 @@ from application_connector.fleet.sync.settings import CONTESTED
 from application_connector.fleet.sync.store import PENDING, Store
 from application_connector.kube.client import Client
 from application_connector.kube.errors import ApiError, ConflictError, NotFoundError
-from application_connector.kube.objects import Object, Ref, dig, is_terminating
+from application_connector.kube.objects import Object, Ref, dig, is_terminating, pick
 
 logger = logging.getLogger(__name__)
 
@@ -30,7 +31,7 @@ class Copies:
 
     def is_ours(self, live: Object | None) -> bool:
         """Made by us, and neither kept local nor taken over by Compass since."""
-        if live is None or names.is_kept_local(live) or dig(live, "spec", "compassMetadata") is not None:
+        if live is None or names.is_kept_local(live) or refs.is_from_compass(live):
             return False
         return self._was_made_by_us(live)
 
@@ -71,8 +72,7 @@ class Copies:
         live = await self._client.get(ref)
         if live and delete and self.is_ours(live):
             # The version too, or a keep-local annotation from this very moment would be lost with it.
-            known = {key: live["metadata"][key] for key in ("uid", "resourceVersion")}
-            await self._client.delete(ref, preconditions=known)
+            await self._client.delete(ref, preconditions=pick(live["metadata"], "uid", "resourceVersion"))
             self._tell("delete", ref)
         elif live and self._was_made_by_us(live) and names.has_label(live, names.SYNCED_LABEL):
             await self._client.patch(ref, {"metadata": {"labels": {names.SYNCED_LABEL: None}}})

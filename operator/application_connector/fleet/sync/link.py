@@ -4,7 +4,6 @@ import math
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import UTC, datetime
 
 from application_connector.errors import ExplainedError
 from application_connector.fleet import names
@@ -17,7 +16,7 @@ from application_connector.kube import kinds
 from application_connector.kube.cache import Cache
 from application_connector.kube.client import Client
 from application_connector.kube.errors import ConflictError
-from application_connector.kube.objects import Object, Ref, dig, selector
+from application_connector.kube.objects import Object, Ref, dig, selector, timestamp
 
 _BEATS_UNTIL_SILENT = 3
 
@@ -80,7 +79,7 @@ class Link:
         if time.monotonic() >= self._beat_at + self._beat_seconds:
             spec = {
                 "holderIdentity": self._cluster_uid,
-                "renewTime": f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%S.%fZ}",
+                "renewTime": timestamp(micro=True),
                 "leaseDurationSeconds": math.ceil(self._beat_seconds * _BEATS_UNTIL_SILENT) + 1,
             }
             await self.hub.patch(names.heartbeat(self._cluster), {"spec": spec})

@@ -21,7 +21,7 @@ from application_connector.fleet.sync.trust import refuse_reference, refuse_secr
 from application_connector.kube import kinds
 from application_connector.kube.cache import Cache
 from application_connector.kube.client import Client
-from application_connector.kube.objects import Object, Ref, dig, selector
+from application_connector.kube.objects import Object, Ref, pick, selector
 from application_connector.kube.watch import Scope
 from application_connector.lifecycle.election import elect
 from application_connector.runtime.loop import Result
@@ -88,7 +88,7 @@ class Local:
             if refusal := refuse_secret(name):
                 results[name] = ItemResult(ItemState.BLOCKED, refusal)
                 continue
-            ref = _secret(name)
+            ref = refs.module_secret(name)
             found = live[ref] = (await self._synced_secrets()).get(ref) or await self._client.get(ref)
             if found and not self._copies.is_ours(found):
                 results[name] = _in_the_way(await self._cache.get(ref))  # Watched, to see it go.
@@ -129,15 +129,15 @@ class Local:
         """Those that it may not name, and whether each exists. An absent one could be created at any time."""
         forbidden = {}
         for name in secrets_named_by(spec):
-            secret = (await self._synced_secrets()).get(_secret(name))
+            secret = (await self._synced_secrets()).get(refs.module_secret(name))
             if secret is None and _is_a_name(name):
-                secret = await self._cache.get(_secret(name))
+                secret = await self._cache.get(refs.module_secret(name))
             if names.has_label(secret, names.ALLOW_LABEL):
                 continue
             if not self._copies.is_ours(secret):
                 # Read again, since the watch may still show a copy that we have just deleted.
                 forbidden[name] = not _is_a_name(name) or bool(
-                    secret and await self._client.get(_secret(name))
+                    secret and await self._client.get(refs.module_secret(name))
                 )
             elif name in self._leaving_secrets:
                 forbidden[name] = False
@@ -154,7 +154,7 @@ class Local:
                 if key in released:
                     self._store.made.pop(key, None)
                 continue
-            ref = _secret(name) if kind == SECRET else refs.APPLICATION.named(name)
+            ref = refs.module_secret(name) if kind == SECRET else refs.APPLICATION.named(name)
             if failure := await self._copies.let_go(ref, delete=key in doomed):
                 failures[key] = failure
         return failures
@@ -162,17 +162,13 @@ class Local:
 
 def trim(scope: Scope, obj: Object) -> Object:
     """Of the cluster's own Applications and Secrets, only that they exist and whose they are."""
-    is_users = scope.kind == refs.APPLICATION or (scope.kind, scope.namespace) == (
-        kinds.SECRET,
-        module.NAMESPACE,
-    )
-    if not is_users or names.has_label(obj, names.SYNCED_LABEL):
+    is_module_secret = scope.kind == kinds.SECRET and scope.namespace == module.NAMESPACE
+    if not (scope.kind == refs.APPLICATION or is_module_secret) or names.has_label(obj, names.SYNCED_LABEL):
         return obj
-    kept = ("name", "namespace", "uid", "resourceVersion", "labels")
-    metadata = {key: value for key, value in obj["metadata"].items() if key in kept}
+    metadata = pick(obj["metadata"], "name", "namespace", "uid", "resourceVersion", "labels")
     if names.is_kept_local(obj):
         metadata["annotations"] = {names.KEEP_LOCAL_ANNOTATION: "true"}
-    spec: Object = {"compassMetadata": {}} if dig(obj, "spec", "compassMetadata") is not None else {}
+    spec: Object = {"compassMetadata": {}} if refs.is_from_compass(obj) else {}
     return {"apiVersion": obj["apiVersion"], "kind": obj["kind"], "metadata": metadata, "spec": spec}
 
 
@@ -187,7 +183,7 @@ def _in_the_way(secret: Object | None) -> ItemResult:
 
 
 def _why_it_wins(application: Object) -> str:
-    if dig(application, "spec", "compassMetadata") is not None:
+    if refs.is_from_compass(application):
         return "Compass has an Application of this name."
     if names.is_kept_local(application):
         return f"The annotation {names.KEEP_LOCAL_ANNOTATION} keeps it local."
@@ -196,10 +192,6 @@ def _why_it_wins(application: Object) -> str:
 
 def _is_a_name(text: str) -> bool:
     return re.fullmatch(r"[-.a-z0-9]{1,253}", text) is not None
-
-
-def _secret(name: str) -> Ref:
-    return kinds.SECRET.named(name, module.NAMESPACE)
 
 
 def _keyed(kind: str, results: dict[str, ItemResult]) -> dict[str, ItemResult]:

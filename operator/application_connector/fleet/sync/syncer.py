@@ -17,7 +17,7 @@ from application_connector.fleet.sync.store import Store
 from application_connector.kube.cache import Cache
 from application_connector.kube.client import Client
 from application_connector.kube.errors import ConflictError
-from application_connector.kube.objects import dig
+from application_connector.kube.objects import dig, timestamp
 from application_connector.runtime.loop import Loop, Result
 
 logger = logging.getLogger(__name__)
@@ -116,6 +116,5 @@ class Syncer:
             return
         logger.log(logging.WARNING if problem else logging.INFO, problem or "In touch with the hub.")
         if dig(await self._client.get(names.LINK_STATE), "data", "problem") != problem:
-            data = {"problem": problem, "since": f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}"}
-            await self._client.apply(names.LINK_STATE.new(data=data))
+            await self._client.apply(names.LINK_STATE.new(data={"problem": problem, "since": timestamp()}))
         self._told = problem

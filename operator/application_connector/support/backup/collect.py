@@ -8,7 +8,6 @@ from application_connector.api import names
 from application_connector.api.reasons import CertificateSource
 from application_connector.errors import ExplainedError
 from application_connector.fleet import names as fleet
-from application_connector.kube import kinds
 from application_connector.kube.client import Client
 from application_connector.kube.objects import Object, Ref, dig
 from application_connector.lifecycle.conditions import listing
@@ -94,7 +93,7 @@ def _module_secrets(resource: Object | None, state: PersistedState | None) -> se
 def _secrets_of_spec(resource: Object | None) -> set[Ref]:
     spec = dig(resource, "spec", default={})
     for_pods = {*dig(spec, "images", "pullSecrets", default=[]), *_secrets_in_env(spec)}
-    named = {kinds.SECRET.named(name, names.NAMESPACE) for name in for_pods}
+    named = {refs.module_secret(name) for name in for_pods}
     return named | ({refs.istio_secret(name)} if (name := dig(spec, "tls", "secretName")) else set())
 
 

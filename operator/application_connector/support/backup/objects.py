@@ -9,7 +9,7 @@ from application_connector.fleet import names as fleet
 from application_connector.kube import kinds
 from application_connector.kube.client import Client
 from application_connector.kube.errors import NotFoundError
-from application_connector.kube.objects import Kind, Object, Ref, dig, is_terminating
+from application_connector.kube.objects import Kind, Object, Ref, dig, is_terminating, omit
 
 # Assignments are left out, since the hub controller makes them again.
 HUB_KINDS = (fleet.CLUSTER, fleet.POLICY)
@@ -46,10 +46,10 @@ def portable(obj: Object) -> Object:
     body = body_of(obj)
     if ref.kind in refs.DATA_KINDS and "status" in obj:
         body["status"] = obj["status"]  # No controller writes it again.
-    annotations = _without(metadata.get("annotations", {}), names.RECONCILE_ANNOTATION)
+    annotations = omit(metadata.get("annotations", {}), names.RECONCILE_ANNOTATION)
     extras = {
         "annotations": annotations if ref.kind != kinds.CRD else {},
-        "ownerReferences": [_without(owner, "uid") for owner in metadata.get("ownerReferences", [])],
+        "ownerReferences": [omit(owner, "uid") for owner in metadata.get("ownerReferences", [])],
     }
     saved = ref.new(metadata.get("labels")) | body
     saved["metadata"] |= {key: value for key, value in extras.items() if value}
@@ -57,7 +57,7 @@ def portable(obj: Object) -> Object:
 
 
 def body_of(obj: Object) -> Object:
-    return _without(obj, "apiVersion", "kind", "metadata", "status")
+    return omit(obj, "apiVersion", "kind", "metadata", "status")
 
 
 def secrets_of_applications(objects: Iterable[Object]) -> set[Ref]:
@@ -69,7 +69,7 @@ def secrets_of_applications(objects: Iterable[Object]) -> set[Ref]:
         for entry in dig(service, "entries", default=[])
         for name in (dig(entry, "credentials", "secretName"), dig(entry, "requestParametersSecretName"))
     }
-    return {kinds.SECRET.named(name, names.NAMESPACE) for name in named if name}
+    return {refs.module_secret(name) for name in named if name}
 
 
 def secrets_of_policies(objects: Iterable[Object]) -> set[Ref]:
@@ -107,7 +107,3 @@ async def read_many(client: Client, wanted: Iterable[Ref], on_progress: OnProgre
         else:
             found |= {ref: obj for ref in group if (obj := await client.get(ref))}
     return found
-
-
-def _without(fields: Object, *keys: str) -> Object:
-    return {key: value for key, value in fields.items() if key not in keys}

@@ -10,7 +10,7 @@ from application_connector.errors import ExplainedError
 from application_connector.kube import kinds
 from application_connector.kube.client import Client
 from application_connector.kube.errors import ApiError, ConflictError, NotFoundError
-from application_connector.kube.objects import Object, Ref, condition
+from application_connector.kube.objects import Object, Ref, is_condition_true
 from application_connector.lifecycle.conditions import listing
 from application_connector.lifecycle.tls.own_ca import is_signed_by_another_key
 from application_connector.support.backup.objects import AGENT_CERTIFICATES, OnProgress
@@ -110,7 +110,7 @@ class Restore:
         for crd in (ref for ref in self._settled if ref.kind == kinds.CRD):
             try:
                 async with asyncio.timeout(_SECONDS_FOR_A_CRD):
-                    while condition(self._live[crd], "Established").get("status") != "True":
+                    while not is_condition_true(self._live[crd], "Established"):
                         await asyncio.sleep(0.05)
                         self._live[crd] = await self._client.get(crd)
             except TimeoutError:

@@ -6,9 +6,7 @@ from collections.abc import Iterator, Mapping
 from pydantic import TypeAdapter, ValidationError
 
 from application_connector import refs
-from application_connector.api import names
 from application_connector.api.routing import API, ENTRY_PORT, SERVICE_PORT, apis_of, routes
-from application_connector.kube import kinds
 from application_connector.kube.objects import Object, Ref, dig
 from application_connector.lifecycle.conditions import listing
 from application_connector.support.diagnose.context import CheckContext
@@ -39,7 +37,7 @@ async def check_applications(context: CheckContext) -> CheckResults:
 
 
 def judge_application(application: Object, secrets: Secrets) -> list[CheckResult]:
-    apis, is_from_compass = apis_of(application), dig(application, "spec", "compassMetadata") is not None
+    apis, is_from_compass = apis_of(application), refs.is_from_compass(application)
     results = list(_judge_routes(apis, is_from_compass))
     for api in apis:
         results += _judge_secrets(api.entry, secrets)
@@ -88,7 +86,8 @@ def _judge_secrets(entry: Object, secrets: Secrets) -> Iterator[CheckResult]:
             yield from _judge_parameters(secrets[name])
         else:
             yield problem(
-                f"{_secret(name)} does not exist", "create it, or remove requestParametersSecretName"
+                f"{refs.module_secret(name)} does not exist",
+                "create it, or remove requestParametersSecretName",
             )
 
 
@@ -104,10 +103,13 @@ def _judge_credentials(credentials: Object, secrets: Secrets) -> Iterator[CheckR
     if not name:
         yield problem(f"its {type_} credentials name no Secret", "set credentials.secretName")
     elif name not in secrets:
-        yield problem(f"{_secret(name)} does not exist", f"create it with the keys {listing(keys)}")
+        yield problem(
+            f"{refs.module_secret(name)} does not exist", f"create it with the keys {listing(keys)}"
+        )
     elif missing := [key for key in keys if not dig(secrets[name], "data", key)]:
         yield problem(
-            f"{_secret(name)} lacks {listing(missing)}", f"give it {listing(keys)}, as {type_} needs"
+            f"{refs.module_secret(name)} lacks {listing(missing)}",
+            f"give it {listing(keys)}, as {type_} needs",
         )
     if type_ in _OAUTH_TYPES:
         if not credentials.get("authenticationUrl"):
@@ -126,10 +128,6 @@ def _judge_parameters(secret: Object) -> Iterator[CheckResult]:
                 f"the gateway cannot read the key {key} of {Ref.of(secret)}",
                 'write it as JSON, such as {"name": ["value"]}',
             )
-
-
-def _secret(name: str) -> Ref:
-    return kinds.SECRET.named(name, names.NAMESPACE)
 
 
 def _title(api: API) -> str:

@@ -2,7 +2,13 @@
 
 from application_connector.api import names
 from application_connector.kube import kinds
-from application_connector.kube.objects import Object, condition, dig, is_terminating, selector
+from application_connector.kube.objects import (
+    Object,
+    dig,
+    is_condition_true,
+    is_terminating,
+    selector,
+)
 from application_connector.lifecycle.dependencies import istio_condition
 from application_connector.support.diagnose.context import CheckContext, istio_objects
 from application_connector.support.diagnose.results import CheckResults, from_condition, ok, problem
@@ -22,7 +28,7 @@ async def check_istio(context: CheckContext) -> CheckResults:
                 yield problem(f"{ref} does not exist, so no event gets in", "a leading operator restores it")
 
     labels, pods = await _ingress_labels(context), await ingress_pods(context)
-    ready = sum(condition(pod, "Ready").get("status") == "True" and not is_terminating(pod) for pod in pods)
+    ready = sum(is_condition_true(pod, "Ready") and not is_terminating(pod) for pod in pods)
     if not pods:
         yield problem(
             f"No pod in {names.ISTIO_NAMESPACE} has the label {labels}, so nothing serves the Gateway",

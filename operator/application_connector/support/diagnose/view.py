@@ -4,6 +4,7 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from application_connector.errors import printable
 from application_connector.support.diagnose.chain import Diagnosis
 from application_connector.support.diagnose.results import Level
 
@@ -18,7 +19,7 @@ def diagnosis_screen(diagnosis: Diagnosis) -> RenderableType:
     table.add_column(overflow="fold")
     for name, results in diagnosis.checks.items():
         for result in results[:_MOST_RESULTS]:
-            table.add_row(Text(result.level, _STYLES[result.level]), name, Text(_printable(result.message)))
+            table.add_row(Text(result.level, _STYLES[result.level]), name, Text(printable(result.message)))
         if more := results[_MOST_RESULTS:]:
             table.add_row("", name, f"And {len(more)} more, which `-o json` lists.")
     return Group(table, "", summary(diagnosis))
@@ -29,8 +30,3 @@ def summary(diagnosis: Diagnosis) -> str:
     if problems > 1:
         return f"Found {problems} problems; mend the first one first, since later links depend on it."
     return "Found 1 problem." if problems else "Found no problem."
-
-
-def _printable(message: str) -> str:
-    """Messages quote what others wrote, which must not steer the terminal."""
-    return "".join(character if character.isprintable() else " " for character in message)
