@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 from application_connector.fleet import names
-from application_connector.fleet.hub.admission import SIZE_GUARD_BINDING
+from application_connector.fleet.crds import SIZE_GUARD_BINDING
 from application_connector.kube import kinds
 from application_connector.kube.objects import Ref, dig, is_terminating
 from tests.harness.api import RefusedError

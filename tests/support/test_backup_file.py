@@ -12,7 +12,7 @@ from application_connector import refs
 from application_connector.errors import ExplainedError
 from application_connector.kube.objects import Ref
 from application_connector.support.backup.file import Contents, pack, unpack
-from application_connector.support.backup.omissions import without_credentials
+from application_connector.support.backup.objects import without_credentials
 from tests.harness.program import COMMAND, program
 from tests.support.backups.scene import (
     ERP_LOGIN,

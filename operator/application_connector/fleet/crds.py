@@ -1,4 +1,4 @@
-"""The hub's CustomResourceDefinitions, made from the models."""
+"""The hub's CRDs, made from the models, and the admission policy that limits a ConnectorPolicy's size."""
 
 from pydantic import BaseModel
 
@@ -7,8 +7,13 @@ from application_connector.api.rules import VALIDATIONS
 from application_connector.api.spec import Spec
 from application_connector.fleet import models, names
 from application_connector.fleet.items import NEVER_SYNCED
+from application_connector.fleet.models import MAX_CONTENT_BYTES
 from application_connector.kube import kinds
 from application_connector.kube.objects import Kind, Object, omit
+
+_GROUP = "admissionregistration.k8s.io"
+SIZE_GUARD = Kind(_GROUP, "ValidatingAdmissionPolicy").named("connector-fleet-policy-size")
+SIZE_GUARD_BINDING = Kind(_GROUP, "ValidatingAdmissionPolicyBinding").named(SIZE_GUARD.name)
 
 _SHORT_NAME = {
     "rule": "self.metadata.name.size() <= 63",
@@ -86,3 +91,25 @@ def _crd(
             "versions": [crd_version(kind.version, schema, [*printed, age])],
         }
     )
+
+
+def size_guard() -> list[Object]:
+    """A CRD rule cannot measure the whole spec, and etcd's own error names neither a limit nor a remedy."""
+    writes = {
+        "apiGroups": [names.GROUP],
+        "apiVersions": ["*"],
+        "resources": [names.POLICY.plural],
+        "operations": ["CREATE", "UPDATE"],
+    }
+    is_unchanged = "oldObject != null && object.spec == oldObject.spec"
+    validation = {
+        "expression": f"({is_unchanged}) || bytes('%s'.format([object.spec])).size() <= {MAX_CONTENT_BYTES}",
+        "message": f"The policy is too large, since the limit is {MAX_CONTENT_BYTES // 1024} KiB; "
+        "split it into several.",
+    }
+    # Should the measuring itself fail, the controller still refuses the policy in its status.
+    spec = {"failurePolicy": "Ignore", "matchConstraints": {"resourceRules": [writes]}}
+    return [
+        SIZE_GUARD.new(spec=spec | {"validations": [validation]}),
+        SIZE_GUARD_BINDING.new(spec={"policyName": SIZE_GUARD.name, "validationActions": ["Deny"]}),
+    ]

@@ -5,8 +5,7 @@ from collections.abc import Iterable
 from application_connector.fleet import names
 from application_connector.fleet.hub.controller import Controller, trim
 from application_connector.fleet.metrics import FleetMetrics
-from application_connector.fleet.settings import FleetSettings
-from application_connector.fleet.sync.syncer import Syncer
+from application_connector.fleet.sync.syncer import FleetSettings, Syncer
 from application_connector.kube.cache import Cache
 from application_connector.runtime.loop import Loop
 from application_connector.runtime.process import Daemon, Flags

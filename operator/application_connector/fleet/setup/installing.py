@@ -6,8 +6,7 @@ from contextlib import suppress
 
 from application_connector.errors import ExplainedError
 from application_connector.fleet import names
-from application_connector.fleet.crds import fleet_crds
-from application_connector.fleet.hub.admission import size_guard
+from application_connector.fleet.crds import fleet_crds, size_guard
 from application_connector.fleet.setup import access, workloads
 from application_connector.fleet.setup.arguments import check_image
 from application_connector.kube import kinds

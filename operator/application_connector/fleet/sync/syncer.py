@@ -5,11 +5,12 @@ import logging
 from contextlib import AsyncExitStack
 from datetime import UTC, datetime
 
+from pydantic import PositiveFloat
+
 from application_connector.errors import ExplainedError, sentence
 from application_connector.fleet import names
 from application_connector.fleet.enrolment import Enrolment, HubCredentials, request_token
 from application_connector.fleet.metrics import UP, FleetMetrics
-from application_connector.fleet.settings import FleetSettings
 from application_connector.fleet.sync.link import Link
 from application_connector.fleet.sync.local import Applied, Local, trim
 from application_connector.fleet.sync.reporting import module_state
@@ -19,10 +20,16 @@ from application_connector.kube.client import Client
 from application_connector.kube.errors import ConflictError
 from application_connector.kube.objects import dig, timestamp
 from application_connector.runtime.loop import Loop, Result
+from application_connector.runtime.settings import Settings
 
 logger = logging.getLogger(__name__)
 
 _NOT_JOINED = "This cluster is in no fleet; run `fleet join`."
+
+
+class FleetSettings(Settings):
+    heartbeat_seconds: PositiveFloat = 20
+    """How often a syncer shows a sign of life. After three missed, its cluster counts as silent."""
 
 
 class Syncer:

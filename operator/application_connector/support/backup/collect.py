@@ -23,8 +23,8 @@ from application_connector.support.backup.objects import (
     read_many,
     secrets_of_applications,
     secrets_of_policies,
+    without_credentials,
 )
-from application_connector.support.backup.omissions import without_credentials
 from application_connector.support.backup.persisted_state import portable_state, read_inventory
 from application_connector.support.resource import find_served
 

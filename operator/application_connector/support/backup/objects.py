@@ -1,7 +1,9 @@
 """Which kinds a backup holds, in what form, and how they are read."""
 
+import re
 from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Iterable
+from typing import Any
 
 from application_connector import refs
 from application_connector.api import names
@@ -22,6 +24,12 @@ OnProgress = Callable[[str, int, int | None], None]
 """Told what is being done, for how many objects it is done, and of how many if that is known."""
 
 _WORTH_A_LISTING = 10
+_FREE_FORM = re.compile(r"metadata\.annotations")
+_FREE_FORM_IN_THE_RESOURCE = re.compile(
+    r"metadata\.annotations|spec\.(settings\.)?(patches|\w+\.(env|podAnnotations))"
+)
+_MORE_THAN_AN_ADDRESS = re.compile(r'@|[?#;][^\s"]')
+_URL = re.compile(r'://[^\s"]*')
 
 
 def is_worth_saving(obj: Object) -> bool:
@@ -107,3 +115,32 @@ async def read_many(client: Client, wanted: Iterable[Ref], on_progress: OnProgre
         else:
             found |= {ref: obj for ref in group if (obj := await client.get(ref))}
     return found
+
+
+def without_credentials(obj: Object) -> tuple[Object, list[str]]:
+    """A copy without possible credentials, and their paths. A placeholder could be restored as a value."""
+    if Kind.of(obj) == kinds.CRD:
+        return obj, []
+    free_form = _FREE_FORM_IN_THE_RESOURCE if Kind.of(obj) in (refs.CONNECTOR, fleet.POLICY) else _FREE_FORM
+    fields: list[str] = []
+
+    def clean(value: Any, path: str) -> Any:
+        if isinstance(value, dict):
+            below = {key: f"{path}.{key}".lstrip(".") for key in value}
+            dropped = [key for key in value if value[key] and free_form.fullmatch(below[key])]
+            fields.extend(below[key] for key in dropped)
+            return {key: clean(value[key], below[key]) for key in value if key not in dropped}
+        if isinstance(value, list):
+            return [clean(item, f"{path}[{index}]") for index, item in enumerate(value)]
+        if isinstance(value, str) and _may_hold_a_credential(value, path):
+            # All of it, since a URL without its query may lead somewhere else. Some are required fields.
+            fields.append(path)
+            return ""
+        return value
+
+    return clean(obj, ""), fields
+
+
+def _may_hold_a_credential(text: str, path: str) -> bool:
+    urls = [text] if path.lower().endswith("url") else _URL.findall(text)
+    return any(map(_MORE_THAN_AN_ADDRESS.search, urls))

@@ -21,8 +21,8 @@ from application_connector.support.backup.objects import (
     is_known,
     read_many,
     secrets_of_applications,
+    without_credentials,
 )
-from application_connector.support.backup.omissions import without_credentials
 from application_connector.support.backup.persisted_state import is_restored, read_inventory, saved_state
 from application_connector.support.resource import find_served
 

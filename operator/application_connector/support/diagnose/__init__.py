@@ -1,1 +1,1 @@
-"""Walks the chain from the operator to each Application. One file a link; chain.py lists them."""
+"""Walks the chain from the operator to each Application. chain.py lists the checks in order."""

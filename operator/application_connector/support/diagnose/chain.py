@@ -10,15 +10,13 @@ from application_connector.support.diagnose.applications import check_applicatio
 from application_connector.support.diagnose.certificates import check_certificate, check_client_ca
 from application_connector.support.diagnose.compass import check_compass
 from application_connector.support.diagnose.context import CheckContext
-from application_connector.support.diagnose.domain import check_domain
 from application_connector.support.diagnose.fleet import check_fleet
 from application_connector.support.diagnose.istio import check_istio
 from application_connector.support.diagnose.manager import check_operator
 from application_connector.support.diagnose.publisher import check_publisher
-from application_connector.support.diagnose.resource import check_resource
+from application_connector.support.diagnose.resource import check_domain, check_resource, check_takeover
 from application_connector.support.diagnose.results import CheckResult, CheckResults, Level
 from application_connector.support.diagnose.sidecars import check_sidecars
-from application_connector.support.diagnose.takeover import check_takeover
 from application_connector.support.diagnose.workloads import check_workloads
 
 Check = Callable[[CheckContext], CheckResults]

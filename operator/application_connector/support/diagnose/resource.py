@@ -1,4 +1,4 @@
-"""The ApplicationConnector, and what only the operator can know: that a write was refused or undone."""
+"""The ApplicationConnector: whether the operator has applied it, its domain, and preserved fields."""
 
 from application_connector import refs
 from application_connector.api import names
@@ -6,10 +6,21 @@ from application_connector.api.reasons import ConditionType
 from application_connector.api.spec import InvalidSpecError, parse_spec
 from application_connector.errors import sentence
 from application_connector.kube.objects import Object, Ref, condition, dig, is_terminating
+from application_connector.lifecycle.adoption.preserved_fields import explain_preserved
+from application_connector.lifecycle.dependencies import find_domain
 from application_connector.lifecycle.election import elect, why_not_served
 from application_connector.lifecycle.inventory import NewerInventoryError
 from application_connector.support.diagnose.context import CheckContext
-from application_connector.support.diagnose.results import CheckResult, CheckResults, Level, ok, problem
+from application_connector.support.diagnose.results import (
+    CheckResult,
+    CheckResults,
+    Level,
+    from_condition,
+    needs,
+    note,
+    ok,
+    problem,
+)
 
 _SUMMARIES = (ConditionType.READY, ConditionType.INSTALLED)
 
@@ -51,3 +62,14 @@ def _failure_to_apply(resource: Object) -> str | None:
     elsewhere = {each.get("message") for each in conditions if each["type"] not in _SUMMARIES}
     is_news = installed.get("status") == "False" and installed.get("message") not in elsewhere
     return installed.get("message") if is_news else None
+
+
+async def check_domain(context: CheckContext) -> CheckResults:
+    spec = context.spec
+    yield from_condition(find_domain(spec, context.facts)[1]) if spec else needs("a valid spec")
+
+
+async def check_takeover(context: CheckContext) -> CheckResults:
+    """Fields that were added by hand under the Go manager, and that should move into the spec."""
+    for explanation in explain_preserved((await context.state()).preserved_fields):
+        yield note(explanation)
