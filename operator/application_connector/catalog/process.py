@@ -78,12 +78,10 @@ def _measured_app(registry: CollectorRegistry, follower: Follower) -> web.Applic
         f"{_PREFIX}requests_total", "Requests, by answer.", ("route", "code"), registry=registry
     )
     duration = Histogram(f"{_PREFIX}request_duration_seconds", "Until the answer is sent.", registry=registry)
-    Gauge(f"{_PREFIX}applications", "Applications in the snapshot.", registry=registry).set_function(
-        lambda: len(follower.snapshot.blocks) if follower.snapshot else 0
-    )
-    Gauge(f"{_PREFIX}current", "1 while the snapshot follows the cluster.", registry=registry).set_function(
-        lambda: follower.snapshot is not None and follower.watch.error is None
-    )
+    size = Gauge(f"{_PREFIX}applications", "Applications in the snapshot.", registry=registry)
+    size.set_function(lambda: len(follower.snapshot.blocks) if follower.snapshot else 0)
+    current = Gauge(f"{_PREFIX}current", "1 while the snapshot follows the cluster.", registry=registry)
+    current.set_function(lambda: follower.snapshot is not None and follower.watch.error is None)
 
     @web.middleware
     async def measure(request: web.Request, handler: Handler) -> web.StreamResponse:

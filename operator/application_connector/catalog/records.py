@@ -1,7 +1,5 @@
 """An Application's records. They are built up field by field, so no Secret name or target URL gets in."""
 
-from collections.abc import Iterator
-
 from application_connector import refs
 from application_connector.api import names
 from application_connector.api.routing import API, ENTRY_PORT, SERVICE_PORT, apis_of, normalise, routes
@@ -23,7 +21,9 @@ def records_of(application: Object) -> list[Object]:
     apis = apis_of(application)
     matches = {port: routes(apis, port) for port in (SERVICE_PORT, ENTRY_PORT)}
     records += [_entry("api", api.service, api.entry) | common | _access(api, matches) for api in apis]
-    records += [_entry("event", service, entry) | common for service, entry in _events(spec)]
+    for service in spec.get("services") or []:
+        events = [entry for entry in service.get("entries") or [] if entry.get("type") == "Events"]
+        records += [_entry("event", service, entry) | common for entry in events]
     return sorted(records, key=lambda record: (record["schema"], record["name"]))
 
 
@@ -35,13 +35,6 @@ def _entry(schema: str, service: Object, entry: Object) -> Object:
         "service": title,
         "description": service.get("description") or "",
     }
-
-
-def _events(spec: Object) -> Iterator[tuple[Object, Object]]:
-    for service in spec.get("services") or []:
-        yield from (
-            (service, entry) for entry in service.get("entries") or [] if entry.get("type") == "Events"
-        )
 
 
 def _access(api: API, matches: dict[int, dict[str, list[API]]]) -> Object:

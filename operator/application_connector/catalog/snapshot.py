@@ -120,10 +120,8 @@ class Snapshot:
         return answer
 
     def _search(self, query: Query) -> Answer:
-        if query.name:
-            blocks = (self.blocks[name] for name in sorted(self._by_name.get(query.name, ())))
-            return Answer(part for block in blocks for part in block.select(query))
-        return Answer(part for block in self.blocks.values() for part in block.select(query))
+        names = sorted(self._by_name.get(query.name, ())) if query.name else self.blocks
+        return Answer(part for name in names for part in self.blocks[name].select(query))
 
 
 def _reindex(

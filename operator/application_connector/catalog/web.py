@@ -64,9 +64,8 @@ class Routes:
             return web.Response(status=304, headers=headers)
 
         headers["Content-Type"] = "application/jsonl"
-        if answer.size >= _WORTH_COMPRESSING and _ACCEPTS_GZIP.search(
-            request.headers.get("Accept-Encoding", "")
-        ):
+        accepts_gzip = _ACCEPTS_GZIP.search(request.headers.get("Accept-Encoding", ""))
+        if accepts_gzip and answer.size >= _WORTH_COMPRESSING:
             body = await self._gzip(answer)
             return await _send(request, headers | {"Content-Encoding": "gzip"}, len(body), [body])
         return await _send(request, headers, answer.size, answer.chunks())

@@ -61,6 +61,4 @@ def ask_passphrase(*, is_new: bool = False) -> str:
 def one_bar() -> Iterator["OnProgress"]:
     with progress() as bars:
         task = bars.add_task("Connecting", total=None)
-        yield lambda what, done, total: bars.update(
-            task, description=what, completed=done, total=total or done
-        )
+        yield lambda what, done, of: bars.update(task, description=what, completed=done, total=of or done)

@@ -1,17 +1,13 @@
 """`application-connector restore`: brings a backup back."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from application_connector.cli.backup import ask_passphrase, one_bar
 from application_connector.cli.options import FINDING, Context, Kubeconfig, Output, ReportFormat
 from application_connector.cli.terminal import print_json, show, with_cluster
-
-if TYPE_CHECKING:
-    from application_connector.kube.client import Client
-    from application_connector.support.backup.plan import Step
 
 
 def restore(
@@ -23,20 +19,20 @@ def restore(
     context: Context = None,
 ) -> None:
     """Create what a backup holds and the cluster lacks. It is safe to repeat."""
+    from application_connector.kube.client import Client
     from application_connector.support.backup.file import unpack
-    from application_connector.support.backup.plan import plan_restore
+    from application_connector.support.backup.plan import Step, plan_restore
     from application_connector.support.backup.restore import Restore
     from application_connector.support.backup.view import restore_json, restore_lines
 
     header, contents = unpack(file, ask_passphrase)
 
-    async def work(client: "Client") -> tuple[list["Step"], list[str]]:
-        with one_bar() as on_progress:
-            has_secrets = header.encryption is not None
-            plan = await plan_restore(
-                client, contents, on_progress, has_secrets=has_secrets, overwrite=overwrite
-            )
-            restoring = Restore(client, plan, on_progress)
+    has_secrets = header.encryption is not None
+
+    async def work(client: Client) -> tuple[list[Step], list[str]]:
+        with one_bar() as bar:
+            plan = await plan_restore(client, contents, bar, has_secrets=has_secrets, overwrite=overwrite)
+            restoring = Restore(client, plan, bar)
             await restoring.check()
             if not dry_run:
                 await restoring.run()

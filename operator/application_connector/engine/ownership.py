@@ -148,9 +148,8 @@ def _apply_entry(live: Object, manager: str) -> Object | None:
 
 def _has_recreated(entry: Object, desired: Object) -> bool:
     """Only an object's creator comes to own, by an update, its labels or its immutable selector."""
-    labels = {
-        ("f:metadata", "f:labels", f"f:{key}") for key in dig(desired, "metadata", "labels", default={})
-    }
+    keys = dig(desired, "metadata", "labels", default={})
+    labels = {("f:metadata", "f:labels", f"f:{key}") for key in keys}
     owned = paths(entry.get("fieldsV1", {}))
     has_selector = desired["kind"] == kinds.DEPLOYMENT.name and _SELECTOR in owned
     has_labels = ("f:metadata", "f:labels") in owned and not labels.isdisjoint(owned)

@@ -99,9 +99,8 @@ class ResourceManager:
     async def _remove_all(self, refs: list[Ref]) -> list[ChangeSetEntry]:
         self.forget(refs)
         live, unread = await self._read_all(refs)
-        return unread + await asyncio.gather(
-            *(self._attempt(ref, self._remove(ref, live[ref])) for ref in live)
-        )
+        removals = (self._attempt(ref, self._remove(ref, live[ref])) for ref in live)
+        return unread + await asyncio.gather(*removals)
 
     async def _remove(self, ref: Ref, live: Object | None) -> ChangeSetEntry:
         if live and not self.owner.owns(live):

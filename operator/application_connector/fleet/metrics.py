@@ -18,12 +18,8 @@ class FleetMetrics:
         self.registry = CollectorRegistry()
         ProcessCollector(registry=self.registry)
         self._contact_at = time.monotonic()
-        self._operations = Counter(
-            f"{_PREFIX}operations_total",
-            "Writes, by direction.",
-            ("direction", "operation"),
-            registry=self.registry,
-        )
+        name, labels = f"{_PREFIX}operations_total", ("direction", "operation")
+        self._operations = Counter(name, "Writes, by direction.", labels, registry=self.registry)
         self._clusters = self._gauge("clusters", "Clusters by state; a syncer counts only its own.", "state")
         self._items = self._gauge(
             "items", "A syncer's settings, Applications and Secrets, by state.", "state"

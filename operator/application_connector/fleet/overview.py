@@ -15,7 +15,7 @@ from application_connector.fleet.models import Counts, ItemState, PolicySpec, Ro
 from application_connector.fleet.setup.installing import require_hub
 from application_connector.kube import kinds
 from application_connector.kube.client import Client
-from application_connector.kube.objects import Object, Ref, dig
+from application_connector.kube.objects import Object, Ref, dig, pick
 
 PENDING = "Pending"
 _NOT_SEEN = "The hub controller has not acted on this generation; if that lasts, look at its pod."
@@ -50,7 +50,7 @@ class ItemRow(Model):
     policy: str
     item: str
     state: str
-    reason: str | None
+    reason: str | None = None
 
 
 class Overview(Model):
@@ -101,13 +101,7 @@ def overview(
         ],
         policies=[_policy_row(policy, fleet, given) for policy in policies],
         overrides=[
-            ItemRow(
-                cluster=member.name,
-                policy=policy,
-                item=item["item"],
-                state=item["state"],
-                reason=item.get("reason"),
-            )
+            ItemRow(cluster=member.name, policy=policy, **pick(item, "item", "state", "reason"))
             for member in fleet
             for policy, assignment in given[member.namespace].items()
             for item in dig(assignment, "status", "items", default=[])
@@ -126,9 +120,8 @@ def _policy_row(policy: Object, fleet: list[Member], given: dict[str, dict[str, 
         if spec.cluster_selector and "revision" in status:
             waves = {number: [] for number in range(1, len(spec.rollout.waves) + 1)}
             for member in (each for each in fleet if spec.cluster_selector.matches(each.labels)):
-                target = SelectedCluster.of(
-                    member, spec.rollout, given[member.namespace].get(name), status["revision"]
-                )
+                assignment = given[member.namespace].get(name)
+                target = SelectedCluster.of(member, spec.rollout, assignment, status["revision"])
                 waves.setdefault(target.wave, []).append(target)
     return PolicyRow(
         name=name,

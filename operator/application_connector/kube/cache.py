@@ -25,12 +25,7 @@ class Cache:
         trim: Callable[[Scope, Object], Object] = lambda scope, obj: obj,
         watch_seconds: int = 30,
     ) -> None:
-        self._client, self._on_change, self._trim, self._watch_seconds = (
-            client,
-            on_change,
-            trim,
-            watch_seconds,
-        )
+        self._client, self._on_change, self._trim, self._seconds = client, on_change, trim, watch_seconds
         self._watches: dict[tuple[Scope, str], tuple[Watch, asyncio.Task[None]]] = {}
         self._used: set[tuple[Scope, str]] = set()
 
@@ -72,9 +67,7 @@ class Cache:
         key = (scope, scope.kind.version)
         self._used.add(key)
         if key not in self._watches:
-            watch = Watch(
-                self._client, scope, self._on_change, partial(self._trim, scope), self._watch_seconds
-            )
+            watch = Watch(self._client, scope, self._on_change, partial(self._trim, scope), self._seconds)
             self._watches[key] = watch, asyncio.create_task(watch.run(), name=f"watch on {scope}")
         try:
             return await self._watches[key][0].current()

@@ -6,7 +6,7 @@ import re
 import ssl
 import time
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from typing import Any, Protocol, Self
 
 import aiohttp
@@ -143,13 +143,10 @@ class Client:
 
     async def delete(self, ref: Ref, *, uid: str | None = None, **options: Any) -> None:
         """Asks for the deletion of an object, with `uid` of that very one. An absent object is no error."""
-        body = {"propagationPolicy": "Background", **options} | (
-            {"preconditions": {"uid": uid}} if uid else {}
-        )
-        try:
+        preconditions = {"preconditions": {"uid": uid}} if uid else {}
+        body = {"propagationPolicy": "Background", **options, **preconditions}
+        with suppress(NotFoundError):
             await self.request("DELETE", ref.path, body=body)
-        except NotFoundError:
-            return
 
     async def request(
         self,

@@ -44,16 +44,13 @@ class ApiError(KubeError):
         self.message = message
         self.fields = fields
         """The fields that the server objected to, if it named any."""
-        super().__init__(message + self._remedy())
-
-    def _remedy(self) -> str:
-        if self.status == 401:
-            return (
+        if status == 401:
+            message += (
                 ": the API server refused the credentials; log in again, or check the kubeconfig and context"
             )
-        if self.status == 403 and " cannot " in self.message:
-            return "; grant that permission"
-        return ""
+        elif status == 403 and " cannot " in message:
+            message += "; grant that permission"
+        super().__init__(message)
 
 
 class NotFoundError(ApiError):

@@ -87,6 +87,10 @@ def dig(obj: Object | None, *keys: str, default: Any = None) -> Any:
     return default if value is None else value
 
 
+def by_name(objects: list[Object]) -> dict[str, Object]:
+    return {obj["metadata"]["name"]: obj for obj in objects}
+
+
 def pick(mapping: Object, *keys: str) -> Object:
     return {key: value for key, value in mapping.items() if key in keys}
 

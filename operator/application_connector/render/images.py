@@ -11,9 +11,8 @@ DefaultImages = Mapping[str, str]
 
 def default_images_from(environment: Mapping[str, str]) -> DefaultImages:
     """From the manager's IMAGE_ variables, which Kyma's lifecycle-manager rewrites to a region's registry."""
-    variables = {
-        name: f"IMAGE_{name.upper().replace('-', '_')}" for name in (*names.WORKLOADS, names.CATALOG)
-    }
+    workloads = (*names.WORKLOADS, names.CATALOG)
+    variables = {name: f"IMAGE_{name.upper().replace('-', '_')}" for name in workloads}
     images = {name: environment.get(variable, "").strip() for name, variable in variables.items()}
     return {name: image for name, image in images.items() if image}
 

@@ -1,6 +1,7 @@
 """The sandbox's catalog: a few Applications, and the real process in place of the pod that cannot run."""
 
 import asyncio
+from collections.abc import Iterator
 
 from application_connector import refs
 from application_connector.api import names
@@ -33,18 +34,12 @@ _SAMPLES: dict[str, dict[str, tuple[str, list[tuple[str, str, str]]]]] = {
 }
 
 
-def sample_applications() -> list[Object]:
+def sample_applications() -> Iterator[Object]:
     # As if from Compass, so that they do not block the module's deletion.
     compass = {"applicationId": "sample", "authentication": {"clientIds": ["sample"]}}
-    return [
-        refs.APPLICATION.named(name).new(
-            spec={
-                "compassMetadata": compass,
-                "services": [_service(title, *rest) for title, rest in services.items()],
-            }
-        )
-        for name, services in _SAMPLES.items()
-    ]
+    for name, samples in _SAMPLES.items():
+        services = [_service(title, *rest) for title, rest in samples.items()]
+        yield refs.APPLICATION.named(name).new(spec={"compassMetadata": compass, "services": services})
 
 
 async def start_catalog(plane: ControlPlane, client: Client) -> str:
@@ -58,10 +53,8 @@ async def start_catalog(plane: ControlPlane, client: Client) -> str:
             await changed.wait()
             changed.clear()
 
-    process, address = (
-        OperatorProcess(plane, "catalog", ("catalog", "serve"), ACCOUNT),
-        f"{LOOPBACK}:{free_port()}",
-    )
+    process = OperatorProcess(plane, "catalog", ("catalog", "serve"), ACCOUNT)
+    address = f"{LOOPBACK}:{free_port()}"
     plane.children[process.name] = process.spawn(process.write_kubeconfig(), [f"--bind-address={address}"])
     return f"http://{address}"
 

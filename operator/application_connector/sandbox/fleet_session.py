@@ -65,10 +65,8 @@ def run_fleet_sandbox(once: bool) -> bool:
     programs, display = ensure_programs(), FleetDisplay()
     display.introduce(())
     with ExitStack() as stack:
-        planes = {
-            name: ControlPlane(programs, stack.enter_context(Workspace()))
-            for name in ("hub", CANARY, PRODUCTION)
-        }
+        clusters = ("hub", CANARY, PRODUCTION)
+        planes = {name: ControlPlane(programs, stack.enter_context(Workspace())) for name in clusters}
         # The kubeconfig loader writes temporary files, which a killed process could not remove.
         tempfile.tempdir = str(planes["hub"].workspace.directory)
         for name, plane in planes.items():
@@ -111,9 +109,8 @@ async def _serve(planes: dict[str, ControlPlane], display: FleetDisplay, once: b
 async def _enrol(name: str, plane: ControlPlane, hub: Credentials) -> None:
     async with Client(Credentials(plane.kubeconfig), field_manager="sandbox") as client:
         await start_module(client, plane, ())
-        await membership.join(
-            client, hub, membership.Joining(name, ["env=prod", f"ring={name}"], ["appGateway.image"])
-        )
+        joining = membership.Joining(name, ["env=prod", f"ring={name}"], ["appGateway.image"])
+        await membership.join(client, hub, joining)
     _start(plane, "sync", access.SYNCER_ACCOUNT)
 
 

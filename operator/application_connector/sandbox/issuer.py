@@ -16,6 +16,7 @@ from application_connector.kube.objects import (
     dig,
     is_condition_true,
     is_terminating,
+    omit,
     timestamp,
 )
 from application_connector.sandbox import pki
@@ -189,9 +190,8 @@ def _cert_manager_status(certificate: Object, secret: Object | None, obstacle: O
         ready = judged("Ready", True, "Ready", "The Secret is up to date")
     conditions = [ready]
     if obstacle:
-        reason = (
-            "Failed" if obstacle.is_failure else ready["reason"] if ready["status"] == "False" else "Renewing"
-        )
+        cause = ready["reason"] if ready["status"] == "False" else "Renewing"
+        reason = "Failed" if obstacle.is_failure else cause
         conditions.append(judged("Issuing", not obstacle.is_failure, reason, obstacle.message))
     return {"conditions": conditions, "notAfter": _expiry(secret)}
 
@@ -205,7 +205,7 @@ def _gardener_status(certificate: Object, secret: Object | None, obstacle: Obsta
 
 
 def _digest(certificate: Object) -> str:
-    asked = {key: value for key, value in certificate["spec"].items() if key != "secretRef"}
+    asked = omit(certificate["spec"], "secretRef")
     return hashlib.sha256(json.dumps(asked, sort_keys=True).encode()).hexdigest()[:16]
 
 

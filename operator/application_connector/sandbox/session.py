@@ -27,7 +27,7 @@ from application_connector.sandbox.operator_process import OperatorProcess
 from application_connector.sandbox.programs import ensure_programs
 from application_connector.sandbox.workspace import Child, Workspace
 
-SURROUNDINGS: dict[str, Callable[[], list[Object]]] = {
+DEPENDENCIES: dict[str, Callable[[], list[Object]]] = {
     "istio": stand_ins.istio,
     "cert-manager": stand_ins.cert_manager,
     "shoot-info": stand_ins.shoot_info,
@@ -67,11 +67,8 @@ async def _serve(plane: ControlPlane, display: Display, without: Collection[str]
                 catalog_url = await start_catalog(plane, client)
                 await anext(lulls)
                 display.catalog_is_up(catalog_url)
-                left_out = {
-                    name: _save(plane, name, objects())
-                    for name, objects in SURROUNDINGS.items()
-                    if name in without
-                }
+                absent = [name for name in DEPENDENCIES if name in without]
+                left_out = {name: _save(plane, name, DEPENDENCIES[name]()) for name in absent}
                 connector = _save(plane, "connector", [stand_ins.CONNECTOR.new(spec={})])
                 display.suggest(plane, child.log_file, left_out, connector)
                 async for _ in lulls:
@@ -81,7 +78,11 @@ async def _serve(plane: ControlPlane, display: Display, without: Collection[str]
 
 async def start_module(client: Client, plane: ControlPlane, without: Collection[str]) -> Child:
     """Gives the operator's process."""
-    await install(client, await _scenery(plane, without))
+    access = await access_manifest(Helm(str(plane.programs.helm)))
+    present = [obj for name, objects in DEPENDENCIES.items() if name not in without for obj in objects()]
+    await install(
+        client, [stand_ins.KYMA_NAMESPACE.new(), *access, *present, stand_ins.CONNECTOR.new(spec={})]
+    )
     operator = OperatorProcess(plane)
     plane.children[operator.name] = operator.spawn(operator.write_kubeconfig())
     return plane.children[operator.name]
@@ -113,12 +114,3 @@ async def _follow(
                 await asyncio.wait_for(changed.wait(), _QUIET_SECONDS)
             except TimeoutError:
                 yield dig(connector, "status", default={})
-
-
-async def _scenery(plane: ControlPlane, without: Collection[str]) -> list[Object]:
-    return [
-        stand_ins.KYMA_NAMESPACE.new(),
-        *await access_manifest(Helm(str(plane.programs.helm))),
-        *(obj for name, objects in SURROUNDINGS.items() if name not in without for obj in objects()),
-        stand_ins.CONNECTOR.new(spec={}),
-    ]

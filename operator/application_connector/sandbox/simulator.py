@@ -33,10 +33,7 @@ class Simulator(ABC):
         loop = asyncio.get_running_loop()
         changed = asyncio.Event()
         self._wake = lambda: loop.call_soon_threadsafe(changed.set)
-        async with (
-            Client(credentials, field_manager=self.name) as client,
-            Cache(client, changed.set) as cache,
-        ):
+        async with Client(credentials, self.name) as client, Cache(client, changed.set) as cache:
             while True:
                 changed.clear()
                 try:

@@ -8,7 +8,7 @@ from application_connector.api import names
 from application_connector.kube import kinds
 from application_connector.kube.client import Client, Objects
 from application_connector.kube.errors import KubeError, NotFoundError
-from application_connector.kube.objects import Kind, Object, Ref
+from application_connector.kube.objects import Kind, Object, Ref, by_name
 
 T = TypeVar("T")
 
@@ -27,18 +27,17 @@ class CachedReader:
 
     async def list(self, kind: Kind, namespace: str = "", *, labels: str = "") -> Objects:
         """In pages. Empty if the kind is not served."""
-        what = " ".join(
-            filter(None, [kind.plural, namespace and f"in {namespace}", labels and f"with {labels}"])
-        )
+        words = [kind.plural, namespace and f"in {namespace}", labels and f"with {labels}"]
+        what = " ".join(filter(None, words))
         return await self._once((kind, namespace, labels), what, lambda: self._list(kind, namespace, labels))
 
     async def secrets(self) -> dict[str, Object]:
         """Those of kyma-system, by name. Applications may name thousands, and a listing is far quicker."""
 
-        async def by_name() -> dict[str, Object]:
-            return {Ref.of(each).name: each for each in await self._list(kinds.SECRET, names.NAMESPACE, "")}
+        async def read() -> dict[str, Object]:
+            return by_name(await self._list(kinds.SECRET, names.NAMESPACE, ""))
 
-        return await self._once(kinds.SECRET, f"secrets in {names.NAMESPACE}", by_name)
+        return await self._once(kinds.SECRET, f"secrets in {names.NAMESPACE}", read)
 
     async def _list(self, kind: Kind, namespace: str, labels: str) -> Objects:
         try:

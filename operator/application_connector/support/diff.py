@@ -29,6 +29,7 @@ from application_connector.lifecycle.trust.client_ca import carry_over
 from application_connector.render.helm import Helm
 from application_connector.render.patches import aims_at
 from application_connector.render.renderer import Renderer
+from application_connector.support.diagnose.context import containers
 from application_connector.support.resource import find_served
 
 
@@ -42,17 +43,14 @@ class Difference:
     @property
     def restarts(self) -> list[str]:
         """The Deployments whose running pods would be replaced."""
-        return [
-            each.ref.name
-            for each in self.changes
-            if each.ref.kind == kinds.DEPLOYMENT
-            and 0
-            not in (dig(each.before, "spec", "replicas", default=0), dig(each.after, "spec", "replicas"))
-            and (
-                each.is_recreated
-                or dig(each.before, "spec", "template") != dig(each.after, "spec", "template")
-            )
-        ]
+        return [each.ref.name for each in self.changes if _restarts_pods(each)]
+
+
+def _restarts_pods(change: Preview) -> bool:
+    before, after = (dig(obj, "spec", default={}) for obj in (change.before, change.after))
+    if change.ref.kind != kinds.DEPLOYMENT or not before.get("replicas") or after.get("replicas") == 0:
+        return False
+    return change.is_recreated or before.get("template") != after.get("template")
 
 
 async def find_difference(client: Client, helm: Helm, proposed: Object | None) -> Difference:
@@ -103,10 +101,7 @@ def _subject(served: Object | None, proposed: Object | None) -> Object:
 async def _operators_renderer(client: Client, helm: Helm) -> Renderer:
     """With the default images that the operator's own Deployment gives it."""
     manager = await client.get(kinds.DEPLOYMENT.named(names.MANAGER, names.NAMESPACE))
-    containers = dig(manager, "spec", "template", "spec", "containers", default=[])
-    env = {
-        each["name"]: each.get("value", "") for container in containers for each in container.get("env", [])
-    }
+    env = {var["name"]: var.get("value", "") for each in containers(manager) for var in each.get("env", [])}
     return Renderer.for_manager(helm, env)
 
 
@@ -120,10 +115,8 @@ async def _observe(client: Client, resource: Object, renderer: Renderer) -> Obse
         inventory = await discover_existing(inventory, facts, client.get, renderer)
     # As if it were neither suspended nor being deleted, which the notes mention.
     annotations = dig(resource, "metadata", "annotations", default={})
-    active = {
-        "metadata": {"annotations": annotations},
-        "spec": (resource.get("spec") or {}) | {"suspend": False},
-    }
+    spec = (resource.get("spec") or {}) | {"suspend": False}
+    active = {"metadata": {"annotations": annotations}, "spec": spec}
     return await observe(active, inventory, client, client.get, RolloutJudge(client))
 
 

@@ -44,16 +44,8 @@ class Secrets:
 
 async def find_objects(context: CheckContext) -> list[Object]:
     reader = context.reader
-    wanted = {
-        MANAGER,
-        refs.CATALOG,
-        refs.LEASE,
-        refs.INVENTORY,
-        refs.SHOOT_INFO,
-        refs.ISTIO_NAMESPACE,
-        *WORKLOADS,
-    }
-    wanted |= {kinds.NAMESPACE.named(names.NAMESPACE), *map(refs.crd_of, _CRDS)}
+    wanted = {MANAGER, *WORKLOADS, refs.CATALOG, refs.LEASE, refs.INVENTORY, refs.SHOOT_INFO}
+    wanted |= {kinds.NAMESPACE.named(names.NAMESPACE), refs.ISTIO_NAMESPACE, *map(refs.crd_of, _CRDS)}
     wanted |= set(istio_objects(version)) if (version := context.facts.istio_version) else set()
     with suppress(KubeError, NewerInventoryError):
         # Only known kinds are known to be redacted well.
@@ -110,9 +102,7 @@ async def find_events(context: CheckContext, objects: list[Object]) -> list[Obje
         for event in await _or(context.reader.list(kinds.EVENT, namespace), [])
         if is_ours(event["involvedObject"])
     ]
-    return sorted(
-        events, key=lambda event: event.get("lastTimestamp") or event["metadata"]["creationTimestamp"]
-    )
+    return sorted(events, key=lambda each: each.get("lastTimestamp") or each["metadata"]["creationTimestamp"])
 
 
 def _without_schema(obj: Object) -> Object:

@@ -127,11 +127,9 @@ async def _read_logs(reader: CachedReader, wanted: list[_Log], progress: Progres
             "tailLines": str(LOG_LINES),
             "timestamps": "true",
         }
+        path = f"{log.pod.path}/log"
         try:
-            async with (
-                turns,
-                reader.client.open("GET", f"{log.pod.path}/log", query, seconds=_LOG_SECONDS) as answer,
-            ):
+            async with turns, reader.client.open("GET", path, query, seconds=_LOG_SECONDS) as answer:
                 logs[log.file] = (await answer.read()).decode(errors="replace")
         except KubeError as error:
             reader.failures[log.file] = error

@@ -60,9 +60,8 @@ def assign(revision: PolicyRevision, namespace: str, previous: Object | None, no
 
 def release(previous: Object, on_removal: str, now: datetime) -> Object:
     dropped = dig(previous, "spec", "ids", default={}) if on_removal == "Delete" else {}
-    return Ref.of(previous).new(
-        spec={"revision": RELEASED, "released": True} | _succession(previous, dropped, now)
-    )
+    spec = {"revision": RELEASED, "released": True} | _succession(previous, dropped, now)
+    return Ref.of(previous).new(spec=spec)
 
 
 def is_released(assignment: Object) -> bool:

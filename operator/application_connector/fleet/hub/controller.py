@@ -14,7 +14,7 @@ from application_connector.engine.apply import remove_finalizers
 from application_connector.fleet import names
 from application_connector.fleet.hub.assignments import is_released
 from application_connector.fleet.hub.planning import MOST_PROBLEMS, plan_deletion, plan_policy
-from application_connector.fleet.hub.secret_copies import SecretCopies
+from application_connector.fleet.hub.secret_copies import SecretCopies, Sources
 from application_connector.fleet.hub.trimming import trim_assignment, trim_cluster
 from application_connector.fleet.members import Member, is_answered, members, shorten
 from application_connector.fleet.metrics import DOWN, UP, FleetMetrics
@@ -23,7 +23,7 @@ from application_connector.kube import kinds
 from application_connector.kube.cache import Cache
 from application_connector.kube.client import Client
 from application_connector.kube.errors import ConflictError, KubeError, NotFoundError
-from application_connector.kube.objects import Object, Ref, dig, is_terminating
+from application_connector.kube.objects import Object, Ref, by_name, dig, is_terminating
 from application_connector.kube.watch import Scope
 from application_connector.runtime.loop import Result
 
@@ -48,17 +48,15 @@ class Controller:
     async def run_pass(self) -> Result:
         await asyncio.sleep(max(0, self._rested_at - time.monotonic()))
         try:
-            return await self._converge()
+            return await self._reconcile()
         finally:
             self._rested_at = time.monotonic() + _REST_SECONDS
 
-    async def _converge(self) -> Result:
+    async def _reconcile(self) -> Result:
         policies = await self._cache.list(names.POLICY, names.HUB_NAMESPACE)
         clusters = await self._cache.list(names.CLUSTER)
         heartbeats = [*(await self._beats.by_ref(Scope(kinds.LEASE, name=names.HEARTBEAT))).values()]
-        secrets = {
-            Ref.of(each).name: each for each in await self._cache.list(kinds.SECRET, names.HUB_NAMESPACE)
-        }
+        secrets = by_name(await self._cache.list(kinds.SECRET, names.HUB_NAMESPACE))
         fleet = members(clusters, heartbeats, datetime.now(UTC))
         self._metrics.show_clusters(Counter(member.state for member in fleet))
 
@@ -105,9 +103,8 @@ class Controller:
         failures = await self._write(plan.writes, assignments, secrets)
         absent = [name for name in dig(policy, "spec", "secrets", default=[]) if name not in secrets]
         problems = [*(f"the hub lacks the Secret {names.HUB_NAMESPACE}/{name}" for name in absent), *failures]
-        status = plan.status.model_copy(
-            update={"problems": [*problems, *plan.status.problems][:MOST_PROBLEMS]}
-        )
+        problems += plan.status.problems
+        status = plan.status.model_copy(update={"problems": problems[:MOST_PROBLEMS]})
         if status.to_wire() != policy.get("status"):
             with suppress(ConflictError, NotFoundError):  # It has changed, which brings another pass.
                 await self._client.replace(policy | {"status": status.to_wire()}, subresource="status")
@@ -116,9 +113,7 @@ class Controller:
 
     async def _live_assignments(self, policy: str) -> dict[str, Object]:
         pages = self._client.pages(names.ASSIGNMENT, fields=f"metadata.name={policy}", size=_PAGE_SIZE)
-        return {
-            Ref.of(each).namespace: trim_assignment(each) async for page in pages for each in page["items"]
-        }
+        return {Ref.of(obj).namespace: trim_assignment(obj) async for page in pages for obj in page["items"]}
 
     async def _let_go(self, policy: Object, assignments: dict[str, Object]) -> list[str]:
         if names.POLICY_FINALIZER not in policy["metadata"].get("finalizers", []):
@@ -143,15 +138,13 @@ class Controller:
         self, assignments: list[Object], existing: dict[str, Object], secrets: dict[str, Object]
     ) -> list[str]:
         async def write(assignment: Object) -> None:
-            ref = Ref.of(assignment)
+            ref, spec = Ref.of(assignment), assignment["spec"]
             # Its Secrets first, or the cluster would report them missing for a moment.
-            if sources := {name: secrets.get(name) for name in assignment["spec"].get("secrets", [])}:
+            if sources := _sources(assignment, secrets):
                 await self._copies.add(ref.namespace, sources)
             if ref.namespace in existing:
                 # An apply would leave behind what another manager owns, as after a restore.
-                await self._client.patch(
-                    ref, [{"op": "replace", "path": "/spec", "value": assignment["spec"]}]
-                )
+                await self._client.patch(ref, [{"op": "replace", "path": "/spec", "value": spec}])
             else:
                 await self._client.apply(assignment)
             self._metrics.count(DOWN, "assignment")
@@ -167,16 +160,17 @@ class Controller:
             if is_released(assignment) and is_answered(assignment):
                 work.append((ref, partial(self._client.delete, ref, uid=metadata["uid"])))
             elif ref.namespace in wanted:
-                wanted[ref.namespace] |= {
-                    name: secrets.get(name) for name in assignment["spec"].get("secrets", [])
-                }
+                wanted[ref.namespace] |= _sources(assignment, secrets)
         self._copies.forget_all_but(set(wanted))
         for namespace, sources in wanted.items():
             if self._copies.is_due(namespace, sources):
-                work.append(
-                    (f"the Secrets in {namespace}", partial(self._copies.apply_all, namespace, sources))
-                )
+                copy = partial(self._copies.apply_all, namespace, sources)
+                work.append((f"the Secrets in {namespace}", copy))
         return await _each(work)
+
+
+def _sources(assignment: Object, secrets: dict[str, Object]) -> Sources:
+    return {name: secrets.get(name) for name in assignment["spec"].get("secrets", [])}
 
 
 async def _each(work: Iterable[tuple[object, Callable[[], Awaitable[None]]]]) -> list[str]:

@@ -34,9 +34,8 @@ def plan_policy(
         revision = PolicyRevision.of(policy["metadata"]["name"], spec)
     except ExplainedError as error:
         why = shorten(str(error))
-        return PolicyPlan(
-            PolicyStatus(observed_generation=generation, state=RolloutState.REFUSED, description=why)
-        )
+        status = PolicyStatus(observed_generation=generation, state=RolloutState.REFUSED, description=why)
+        return PolicyPlan(status)
 
     targets, writes = [], []
     for member in members:

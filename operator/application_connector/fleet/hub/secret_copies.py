@@ -6,7 +6,7 @@ from application_connector.fleet import names
 from application_connector.fleet.metrics import DOWN, FleetMetrics
 from application_connector.kube import kinds
 from application_connector.kube.client import Client
-from application_connector.kube.objects import Object, Ref, selector
+from application_connector.kube.objects import Object, Ref, by_name, dig, selector
 
 Sources = dict[str, Object | None]
 """The Secrets that a cluster's assignments name. None is one that the hub lacks, whose copy stays."""
@@ -26,8 +26,7 @@ class SecretCopies:
 
     async def add(self, namespace: str, sources: Sources) -> dict[str, Object]:
         """Gives the copies as it found them."""
-        listed = await self._client.list(kinds.SECRET, namespace, labels=selector(names.SYNCED))
-        copies = {Ref.of(copy).name: copy for copy in listed}
+        copies = by_name(await self._client.list(kinds.SECRET, namespace, labels=selector(names.SYNCED)))
         for name, source in sources.items():
             if source is None:
                 continue
@@ -50,6 +49,4 @@ class SecretCopies:
 
 
 def _versions(sources: Sources) -> dict[str, str | None]:
-    return {
-        name: source["metadata"]["resourceVersion"] if source else None for name, source in sources.items()
-    }
+    return {name: dig(source, "metadata", "resourceVersion") for name, source in sources.items()}

@@ -64,7 +64,7 @@ def advance(
 
     if is_last or is_empty or not all(target.is_ready for target in reached):
         gate = Gate(key=key, wave=gate.wave)
-        return Progress(gate, *_describe_wait(gate.wave, rollout, reached, targets, is_empty))
+        return Progress(gate, *_describe_wait(gate.wave, rollout, targets))
 
     # Any new report starts it again, so also a failure that came and went while the controller was away.
     soaking = digest([dig(target.assignment, "metadata", "resourceVersion") for target in reached])
@@ -77,10 +77,9 @@ def advance(
 
     gate = Gate(key=key, wave=gate.wave, soak_started_at=started_at, soaking=soaking)
     if rollout.paused or len(reached) == len(targets):
-        return Progress(gate, *_describe_wait(gate.wave, rollout, reached, targets, is_empty))
-    return Progress(
-        gate, RolloutState.SOAKING, f"Wave {gate.wave} is soaking until {ends_at:%Y-%m-%d %H:%M:%S} UTC."
-    )
+        return Progress(gate, *_describe_wait(gate.wave, rollout, targets))
+    description = f"Wave {gate.wave} is soaking until {ends_at:%Y-%m-%d %H:%M:%S} UTC."
+    return Progress(gate, RolloutState.SOAKING, description)
 
 
 def last_open_wave(gate: Gate, targets: list[SelectedCluster]) -> int:
@@ -89,11 +88,7 @@ def last_open_wave(gate: Gate, targets: list[SelectedCluster]) -> int:
 
 
 def _describe_wait(
-    wave: int,
-    rollout: RolloutSpec,
-    reached: list[SelectedCluster],
-    targets: list[SelectedCluster],
-    is_empty: bool,
+    wave: int, rollout: RolloutSpec, targets: list[SelectedCluster]
 ) -> tuple[RolloutState, str]:
     if not targets:
         return RolloutState.COMPLETE, "The policy selects no cluster."
@@ -101,10 +96,11 @@ def _describe_wait(
         return RolloutState.COMPLETE, "Every selected cluster has this revision, and is Ready."
     if rollout.paused:
         return RolloutState.PAUSED, "No further cluster gets this revision while rollout.paused is true."
+    reached = [target for target in targets if target.wave <= wave]
     if troubled := [target for target in reached if target.problem]:
         first = min(troubled, key=lambda target: target.wave)
         return RolloutState.HALTED, f"Halted at wave {first.wave}, because {first.problem}."
-    if is_empty and len(reached) < len(targets):
+    if all(target.wave < wave for target in reached) and len(reached) < len(targets):
         return RolloutState.HALTED, f"Wave {wave} matches no selected cluster; label one, or remove the wave."
     waiting = [target.member.name for target in reached if not target.is_ready]
     others = f" and {len(waiting) - 1} more" if len(waiting) > 1 else ""

@@ -15,7 +15,7 @@ from application_connector.kube import kinds
 from application_connector.kube.client import Client
 from application_connector.kube.credentials import Credentials
 from application_connector.kube.errors import ConflictError, NotFoundError
-from application_connector.kube.objects import Object, Ref, dig, selector
+from application_connector.kube.objects import Object, Ref, by_name, dig, selector
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ async def leave(cluster: Client | None, hub: Client, name: str) -> bool:
 
 
 async def _admit(hub: Client, name: str, uid: str, labels: dict[str, str]) -> None:
-    records = {Ref.of(each).name: each for each in await hub.list(names.CLUSTER)}
+    records = by_name(await hub.list(names.CLUSTER))
     record, account = records.pop(name, None), names.syncer_account(name)
     taken = ExplainedError(
         f"Another cluster has joined as {name}; choose another name, or, if that one is gone, run "

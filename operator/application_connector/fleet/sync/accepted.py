@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 from pydantic import Field
@@ -37,6 +38,9 @@ class ItemResult:
 
 
 APPLIED = ItemResult(ItemState.APPLIED)
+failed = partial(ItemResult, ItemState.FAILED)
+blocked = partial(ItemResult, ItemState.BLOCKED)
+overridden = partial(ItemResult, ItemState.OVERRIDDEN)
 
 
 def accept(held: Accepted | None, offered: AssignmentSpec) -> Accepted | None:

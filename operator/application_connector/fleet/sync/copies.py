@@ -9,8 +9,7 @@ from application_connector import refs
 from application_connector.engine.drift_backoff import DriftBackoff
 from application_connector.fleet import names
 from application_connector.fleet.metrics import DOWN, FleetMetrics
-from application_connector.fleet.models import ItemState
-from application_connector.fleet.sync.accepted import APPLIED, ItemResult
+from application_connector.fleet.sync.accepted import APPLIED, ItemResult, failed
 from application_connector.fleet.sync.settings import CONTESTED
 from application_connector.fleet.sync.store import PENDING, Store
 from application_connector.kube.client import Client
@@ -37,9 +36,8 @@ class Copies:
 
     def _was_made_by_us(self, live: Object) -> bool:
         made = self._store.made.get(_key(Ref.of(live)))
-        return made == live["metadata"]["uid"] or (
-            made == PENDING and names.has_label(live, names.SYNCED_LABEL)
-        )
+        is_pending = made == PENDING and names.has_label(live, names.SYNCED_LABEL)
+        return is_pending or made == live["metadata"]["uid"]
 
     async def apply_all(
         self, wanted: dict[Ref, Object], live: dict[Ref, Object | None]
@@ -50,9 +48,7 @@ class Copies:
         valid = [ref for ref, result in results.items() if result == APPLIED]
         self._store.made |= {_key(ref): PENDING for ref in valid if live[ref] is None}
         await self._store.save_made()
-        results |= await self._attempt_each(
-            {ref: self._converge(ref, wanted[ref], live[ref]) for ref in valid}
-        )
+        results |= await self._attempt_each({ref: self._apply(ref, wanted[ref], live[ref]) for ref in valid})
         await self._store.save_made()
         return results
 
@@ -83,17 +79,13 @@ class Copies:
         if live:
             self._store.made[_key(ref)] = live["metadata"]["uid"]
             if is_terminating(live):
-                return ItemResult(
-                    ItemState.FAILED, "It is being deleted, and comes back once its finalizers let go."
-                )
+                return failed("It is being deleted, and comes back once its finalizers let go.")
         stored = await self._what_the_server_stores(ref, content, live)
         if unknown := _dropped(content, stored, ""):
-            return ItemResult(
-                ItemState.FAILED, f"The cluster knows no field {unknown}; correct it in the policy."
-            )
+            return failed(f"The cluster knows no field {unknown}; correct it in the policy.")
         return APPLIED
 
-    async def _converge(self, ref: Ref, content: Object, live: Object | None) -> ItemResult:
+    async def _apply(self, ref: Ref, content: Object, live: Object | None) -> ItemResult:
         is_repair, stored = self._in_place.get(ref) == content, self._as_stored[ref][1]
         if live and _part(live, content) == stored and names.has_label(live, names.SYNCED_LABEL):
             self._in_place[ref] = content
@@ -136,9 +128,9 @@ class Copies:
         except ConflictError:
             raise  # We looked too early; the whole pass is tried again.
         except NotFoundError as error:
-            return ItemResult(ItemState.FAILED, f"{error}; install the module in this cluster.")
+            return failed(f"{error}; install the module in this cluster.")
         except ApiError as error:
-            return ItemResult(ItemState.FAILED, str(error))
+            return failed(str(error))
 
     def _tell(self, operation: str, ref: Ref) -> None:
         self._metrics.count(DOWN, operation)
@@ -157,16 +149,13 @@ def _part(obj: Object, content: Object) -> Object:
 
 def _dropped(sent: Any, stored: Any, path: str) -> str | None:
     """The first field that the server did not keep."""
-    if isinstance(sent, dict):
-        below = [
-            (value, dig(stored, key), f"{path}.{key}") for key, value in sent.items() if value is not None
-        ]
-    elif isinstance(sent, list) and isinstance(stored, list):
-        below = [(one, other, f"{path}[]") for one, other in zip(sent, stored, strict=False)]
-    else:
-        below = []
     if stored is None:
         return path.removeprefix(".")
+    below = []
+    if isinstance(sent, dict):
+        below = [(each, dig(stored, key), f"{path}.{key}") for key, each in sent.items() if each is not None]
+    elif isinstance(sent, list) and isinstance(stored, list):
+        below = [(one, other, f"{path}[]") for one, other in zip(sent, stored, strict=False)]
     return next(filter(None, (_dropped(*each) for each in below)), None)
 
 

@@ -16,23 +16,17 @@ from application_connector.kube import kinds
 from application_connector.kube.cache import Cache
 from application_connector.kube.client import Client
 from application_connector.kube.errors import ConflictError
-from application_connector.kube.objects import Object, Ref, dig, selector, timestamp
+from application_connector.kube.objects import Object, Ref, by_name, dig, selector, timestamp
 
 _BEATS_UNTIL_SILENT = 3
 
 
 class Link:
     def __init__(
-        self,
-        hub: Client,
-        cache: Cache,
-        cluster: str,
-        cluster_uid: str,
-        metrics: FleetMetrics,
-        beat_seconds: float,
+        self, hub: Client, cache: Cache, cluster: str, uid: str, metrics: FleetMetrics, beat_seconds: float
     ) -> None:
         self.hub = hub
-        self._cache, self._cluster, self._cluster_uid = cache, cluster, cluster_uid
+        self._cache, self._cluster, self._cluster_uid = cache, cluster, uid
         self._metrics, self._beat_seconds = metrics, beat_seconds
         self._beat_at = -math.inf
 
@@ -43,17 +37,15 @@ class Link:
         assignments = await self._cache.list(names.ASSIGNMENT, namespace)
         secrets = await self._cache.list(kinds.SECRET, namespace, labels=selector(names.SYNCED))
         offered = {Ref.of(each).name: AssignmentSpec.model_validate(each["spec"]) for each in assignments}
-        await store.take(offered, {Ref.of(each).name: each for each in secrets}, on_news)
+        await store.take(offered, by_name(secrets), on_news)
         if applied is None:
             return self._beat_seconds
 
         for assignment in assignments:
             if status := assignment_status(assignment, store.policies.get(Ref.of(assignment).name), applied):
                 await self._report(assignment, status.to_wire())
-        version = dig(applied.resource, "status", "version")
-        own = ClusterStatus(
-            version=version, module_state=module_state(applied.resource), cluster_uid=self._cluster_uid
-        )
+        version, state = dig(applied.resource, "status", "version"), module_state(applied.resource)
+        own = ClusterStatus(version=version, module_state=state, cluster_uid=self._cluster_uid)
         await self._report(record, own.to_wire())
         return await self._beat()
 

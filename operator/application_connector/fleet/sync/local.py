@@ -13,7 +13,15 @@ from application_connector.fleet.enrolment import Enrolment
 from application_connector.fleet.items import APPLICATION, SECRET, SETTING, of_kind
 from application_connector.fleet.metrics import FleetMetrics
 from application_connector.fleet.models import ItemState
-from application_connector.fleet.sync.accepted import APPLIED, Accepted, ItemResult, winners
+from application_connector.fleet.sync.accepted import (
+    APPLIED,
+    Accepted,
+    ItemResult,
+    blocked,
+    failed,
+    overridden,
+    winners,
+)
 from application_connector.fleet.sync.copies import Copies
 from application_connector.fleet.sync.settings import SettingsSync
 from application_connector.fleet.sync.store import Store
@@ -26,10 +34,8 @@ from application_connector.kube.watch import Scope
 from application_connector.lifecycle.election import elect
 from application_connector.runtime.loop import Result
 
-_NO_VALUE = ItemResult(
-    ItemState.FAILED, f"The hub has not sent it; create it in {names.HUB_NAMESPACE} there."
-)
-_FROM_COMPASS = ItemResult(ItemState.BLOCKED, "It has compassMetadata, so the runtime agent would delete it.")
+_NO_VALUE = failed(f"The hub has not sent it; create it in {names.HUB_NAMESPACE} there.")
+_FROM_COMPASS = blocked("It has compassMetadata, so the runtime agent would delete it.")
 
 
 @dataclass(frozen=True)
@@ -63,9 +69,8 @@ class Local:
         results = _keyed(SECRET, await self._sync_secrets(of_kind(SECRET, wanted)))
         results |= _keyed(APPLICATION, await self._sync_applications(of_kind(APPLICATION, wanted)))
         settings = of_kind(SETTING, wanted), set(of_kind(SETTING, doomed))
-        results |= _keyed(
-            SETTING, await self._settings.sync(await self._served(), *settings, enrolment.allowed)
-        )
+        synced = await self._settings.sync(await self._served(), *settings, enrolment.allowed)
+        results |= _keyed(SETTING, synced)
         results |= await self._let_go(set(doomed), released)
 
         unfinished = results.keys() - won.keys()
@@ -75,9 +80,8 @@ class Local:
         )
         self._metrics.show_items(Counter(result.state for result in results.values()))
         has_failures = any(result.state == ItemState.FAILED for result in results.values())
-        return Applied(policies, won, results, await self._served()), Result(
-            has_failures, self._backoff.next_turn_in()
-        )
+        applied = Applied(policies, won, results, await self._served())
+        return applied, Result(has_failures, self._backoff.next_turn_in())
 
     async def _served(self) -> Object | None:
         return elect(await self._cache.list(refs.CONNECTOR, module.NAMESPACE))[0]
@@ -86,7 +90,7 @@ class Local:
         results, contents, live = {}, {}, {}
         for name in wanted:
             if refusal := refuse_secret(name):
-                results[name] = ItemResult(ItemState.BLOCKED, refusal)
+                results[name] = blocked(refusal)
                 continue
             ref = refs.module_secret(name)
             found = live[ref] = (await self._synced_secrets()).get(ref) or await self._client.get(ref)
@@ -96,9 +100,8 @@ class Local:
                 results[name] = _NO_VALUE
             else:
                 contents[ref] = {"type": "Opaque", "data": self._store.values[name]}
-        return results | {
-            ref.name: each for ref, each in (await self._copies.apply_all(contents, live)).items()
-        }
+        written = await self._copies.apply_all(contents, live)
+        return results | {ref.name: each for ref, each in written.items()}
 
     async def _sync_applications(self, wanted: dict[str, Object]) -> dict[str, ItemResult]:
         if not wanted:
@@ -112,11 +115,11 @@ class Local:
                 found = await self._client.get(ref)  # The watch holds only those with our label whole.
             live[ref] = found
             if found and not self._copies.is_ours(found):
-                results[name] = ItemResult(ItemState.OVERRIDDEN, _why_it_wins(found))
+                results[name] = overridden(_why_it_wins(found))
             elif "compassMetadata" in spec:
                 results[name] = _FROM_COMPASS
             elif forbidden := await self._forbidden_secrets(spec):
-                results[name] = ItemResult(ItemState.BLOCKED, refuse_reference(min(forbidden)))
+                results[name] = blocked(refuse_reference(min(forbidden)))
                 # A copy from before must not go on aiming a Secret that is now the cluster's own.
                 if found and any((await self._forbidden_secrets(found.get("spec"))).values()):
                     contents[ref] = {"spec": found["spec"] | {"services": []}}
@@ -129,16 +132,15 @@ class Local:
         """Those that it may not name, and whether each exists. An absent one could be created at any time."""
         forbidden = {}
         for name in secrets_named_by(spec):
-            secret = (await self._synced_secrets()).get(refs.module_secret(name))
+            ref = refs.module_secret(name)
+            secret = (await self._synced_secrets()).get(ref)
             if secret is None and _is_a_name(name):
-                secret = await self._cache.get(refs.module_secret(name))
+                secret = await self._cache.get(ref)
             if names.has_label(secret, names.ALLOW_LABEL):
                 continue
             if not self._copies.is_ours(secret):
                 # Read again, since the watch may still show a copy that we have just deleted.
-                forbidden[name] = not _is_a_name(name) or bool(
-                    secret and await self._client.get(refs.module_secret(name))
-                )
+                forbidden[name] = not _is_a_name(name) or bool(secret and await self._client.get(ref))
             elif name in self._leaving_secrets:
                 forbidden[name] = False
         return forbidden
@@ -174,9 +176,8 @@ def trim(scope: Scope, obj: Object) -> Object:
 
 def _in_the_way(secret: Object | None) -> ItemResult:
     if names.has_label(secret, names.ALLOW_LABEL) or (secret and names.is_kept_local(secret)):
-        return ItemResult(ItemState.OVERRIDDEN, "The cluster has its own Secret of this name.")
-    return ItemResult(
-        ItemState.BLOCKED,
+        return overridden("The cluster has its own Secret of this name.")
+    return blocked(
         "The cluster has a Secret of this name that is not ours; choose another name, delete that Secret, "
         f"or label it {names.ALLOW_LABEL}=true to use it instead.",
     )

@@ -2,7 +2,7 @@
 
 from application_connector.api.reasons import ConditionType, State
 from application_connector.fleet.models import AssignmentSpec, AssignmentStatus, ItemState, ItemStatus
-from application_connector.fleet.sync.accepted import Accepted, ItemResult
+from application_connector.fleet.sync.accepted import Accepted, ItemResult, blocked
 from application_connector.fleet.sync.local import Applied
 from application_connector.kube.objects import Object, condition, dig
 
@@ -36,14 +36,10 @@ def assignment_status(assignment: Object, held: Accepted | None, applied: Applie
         return None
 
     items = [_item_status(name, key, acted_on, applied) for key in acted_on.items if not acted_on.released]
-    stuck = (
-        key
-        for key in (*acted_on.doomed, *acted_on.items)
-        if key not in applied.winners and key in applied.results
-    )
-    items += [_status(key, applied.results[key]) for key in stuck]
+    dropped = (key for key in (*acted_on.doomed, *acted_on.items) if key not in applied.winners)
+    items += [_status(key, applied.results[key]) for key in dropped if key in applied.results]
     if offered.issued_at < held.issued_at and offered.revision != held.revision:
-        items.insert(0, _status("Assignment", ItemResult(ItemState.BLOCKED, _HUB_IS_BEHIND)))
+        items.insert(0, _status("Assignment", blocked(_HUB_IS_BEHIND)))
     states = {item.state for item in items}
     ready = condition(applied.resource, ConditionType.READY)
     state = module_state(applied.resource)
@@ -62,9 +58,8 @@ def _item_status(name: str, key: str, policy: Accepted, applied: Applied) -> Ite
     if (winner := applied.winners[key]) != name:
         return _status(key, ItemResult(ItemState.SHADOWED, f"The policy {winner} sets it too, and wins."))
     result = applied.results[key]
-    return _status(
-        key, ItemResult(result.state, result.reason or (_UNLISTED if policy.items[key].is_unlisted else None))
-    )
+    reason = result.reason or (_UNLISTED if policy.items[key].is_unlisted else None)
+    return _status(key, ItemResult(result.state, reason))
 
 
 def _status(key: str, result: ItemResult) -> ItemStatus:

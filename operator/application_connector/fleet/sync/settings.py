@@ -9,8 +9,7 @@ from application_connector.engine.drift_backoff import DriftBackoff
 from application_connector.fleet import names
 from application_connector.fleet.items import SETTING, digest
 from application_connector.fleet.metrics import DOWN, FleetMetrics
-from application_connector.fleet.models import ItemState
-from application_connector.fleet.sync.accepted import APPLIED, ItemResult
+from application_connector.fleet.sync.accepted import APPLIED, ItemResult, blocked, failed, overridden
 from application_connector.fleet.sync.store import Store
 from application_connector.fleet.sync.trust import is_under, refuse_setting
 from application_connector.kube.client import Client
@@ -20,14 +19,10 @@ from application_connector.kube.objects import Object, Ref, dig
 Setting = tuple[list[str], Any]
 """A path in the spec, and its value."""
 
-CONTESTED = ItemResult(
-    ItemState.FAILED, "Something in the cluster keeps undoing it; stop that, or keep it local."
-)
-_NO_MODULE = ItemResult(ItemState.FAILED, f"There is no {module.KIND} in {module.NAMESPACE}; create one.")
-_KEPT_LOCAL = ItemResult(
-    ItemState.OVERRIDDEN, f"The annotation {names.KEEP_LOCAL_ANNOTATION} keeps it local."
-)
-_UNKNOWN = ItemResult(ItemState.FAILED, "The cluster's CRD has no such field; upgrade the module there.")
+CONTESTED = failed("Something in the cluster keeps undoing it; stop that, or keep it local.")
+_NO_MODULE = failed(f"There is no {module.KIND} in {module.NAMESPACE}; create one.")
+_KEPT_LOCAL = overridden(f"The annotation {names.KEEP_LOCAL_ANNOTATION} keeps it local.")
+_UNKNOWN = failed("The cluster's CRD has no such field; upgrade the module there.")
 
 
 class _Note(Model):
@@ -51,7 +46,7 @@ class SettingsSync:
         results, ours = {}, {}
         for name, setting in wanted.items():
             if refusal := refuse_setting(name, allowed):
-                results[name] = ItemResult(ItemState.BLOCKED, refusal)
+                results[name] = blocked(refusal)
                 self._forget([name])
             elif resource is None:
                 results[name] = _NO_MODULE
@@ -66,9 +61,8 @@ class SettingsSync:
 
         if resource:
             changes = ours | self._undoing(resource, doomed)
-            results |= await self._patch(
-                resource, {name: each for name, each in changes.items() if _differs(resource, each)}
-            )
+            due = {name: each for name, each in changes.items() if _differs(resource, each)}
+            results |= await self._patch(resource, due)
         for name, (_, value) in ours.items():
             if results[name] == APPLIED:
                 note = self._note(name).model_copy(update={"left": digest(value)})
@@ -109,7 +103,7 @@ class SettingsSync:
             except ApiError as error:
                 if error.status not in (400, 403, 422):
                     raise
-                failures |= dict.fromkeys(batch, ItemResult(ItemState.FAILED, str(error)))
+                failures |= dict.fromkeys(batch, failed(str(error)))
                 continue
             self._metrics.count(DOWN, "setting")
             for name, setting in batch.items():

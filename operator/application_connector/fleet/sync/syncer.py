@@ -36,9 +36,8 @@ class Syncer:
     def __init__(self, client: Client, settings: FleetSettings, metrics: FleetMetrics) -> None:
         self._client, self._settings, self._metrics = client, settings, metrics
         self._local_loop = Loop(settings.resync_seconds, settings.retry_seconds)
-        self._link_loop = Loop(
-            settings.resync_seconds, min(settings.retry_seconds, settings.heartbeat_seconds)
-        )
+        retry_seconds = min(settings.retry_seconds, settings.heartbeat_seconds)
+        self._link_loop = Loop(settings.resync_seconds, retry_seconds)
         self.loops = (self._local_loop, self._link_loop)
 
     async def run(self) -> None:

@@ -63,9 +63,8 @@ def _without_secrets(objects: list[Object], state: PersistedState | None) -> Con
     cleaned = [without_credentials(portable(obj)) for obj in objects]
     left_out = {str(Ref.of(obj)): fields for obj, fields in cleaned if fields}
     if state and state.preserved_fields:
-        left_out[str(refs.INVENTORY)] = [
-            f"the fields kept on {line.partition(' ')[2]}" for line in state.preserved_fields
-        ]
+        owners = (line.partition(" ")[2] for line in state.preserved_fields)
+        left_out[str(refs.INVENTORY)] = [f"the fields kept on {owner}" for owner in owners]
         state = state.model_copy(update={"preserved_fields": {}})
     return Contents(objects=[*(obj for obj, _ in cleaned), *_as_objects(state)], left_out=left_out)
 
@@ -82,12 +81,8 @@ def _module_secrets(resource: Object | None, state: PersistedState | None) -> se
     # A certificate that was issued for us is issued again.
     if serving and serving.source in (CertificateSource.SECRET, CertificateSource.KYMA):
         given.add(serving.secret_name)
-    return {
-        refs.AGENT_CONFIGURATION,
-        AGENT_CERTIFICATES,
-        refs.OWN_CA,
-        *map(refs.istio_secret, given | set(map(names.client_ca_secret, credentials))),
-    }
+    in_istio = given | set(map(names.client_ca_secret, credentials))
+    return {refs.AGENT_CONFIGURATION, AGENT_CERTIFICATES, refs.OWN_CA, *map(refs.istio_secret, in_istio)}
 
 
 def _secrets_of_spec(resource: Object | None) -> set[Ref]:

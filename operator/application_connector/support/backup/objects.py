@@ -42,10 +42,8 @@ def is_worth_saving(obj: Object) -> bool:
 def is_known(ref: Ref) -> bool:
     if ref.kind == kinds.SECRET:
         return ref.namespace in (names.NAMESPACE, names.ISTIO_NAMESPACE, fleet.HUB_NAMESPACE)
-    return ref.kind in (*LISTED_KINDS, refs.CONNECTOR) or ref in (
-        refs.INVENTORY,
-        *map(refs.crd_of, LISTED_KINDS),
-    )
+    crds = map(refs.crd_of, LISTED_KINDS)
+    return ref.kind in (*LISTED_KINDS, refs.CONNECTOR) or ref in (refs.INVENTORY, *crds)
 
 
 def portable(obj: Object) -> Object:

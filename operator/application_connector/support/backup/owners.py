@@ -35,11 +35,10 @@ class Owners:
         mended = {_identity(owner): owner for owner in references(live)}
         for owner in references(saved):
             uid = next(filter(None, map(self._uids.get, _places(owner, saved))), None)
+            has_controller = any(each.get("controller") for each in mended.values())
             if uid and _identity(owner) in mended:
                 mended[_identity(owner)] = mended[_identity(owner)] | {"uid": uid}
-            elif uid and not (
-                owner.get("controller") and any(each.get("controller") for each in mended.values())
-            ):
+            elif uid and not (owner.get("controller") and has_controller):
                 mended[_identity(owner)] = owner | {"uid": uid}
         return list(mended.values())
 

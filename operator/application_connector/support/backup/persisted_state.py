@@ -24,15 +24,13 @@ async def read_inventory(client: Client, resource: Object | None) -> Inventory |
 
 def portable_state(state: PersistedState) -> PersistedState:
     # With a UID that no object has, the operator puts the kept fields back.
-    preserved_fields = {
-        line: entry.model_copy(update={"uid": ""}) for line, entry in state.preserved_fields.items()
-    }
+    preserved = {line: each.model_copy(update={"uid": ""}) for line, each in state.preserved_fields.items()}
     return PersistedState(
         adopted=state.adopted,
         domain=state.domain,
         choice=state.choice,
         serving=state.serving,
-        preserved_fields=preserved_fields,
+        preserved_fields=preserved,
     )
 
 

@@ -71,10 +71,9 @@ class Step:
 
     @property
     def stage(self) -> Stage:
-        ref = self.ref
-        if ref == refs.AGENT_CONFIGURATION:
+        if self.ref == refs.AGENT_CONFIGURATION:
             return Stage.AGENT_CONFIGURATION
-        return _STAGES.get(ref.kind, Stage.DATA)
+        return _STAGES.get(self.ref.kind, Stage.DATA)
 
 
 @dataclass(frozen=True)
@@ -108,12 +107,11 @@ async def plan_restore(
 
     if config_map := saved.pop(refs.INVENTORY, None):
         state, inventory = saved_state(config_map), await read_inventory(client, resource)
-        if inventory is None:
-            steps.append(Step(config_map, None, RestoreAction.CREATE))
-        else:
+        action = RestoreAction.CREATE
+        if inventory is not None:
             action = _action(is_restored(state, inventory.state), overwrite)
-            steps.append(Step(config_map, None, action))
             saved = _client_ca_where_it_is_read(saved, state, inventory.state) | saved
+        steps.append(Step(config_map, None, action))
     for name in {ref.namespace for ref in saved} & {names.ISTIO_NAMESPACE, fleet.HUB_NAMESPACE}:
         saved[kinds.NAMESPACE.named(name)] = kinds.NAMESPACE.named(name).new()
 
@@ -129,13 +127,10 @@ async def plan_restore(
         step = _step(obj, live.get(ref), overwrite)
         if not has_secrets and step.live and step.action in (RestoreAction.DIFFERS, RestoreAction.OVERWRITE):
             step = _sparing_credentials(step, step.live, left_out)
-        if ref == refs.AGENT_CONNECTION and step.writes and not has_certificates and not _has_failed(obj):
-            step = Step(
-                obj,
-                step.live,
-                RestoreAction.SKIP,
-                f"the agent could not start with it and no {AGENT_CERTIFICATES}",
-            )
+        has_failed = dig(obj, "status", "connectionState") == "ConnectionFailed"
+        if ref == refs.AGENT_CONNECTION and step.writes and not has_certificates and not has_failed:
+            reason = f"the agent could not start with it and no {AGENT_CERTIFICATES}"
+            step = Step(obj, step.live, RestoreAction.SKIP, reason)
         if step.writes and left_out:
             lacking.append(f"{step.ref} lacks what the backup left out; set it again: {', '.join(left_out)}.")
         steps.append(step)
@@ -162,20 +157,15 @@ def _step(saved: Object, live: Object | None, overwrite: bool) -> Step:
     if is_foundation:
         return Step(saved, live, RestoreAction.UNCHANGED)
     if ref == refs.istio_secret(names.KYMA_SECRET):
-        return Step(
-            saved, live, RestoreAction.UNCHANGED, "this cluster's own stays, since other modules serve it too"
-        )
+        reason = "this cluster's own stays, since other modules serve it too"
+        return Step(saved, live, RestoreAction.UNCHANGED, reason)
     return Step(saved, live, _action(_is_in_place(saved, live), overwrite))
 
 
 def _action(is_in_place: bool, overwrite: bool) -> RestoreAction:
-    return (
-        RestoreAction.UNCHANGED
-        if is_in_place
-        else RestoreAction.OVERWRITE
-        if overwrite
-        else RestoreAction.DIFFERS
-    )
+    if is_in_place:
+        return RestoreAction.UNCHANGED
+    return RestoreAction.OVERWRITE if overwrite else RestoreAction.DIFFERS
 
 
 def _is_in_place(saved: Object, live: Object) -> bool:
@@ -205,17 +195,12 @@ def _is_blank(obj: Object) -> bool:
         return False
 
 
-def _has_failed(connection: Object) -> bool:
-    return bool(dig(connection, "status", "connectionState") == "ConnectionFailed")
-
-
 def _client_ca_where_it_is_read(
     saved: dict[Ref, Object], then: PersistedState, now: PersistedState
 ) -> dict[Ref, Object]:
     """A running Gateway may serve another Secret, and Istio looks for the client CA beside that one."""
     if not (then.serving and now.serving):
         return {}
-    old, new = (
-        refs.istio_secret(names.client_ca_secret(each.secret_name)) for each in (then.serving, now.serving)
-    )
+    old = refs.istio_secret(names.client_ca_secret(then.serving.secret_name))
+    new = refs.istio_secret(names.client_ca_secret(now.serving.secret_name))
     return {new: new.new(**body_of(saved[old]))} if old in saved else {}

@@ -96,9 +96,8 @@ class Restore:
             except ConflictError:
                 live = await self._client.get(ref)
         # Unlike an apply, this fails if the object has appeared since the plan.
-        return await self._client.request(
-            "POST", ref.kind.path(ref.namespace), query, self._merged(step.saved, None)
-        )
+        collection = ref.kind.path(ref.namespace)
+        return await self._client.request("POST", collection, query, self._merged(step.saved, None))
 
     def _merged(self, saved: Object, live: Object | None) -> Object:
         metadata = dict((live or Ref.of(saved).new())["metadata"])
@@ -119,11 +118,8 @@ class Restore:
     async def _hand_over_state(self) -> None:
         step, before = self._settled.get(refs.INVENTORY), self._plan.resource
         has_resource = before or any(ref.kind == refs.CONNECTOR for ref in self._settled)
-        if not (
-            step
-            and has_resource
-            and any(each.stage in (Stage.INVENTORY, Stage.RESOURCE) for each in self._writes)
-        ):
+        has_written = any(each.stage in (Stage.INVENTORY, Stage.RESOURCE) for each in self._writes)
+        if not (step and has_resource and has_written):
             return
         patience = _SECONDS_IF_BUSY if before else _SECONDS_IF_IDLE
         if not await hand_over(self._client, saved_state(step.saved), before, patience):
@@ -142,9 +138,8 @@ class Restore:
 
         await self._for_each("Mending owners", self._owned(), mend)
         if orphans:
-            self.notes.append(
-                f"Restored without an owner that this cluster lacks: {listing(sorted(orphans))}."
-            )
+            named = listing(sorted(orphans))
+            self.notes.append(f"Restored without an owner that this cluster lacks: {named}.")
 
     async def _follow_certificates(self) -> None:
         # A module that ran before the restore has issued its certificate under a CA that nobody trusts.
@@ -161,10 +156,8 @@ class Restore:
 
     def _owned(self) -> list[Step]:
         # A reason marks an object that is in place without being the backup's.
-        steps = (
-            step for step in self._settled.values() if step.stage != Stage.FOUNDATIONS and not step.reason
-        )
-        return [step for step in steps if references(step.saved)]
+        steps = (step for step in self._settled.values() if step.stage != Stage.FOUNDATIONS)
+        return [step for step in steps if references(step.saved) and not step.reason]
 
     async def _for_each(self, what: str, steps: list[Step], work: Callable[[Step], Awaitable[None]]) -> None:
         queue = enumerate(steps, 1)

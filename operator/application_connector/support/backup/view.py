@@ -57,9 +57,7 @@ def restore_json(header: Header, steps: list[Step], notes: list[str], *, dry_run
         "createdAt": header.to_wire()["createdAt"],
         "hasSecrets": header.encryption is not None,
         "dryRun": dry_run,
-        "objects": [
-            {"object": str(step.ref), "action": step.action, "reason": step.reason} for step in steps
-        ],
+        "objects": [{"object": str(s.ref), "action": s.action, "reason": s.reason} for s in steps],
         "notes": notes,
     }
 

@@ -132,3 +132,7 @@ def _judge_parameters(secret: Object) -> Iterator[CheckResult]:
 
 def _title(api: API) -> str:
     return repr(api.service.get("displayName", ""))
+
+
+def _missing(secret: str, remedy: str) -> CheckResult:
+    return problem(f"{refs.module_secret(secret)} does not exist", remedy)

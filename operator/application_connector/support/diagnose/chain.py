@@ -2,14 +2,19 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
+
+from rich.progress import Progress
 
 from application_connector.errors import sentence
+from application_connector.kube.client import Client
 from application_connector.kube.errors import KubeError
 from application_connector.kube.objects import Object
+from application_connector.support.cached_reader import CachedReader
 from application_connector.support.diagnose.applications import check_applications
 from application_connector.support.diagnose.certificates import check_certificate, check_client_ca
 from application_connector.support.diagnose.compass import check_compass
-from application_connector.support.diagnose.context import CheckContext
+from application_connector.support.diagnose.context import CheckContext, check_context
 from application_connector.support.diagnose.fleet import check_fleet
 from application_connector.support.diagnose.istio import check_istio
 from application_connector.support.diagnose.manager import check_operator
@@ -59,6 +64,16 @@ class Diagnosis:
                 for name, results in self.checks.items()
             ],
         }
+
+
+async def diagnose_cluster(client: Client, progress: Progress) -> Diagnosis:
+    """Raises the first failed read, since half a diagnosis could pass for a clean one."""
+    reader = CachedReader(client)
+    with progress:
+        diagnosis = await walk(await check_context(reader), partial(progress.track, description="Checking"))
+    if reader.failures:
+        raise next(iter(reader.failures.values()))
+    return diagnosis
 
 
 async def walk(context: CheckContext, track: Callable[[list[str]], Iterable[str]] = iter) -> Diagnosis:

@@ -72,6 +72,4 @@ async def _endpoint_slices(context: CheckContext, service: Ref) -> list[Object]:
 
 
 def _has_ready_endpoint(slice_: Object) -> bool:
-    return any(
-        dig(each, "conditions", "ready", default=True) for each in dig(slice_, "endpoints", default=[])
-    )
+    return any(dig(each, "conditions", "ready", default=True) for each in slice_.get("endpoints") or [])
