@@ -6,5 +6,4 @@ _PACKAGE = Path(__file__).resolve().parent
 _ROOT = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parents[1]
 
 CHARTS = _ROOT / "charts"
-CRDS = _ROOT / "crds"
 MODULE_TEMPLATE = _ROOT / "module-template"

@@ -9,8 +9,8 @@ import pytest
 
 from application_connector.fleet import names
 from application_connector.fleet.hub.assignments import MOST_REMOVALS
+from application_connector.fleet.hub.controller import trim_assignment
 from application_connector.fleet.hub.planning import plan_deletion, plan_policy
-from application_connector.fleet.hub.trimming import trim_assignment
 from application_connector.fleet.members import Member, members
 
 START = datetime(2030, 1, 1, tzinfo=UTC)

@@ -1,1 +1,1 @@
-"""One file a command. Each imports its machinery when it runs, so `run` stays small."""
+"""The commands. Each imports what it needs only when it runs, so that all of them start quickly."""

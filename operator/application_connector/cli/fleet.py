@@ -6,17 +6,8 @@ from typing import Annotated
 
 import typer
 
-from application_connector.cli.options import (
-    FINDING,
-    Context,
-    Kubeconfig,
-    LeaderElect,
-    LogLevel,
-    MetricsAddress,
-    Output,
-    ProbeAddress,
-    ReportFormat,
-)
+from application_connector.cli.options import FINDING, Context, Kubeconfig, Output, ReportFormat
+from application_connector.cli.run import add_fleet_process
 from application_connector.cli.terminal import print_json, show, with_cluster
 
 app = typer.Typer(no_args_is_help=True, help="Define settings and Applications once, for many clusters.")
@@ -116,23 +107,5 @@ def status(
         raise typer.Exit(FINDING)
 
 
-def _add_process(name: str, summary: str) -> None:
-    @app.command(name, help=summary)
-    def command(
-        kubeconfig: Kubeconfig = None,
-        context: Context = None,
-        leader_elect: LeaderElect = False,
-        health_probe_bind_address: ProbeAddress = ":8081",
-        metrics_bind_address: MetricsAddress = ":8080",
-        zap_log_level: LogLevel = "info",
-    ) -> None:
-        from application_connector.fleet.processes import run_hub, run_syncer
-        from application_connector.runtime.process import Flags, start
-
-        addresses = health_probe_bind_address, metrics_bind_address
-        flags = Flags(kubeconfig, context, *addresses, zap_log_level, leader_elect)
-        start(run_hub if name == "hub" else run_syncer, flags)
-
-
-_add_process("hub", "Run the controller on the hub.")
-_add_process("sync", "Run the syncer of a cluster that has joined.")
+add_fleet_process(app, "hub", "Run the controller on the hub.")
+add_fleet_process(app, "sync", "Run the syncer of a cluster that has joined.")

@@ -15,9 +15,7 @@ from application_connector.cli import (
     fleet,
     gather,
     manifests,
-    module,
     render,
-    restore,
     run,
     sandbox,
     status,
@@ -32,14 +30,14 @@ app.command()(run.run)
 app.command()(sandbox.sandbox)
 app.command()(render.render)
 app.command()(manifests.manifests)
-app.add_typer(module.app, name="module")
+app.add_typer(manifests.module, name="module")
 app.add_typer(catalog.app, name="catalog")
 app.command()(status.status)
 app.command()(diff.diff)
 app.command()(diagnose.diagnose)
 app.command()(gather.gather)
 app.command()(backup.backup)
-app.command()(restore.restore)
+app.command()(backup.restore)
 app.add_typer(fleet.app, name="fleet")
 
 

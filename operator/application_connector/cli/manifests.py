@@ -1,11 +1,15 @@
-"""`application-connector manifests`: the operator's own install manifest."""
+"""`application-connector manifests` and `module build`: the install manifest and Kyma's release files."""
 
 import asyncio
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from application_connector.cli.render import find_helm
+from application_connector.errors import ExplainedError
+
+module = typer.Typer(no_args_is_help=True, help="Package the operator as a Kyma module.")
 
 Image = Annotated[
     str | None,
@@ -28,3 +32,34 @@ def manifests(
     from application_connector.render.documents import dump_documents
 
     print(dump_documents(asyncio.run(install_manifest(find_helm(), image, monitoring=monitoring))), end="")
+
+
+@module.command()
+def build(
+    output: Annotated[
+        str, typer.Option(metavar="PATH", help="The folder to write to. It is created if need be.")
+    ],
+    image: Image = None,
+    base_url: Annotated[
+        str | None,
+        typer.Option(help="The https URL under which you will publish the files. Nothing is at the default."),
+    ] = None,
+) -> None:
+    """Write the ModuleTemplate, ModuleReleaseMeta, modulectl's config, the manifest and the default CR."""
+    from application_connector.release.module import release_files
+
+    if not output:
+        raise ExplainedError("--output is empty; name a folder, or . for the current one.")
+    for name, text in asyncio.run(release_files(find_helm(), image, base_url)).items():
+        _write(Path(output, name), text)
+        print(Path(output, name))
+
+
+def _write(path: Path, text: str) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise ExplainedError(
+            f"Cannot write {path} ({error.strerror}); give --output a folder that you may write to."
+        ) from error

@@ -1,5 +1,6 @@
 """`application-connector render`: the objects for a resource, with no cluster."""
 
+import asyncio
 import json
 import os
 import shutil
@@ -84,7 +85,6 @@ def _cluster_domain(option: str | None, resource: Object) -> str:
 
 
 def _objects(spec: "Spec", domain: str) -> list[Object]:
-    import asyncio
 
     from application_connector.render.certificates import certificate_objects
     from application_connector.render.context import RenderContext

@@ -1,4 +1,4 @@
-"""`run`: the operator."""
+"""The long-running commands: `run`, which is the operator, `fleet hub` and `fleet sync`."""
 
 import re
 from typing import Annotated
@@ -38,6 +38,24 @@ def run(
 
     addresses = health_probe_bind_address, metrics_bind_address
     start(run_manager, Flags(kubeconfig, context, *addresses, zap_log_level, leader_elect))
+
+
+def add_fleet_process(app: typer.Typer, name: str, summary: str) -> None:
+    @app.command(name, help=summary)
+    def command(
+        kubeconfig: Kubeconfig = None,
+        context: Context = None,
+        leader_elect: LeaderElect = False,
+        health_probe_bind_address: ProbeAddress = ":8081",
+        metrics_bind_address: MetricsAddress = ":8080",
+        zap_log_level: LogLevel = "info",
+    ) -> None:
+        from application_connector.fleet.processes import run_hub, run_syncer
+        from application_connector.runtime.process import Flags, start
+
+        addresses = health_probe_bind_address, metrics_bind_address
+        flags = Flags(kubeconfig, context, *addresses, zap_log_level, leader_elect)
+        start(run_hub if name == "hub" else run_syncer, flags)
 
 
 def from_go_spelling(arguments: list[str]) -> list[str]:

@@ -5,12 +5,7 @@ import logging
 from collections.abc import Awaitable, Callable, Collection, Iterable
 from dataclasses import replace
 
-from application_connector.engine.apply import (
-    carry_out,
-    delete,
-    remove_finalizers,
-    terminating,
-)
+from application_connector.engine.apply import carry_out, delete, remove_finalizers, terminating
 from application_connector.engine.changeset import Action, ChangeSet, ChangeSetEntry
 from application_connector.engine.drift_backoff import DriftBackoff
 from application_connector.engine.ownership import Owner

@@ -20,10 +20,8 @@ class FleetMetrics:
         self._contact_at = time.monotonic()
         name, labels = f"{_PREFIX}operations_total", ("direction", "operation")
         self._operations = Counter(name, "Writes, by direction.", labels, registry=self.registry)
-        self._clusters = self._gauge("clusters", "Clusters by state; a syncer counts only its own.", "state")
-        self._items = self._gauge(
-            "items", "A syncer's settings, Applications and Secrets, by state.", "state"
-        )
+        self.clusters = self._gauge("clusters", "Clusters by state; a syncer counts only its own.", "state")
+        self.items = self._gauge("items", "A syncer's settings, Applications and Secrets, by state.", "state")
         self._gauge(
             "seconds_since_hub_contact", "Since the hub last granted a request, or the start."
         ).set_function(lambda: time.monotonic() - self._contact_at)
@@ -36,17 +34,11 @@ class FleetMetrics:
         if 200 <= status < 300:
             self._contact_at = time.monotonic()
 
-    def show_clusters(self, by_state: Mapping[str, int]) -> None:
-        _replace(self._clusters, by_state)
-
-    def show_items(self, by_state: Mapping[str, int]) -> None:
-        _replace(self._items, by_state)
-
     def _gauge(self, name: str, text: str, *labels: str) -> Gauge:
         return Gauge(_PREFIX + name, text, labels, registry=self.registry)
 
 
-def _replace(gauge: Gauge, counts: Mapping[str, int]) -> None:
+def set_counts(gauge: Gauge, counts: Mapping[str, int]) -> None:
     gauge.clear()
     for state, count in counts.items():
         gauge.labels(state).set(count)

@@ -2,8 +2,7 @@
 
 from collections import defaultdict
 from contextlib import suppress
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
+from datetime import datetime
 
 from pydantic import ValidationError
 
@@ -14,7 +13,7 @@ from application_connector.fleet.members import SILENT, Member, members
 from application_connector.fleet.models import Counts, ItemState, PolicySpec, RolloutState
 from application_connector.fleet.setup.installing import require_hub
 from application_connector.kube import kinds
-from application_connector.kube.client import Client
+from application_connector.kube.client import Client, Objects
 from application_connector.kube.objects import Object, Ref, dig, pick
 
 PENDING = "Pending"
@@ -68,26 +67,22 @@ class Overview(Model):
 
 async def read_overview(hub: Client) -> Overview:
     await require_hub(hub)
-    policies, records = await hub.list(names.POLICY, names.HUB_NAMESPACE), await hub.list(names.CLUSTER)
+    policies, clusters = await hub.list(names.POLICY, names.HUB_NAMESPACE), await hub.list(names.CLUSTER)
     assignments = [
         each | {"spec": {"revision": each["spec"]["revision"]}}  # Their content could fill the memory.
         async for page in hub.pages(names.ASSIGNMENT, size=100)
         for each in page["items"]
     ]
-    now = await _hubs_time(hub)
+    now = await hub.server_time()
     heartbeats = await hub.list(kinds.LEASE, fields=f"metadata.name={names.HEARTBEAT}")
-    return overview(policies, records, assignments, heartbeats, now)
+    return overview(policies, clusters, assignments, heartbeats, now)
 
 
 def overview(
-    policies: list[Object],
-    records: list[Object],
-    assignments: list[Object],
-    heartbeats: list[Object],
-    now: datetime,
+    policies: Objects, clusters: Objects, assignments: Objects, heartbeats: Objects, now: datetime
 ) -> Overview:
-    fleet = members(records, heartbeats, now)
-    versions = {Ref.of(each).name: dig(each, "status", "version") for each in records}
+    fleet = members(clusters, heartbeats, now)
+    versions = {Ref.of(each).name: dig(each, "status", "version") for each in clusters}
     given: dict[str, dict[str, Object]] = defaultdict(dict)
     for each in assignments:
         given[Ref.of(each).namespace][Ref.of(each).name] = each
@@ -139,10 +134,3 @@ def _policy_row(policy: Object, fleet: list[Member], given: dict[str, dict[str, 
         ],
         problems=status.get("problems", []),
     )
-
-
-async def _hubs_time(hub: Client) -> datetime:
-    """Heartbeats carry the hub's time, so a wrong clock here must not make a cluster look silent."""
-    async with hub.open("GET", "/version") as response:
-        date = response.headers.get("Date")
-    return parsedate_to_datetime(date) if date else datetime.now(UTC)

@@ -7,6 +7,8 @@ import ssl
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
 from typing import Any, Protocol, Self
 
 import aiohttp
@@ -117,6 +119,12 @@ class Client:
             query["continue"] = page["metadata"].get("continue")
             if not query["continue"]:
                 return
+
+    async def server_time(self) -> datetime:
+        """By the API server's clock, which stamps Leases; the local one may be off."""
+        async with self.open("GET", "/version") as response:
+            date = response.headers.get("Date")
+        return parsedate_to_datetime(date).astimezone(UTC) if date else datetime.now(UTC)
 
     async def apply(
         self, obj: Object, *, subresource: str = "", dry_run: bool = False, field_manager: str = ""

@@ -20,12 +20,7 @@ from application_connector.kube.objects import (
     timestamp,
 )
 from application_connector.sandbox import pki
-from application_connector.sandbox.simulator import (
-    ANNOTATION_PREFIX,
-    Simulator,
-    new_condition,
-    raise_first,
-)
+from application_connector.sandbox.simulator import ANNOTATION_PREFIX, Simulator, new_condition, raise_first
 from application_connector.sandbox.stand_ins import CERTIFICATE, CLUSTER_ISSUER, GARDENER_CERTIFICATE, ISSUER
 
 CLUSTER_ISSUER_NAMESPACE = "cert-manager"

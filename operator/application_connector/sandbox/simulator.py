@@ -46,11 +46,10 @@ class Simulator(ABC):
                 await changed.wait()
 
 
-def raise_first(outcomes: list[BaseException | None]) -> None:
+def raise_first(results: list[BaseException | None]) -> None:
     """For the results of a gather, in which one object's trouble must not hold up the others."""
-    for outcome in outcomes:
-        if outcome:
-            raise outcome
+    if error := next(filter(None, results), None):
+        raise error
 
 
 def new_condition(obj: Object, type_: str, holds: bool, **details: object) -> Object:

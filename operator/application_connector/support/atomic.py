@@ -16,7 +16,7 @@ def write_atomically(path: Path) -> Iterator[BinaryIO]:
 
     An unwritable place fails on entry, so enter before long work.
     """
-    with _explaining(path):
+    try:
         target = Path(os.path.realpath(path))
         if target.exists() and not target.is_file():
             # The rename would replace a device or a pipe, rather than write to it.
@@ -30,17 +30,10 @@ def write_atomically(path: Path) -> Iterator[BinaryIO]:
             Path(draft).replace(target)
         finally:
             Path(draft).unlink(missing_ok=True)
-    _persist_rename(target.parent)
-
-
-@contextmanager
-def _explaining(path: Path) -> Iterator[None]:
-    try:
-        yield
     except OSError as error:
-        raise ExplainedError(
-            f"Cannot write {path} ({error.strerror or error}); choose another place"
-        ) from error
+        cause = error.strerror or error
+        raise ExplainedError(f"Cannot write {path} ({cause}); choose another place") from error
+    _persist_rename(target.parent)
 
 
 def _persist_rename(folder: Path) -> None:

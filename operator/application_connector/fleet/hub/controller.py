@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import math
+import sys
 import time
 from collections import Counter, defaultdict
 from collections.abc import Awaitable, Callable, Iterable
@@ -15,15 +16,14 @@ from application_connector.fleet import names
 from application_connector.fleet.hub.assignments import is_released
 from application_connector.fleet.hub.planning import MOST_PROBLEMS, plan_deletion, plan_policy
 from application_connector.fleet.hub.secret_copies import SecretCopies, Sources
-from application_connector.fleet.hub.trimming import trim_assignment, trim_cluster
-from application_connector.fleet.members import Member, is_answered, members, shorten
-from application_connector.fleet.metrics import DOWN, UP, FleetMetrics
-from application_connector.fleet.models import PolicyStatus, RolloutState
+from application_connector.fleet.members import HARMLESS_STATES, Member, is_answered, members, shorten
+from application_connector.fleet.metrics import DOWN, UP, FleetMetrics, set_counts
+from application_connector.fleet.models import ItemState, PolicyStatus, RolloutState
 from application_connector.kube import kinds
 from application_connector.kube.cache import Cache
 from application_connector.kube.client import Client
 from application_connector.kube.errors import ConflictError, KubeError, NotFoundError
-from application_connector.kube.objects import Object, Ref, by_name, dig, is_terminating
+from application_connector.kube.objects import Object, Ref, by_name, dig, is_terminating, omit, pick
 from application_connector.kube.watch import Scope
 from application_connector.runtime.loop import Result
 
@@ -58,7 +58,7 @@ class Controller:
         heartbeats = [*(await self._beats.by_ref(Scope(kinds.LEASE, name=names.HEARTBEAT))).values()]
         secrets = by_name(await self._cache.list(kinds.SECRET, names.HUB_NAMESPACE))
         fleet = members(clusters, heartbeats, datetime.now(UTC))
-        self._metrics.show_clusters(Counter(member.state for member in fleet))
+        set_counts(self._metrics.clusters, Counter(member.state for member in fleet))
 
         by_policy: dict[str, dict[str, Object]] = defaultdict(dict)
         for each in await self._cache.list(names.ASSIGNMENT):
@@ -189,6 +189,28 @@ async def _each(work: Iterable[tuple[object, Callable[[], Awaitable[None]]]]) ->
 
 
 def trim(scope: Scope, obj: Object) -> Object:
+    """Cuts a watched object down to what the controller decides on, so that a large fleet fits in RAM."""
     if scope.kind == names.ASSIGNMENT:
         return trim_assignment(obj)
-    return trim_cluster(obj) if scope.kind == names.CLUSTER else obj
+    return _lean(obj) | {"status": _shortened(obj.get("status", {}))} if scope.kind == names.CLUSTER else obj
+
+
+def trim_assignment(assignment: Object) -> Object:
+    spec = omit(assignment["spec"], "settings", "applications")
+    # Every cluster has the same items.
+    spec["ids"] = {sys.intern(item): sys.intern(id_) for item, id_ in spec.get("ids", {}).items()}
+    status = assignment.get("status", {})
+    items = status.get("items", [])
+    failed = [item for item in items if item["state"] not in HARMLESS_STATES]
+    overridden = [item for item in items if item["state"] == ItemState.OVERRIDDEN]
+    notable = [_shortened(item) for item in failed[:1] + overridden[:1]]
+    return _lean(assignment) | {"spec": spec, "status": _shortened(status) | {"items": notable}}
+
+
+def _lean(obj: Object) -> Object:
+    metadata = pick(obj["metadata"], "name", "namespace", "uid", "resourceVersion", "generation", "labels")
+    return obj | {"metadata": metadata}
+
+
+def _shortened(block: Object) -> Object:
+    return {key: shorten(value) if isinstance(value, str) else value for key, value in block.items()}

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import Self
 
 from application_connector.api.durations import whole_seconds
 from application_connector.fleet.items import digest
@@ -22,9 +23,7 @@ class SelectedCluster:
     reports_ready: bool
 
     @classmethod
-    def of(
-        cls, member: Member, rollout: RolloutSpec, assignment: Object | None, revision: str
-    ) -> "SelectedCluster":
+    def of(cls, member: Member, rollout: RolloutSpec, assignment: Object | None, revision: str) -> Self:
         waves = (number for number, wave in enumerate(rollout.waves, 1) if wave.matches(member.labels))
         wave = next(waves, len(rollout.waves) + 1)
         if assignment is None or assignment["spec"]["revision"] != revision or not is_answered(assignment):

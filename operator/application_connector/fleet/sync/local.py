@@ -11,7 +11,7 @@ from application_connector.engine.drift_backoff import DriftBackoff
 from application_connector.fleet import names
 from application_connector.fleet.enrolment import Enrolment
 from application_connector.fleet.items import APPLICATION, SECRET, SETTING, of_kind
-from application_connector.fleet.metrics import FleetMetrics
+from application_connector.fleet.metrics import FleetMetrics, set_counts
 from application_connector.fleet.models import ItemState
 from application_connector.fleet.sync.accepted import (
     APPLIED,
@@ -78,7 +78,7 @@ class Local:
         await self._store.finish(
             {name: each for name, each in policies.items() if not unfinished & {*each.doomed, *each.items}}
         )
-        self._metrics.show_items(Counter(result.state for result in results.values()))
+        set_counts(self._metrics.items, Counter(result.state for result in results.values()))
         has_failures = any(result.state == ItemState.FAILED for result in results.values())
         applied = Applied(policies, won, results, await self._served())
         return applied, Result(has_failures, self._backoff.next_turn_in())

@@ -10,7 +10,7 @@ from pydantic import PositiveFloat
 from application_connector.errors import ExplainedError, sentence
 from application_connector.fleet import names
 from application_connector.fleet.enrolment import Enrolment, HubCredentials, request_token
-from application_connector.fleet.metrics import UP, FleetMetrics
+from application_connector.fleet.metrics import UP, FleetMetrics, set_counts
 from application_connector.fleet.sync.link import Link
 from application_connector.fleet.sync.local import Applied, Local, trim
 from application_connector.fleet.sync.reporting import module_state
@@ -70,7 +70,7 @@ class Syncer:
         except Exception:
             self._applied = None
             raise
-        self._metrics.show_clusters({module_state(self._applied.resource): 1})
+        set_counts(self._metrics.clusters, {module_state(self._applied.resource): 1})
         await self._cache.drop_unused()
         self._link_loop.wake()
         return result

@@ -85,10 +85,7 @@ def _judge_secrets(entry: Object, secrets: Secrets) -> Iterator[CheckResult]:
         if name in secrets:
             yield from _judge_parameters(secrets[name])
         else:
-            yield problem(
-                f"{refs.module_secret(name)} does not exist",
-                "create it, or remove requestParametersSecretName",
-            )
+            yield _missing(name, "create it, or remove requestParametersSecretName")
 
 
 def _judge_credentials(credentials: Object, secrets: Secrets) -> Iterator[CheckResult]:
@@ -103,14 +100,10 @@ def _judge_credentials(credentials: Object, secrets: Secrets) -> Iterator[CheckR
     if not name:
         yield problem(f"its {type_} credentials name no Secret", "set credentials.secretName")
     elif name not in secrets:
-        yield problem(
-            f"{refs.module_secret(name)} does not exist", f"create it with the keys {listing(keys)}"
-        )
+        yield _missing(name, f"create it with the keys {listing(keys)}")
     elif missing := [key for key in keys if not dig(secrets[name], "data", key)]:
-        yield problem(
-            f"{refs.module_secret(name)} lacks {listing(missing)}",
-            f"give it {listing(keys)}, as {type_} needs",
-        )
+        remedy = f"give it {listing(keys)}, as {type_} needs"
+        yield problem(f"{refs.module_secret(name)} lacks {listing(missing)}", remedy)
     if type_ in _OAUTH_TYPES:
         if not credentials.get("authenticationUrl"):
             yield problem(f"its {type_} credentials have no token URL", "set credentials.authenticationUrl")

@@ -11,14 +11,7 @@ from application_connector.lifecycle.tls.plan import plan_tls
 from application_connector.lifecycle.tls.secrets import ca_of, check_secret
 from application_connector.lifecycle.trust.client_ca import client_ca_condition
 from application_connector.support.diagnose.context import CheckContext
-from application_connector.support.diagnose.results import (
-    CheckResult,
-    CheckResults,
-    Level,
-    from_condition,
-    needs,
-    problem,
-)
+from application_connector.support.diagnose.results import CheckResults, from_condition, needs, problem
 
 
 async def check_certificate(context: CheckContext) -> CheckResults:
@@ -50,7 +43,7 @@ async def check_client_ca(context: CheckContext) -> CheckResults:
         condition = client_ca_condition(served, secrets)
         trusts_the_servers_ca = secrets[own] is None and bool(ca_of(secrets[served]))
     if condition.reason == Reason.CLIENT_CA_MISSING and (trusts_the_servers_ca or await context.is_in_use()):
-        yield CheckResult(Level.PROBLEM, condition.message)
+        yield problem(condition.message)
     else:
         yield from_condition(condition)
 

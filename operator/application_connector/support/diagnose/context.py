@@ -3,12 +3,10 @@
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
 
 from application_connector import refs
 from application_connector.api import names
 from application_connector.api.spec import InvalidSpecError, Spec, parse_spec
-from application_connector.kube.client import Client
 from application_connector.kube.errors import KubeError
 from application_connector.kube.objects import Object, Ref, dig
 from application_connector.lifecycle.dependencies import domain_in_use
@@ -65,12 +63,7 @@ async def check_context(reader: CachedReader) -> CheckContext:
     resource, spec = await find_served(reader.client), None
     with suppress(InvalidSpecError):
         spec = parse_spec(resource.get("spec")) if resource else None
-    return CheckContext(reader, resource, spec, await gather_facts(reader), await _server_time(reader.client))
-
-
-async def _server_time(client: Client) -> datetime:
-    """A Lease lasts seconds, and a laptop's clock can be off by more."""
-    with suppress(KubeError, KeyError, ValueError):
-        async with client.open("GET", "/version") as response:
-            return parsedate_to_datetime(response.headers["Date"]).astimezone(UTC)
-    return datetime.now(UTC)
+    facts, now = await gather_facts(reader), datetime.now(UTC)
+    with suppress(KubeError, ValueError):
+        now = await reader.client.server_time()
+    return CheckContext(reader, resource, spec, facts, now)

@@ -8,14 +8,7 @@ from application_connector.kube.objects import Object, dig
 from application_connector.lifecycle.tls.secrets import when
 from application_connector.support.diagnose.context import CheckContext
 from application_connector.support.diagnose.manager import lease_lapse
-from application_connector.support.diagnose.results import (
-    CheckResult,
-    CheckResults,
-    Level,
-    needs,
-    ok,
-    problem,
-)
+from application_connector.support.diagnose.results import CheckResults, needs, ok, problem
 
 SYNCER = kinds.DEPLOYMENT.named(names.SYNCER, names.SYNC_NAMESPACE)
 
@@ -30,7 +23,7 @@ async def check_fleet(context: CheckContext) -> CheckResults:
     try:
         enrolment = Enrolment.from_secret(secret)
     except ExplainedError as error:
-        yield CheckResult(Level.PROBLEM, sentence(error))
+        yield problem(sentence(error))
         return
     if enrolment.token.expires_at < context.now:
         yield problem(f"The token for the hub expired on {when(enrolment.token.expires_at)}", "join again")
@@ -42,8 +35,7 @@ async def check_fleet(context: CheckContext) -> CheckResults:
     elif not link:
         yield needs("the syncer's first attempt to reach the hub")
     elif link.get("problem"):
-        message = f"The syncer has had no word with the hub since {link.get('since')}: {link['problem']}"
-        yield CheckResult(Level.PROBLEM, message)
+        yield problem(f"The syncer has had no word with the hub since {link.get('since')}: {link['problem']}")
     else:
         yield ok(
             f"In touch with {enrolment.server} as {enrolment.cluster}; `fleet status` there shows each item"

@@ -2,13 +2,7 @@
 
 from application_connector.api import names
 from application_connector.kube import kinds
-from application_connector.kube.objects import (
-    Object,
-    dig,
-    is_condition_true,
-    is_terminating,
-    selector,
-)
+from application_connector.kube.objects import Object, dig, is_condition_true, is_terminating, selector
 from application_connector.lifecycle.dependencies import istio_condition
 from application_connector.support.diagnose.context import CheckContext, istio_objects
 from application_connector.support.diagnose.results import CheckResults, from_condition, ok, problem

@@ -12,9 +12,7 @@ from application_connector.lifecycle.election import elect, why_not_served
 from application_connector.lifecycle.inventory import NewerInventoryError
 from application_connector.support.diagnose.context import CheckContext
 from application_connector.support.diagnose.results import (
-    CheckResult,
     CheckResults,
-    Level,
     from_condition,
     needs,
     note,
@@ -28,9 +26,7 @@ _SUMMARIES = (ConditionType.READY, ConditionType.INSTALLED)
 async def check_resource(context: CheckContext) -> CheckResults:
     resource = context.resource
     for other in elect(await context.reader.list(refs.CONNECTOR))[1]:
-        yield CheckResult(
-            Level.PROBLEM, f"{Ref.of(other)} is ignored. {why_not_served(other, resource).message}"
-        )
+        yield problem(f"{Ref.of(other)} is ignored. {why_not_served(other, resource).message}")
     if resource is None:
         yield problem(f"There is no {names.KIND} in {names.NAMESPACE}", "create one; it needs no spec")
         return
@@ -40,7 +36,7 @@ async def check_resource(context: CheckContext) -> CheckResults:
         spec = parse_spec(resource.get("spec"))
         await context.inventory()
     except (InvalidSpecError, NewerInventoryError) as error:
-        yield CheckResult(Level.PROBLEM, sentence(error))
+        yield problem(sentence(error))
         return
 
     if is_terminating(resource):
@@ -50,7 +46,7 @@ async def check_resource(context: CheckContext) -> CheckResults:
     elif dig(resource, "status", "observedGeneration") != resource["metadata"]["generation"]:
         yield problem(f"No operator has acted on the latest spec of {ref}", "see that one is leading")
     elif failure := _failure_to_apply(resource):
-        yield CheckResult(Level.PROBLEM, failure)
+        yield problem(failure)
     else:
         yield ok(f"{ref} is valid, and the operator has acted on it")
 

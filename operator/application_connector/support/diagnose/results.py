@@ -27,8 +27,9 @@ class CheckResult:
 CheckResults = AsyncIterator[CheckResult]
 
 
-def problem(cause: str, remedy: str) -> CheckResult:
-    return CheckResult(Level.PROBLEM, sentence(f"{cause}; {remedy}"))
+def problem(cause: str, remedy: str = "") -> CheckResult:
+    """Without a remedy, `cause` is a finished message that has its own."""
+    return CheckResult(Level.PROBLEM, sentence(f"{cause}; {remedy}") if remedy else cause)
 
 
 def note(message: str) -> CheckResult:
