@@ -1,4 +1,4 @@
-"""Words pydantic's findings for the person who wrote the resource."""
+"""Rewords pydantic's errors for the person who wrote the resource."""
 
 import difflib
 import json

@@ -12,7 +12,7 @@ from application_connector.catalog.records import records_of
 from application_connector.kube.objects import Object
 
 _CHUNK_BYTES = 448 * 1024
-_REMEMBERED_ANSWERS = 8
+_CACHED_ANSWERS = 8
 
 
 class Query(NamedTuple):
@@ -67,7 +67,7 @@ class Answer:
         self._digest = digest
         self.size = sum(map(len, self._parts))
         self.joined: dict[tuple[int, int], bytes] | None = None
-        """The chunks that have been sent, for as long as keeping them is worth a copy of the body."""
+        """A cache of the chunks sent. None turns it off, since it costs a copy of the body."""
 
     @cached_property
     def etag(self) -> str:
@@ -112,10 +112,10 @@ class Snapshot:
         if query.application:
             block = self.blocks.get(query.application)
             return Answer(block.select(query) if block else ())
-        # These may be as large as the catalog, so the latest are remembered.
+        # These may be as large as the catalog, so only the latest few are cached.
         answer = self._answers.pop(query, None) or self._search(query)
         self._answers[query] = answer
-        if len(self._answers) > _REMEMBERED_ANSWERS:
+        if len(self._answers) > _CACHED_ANSWERS:
             del self._answers[next(iter(self._answers))]
         return answer
 

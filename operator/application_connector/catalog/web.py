@@ -108,7 +108,7 @@ async def _send(
 
 
 def _bounded(chunks: Iterable[bytes]) -> Iterator[memoryview]:
-    """What a client has not taken of a write is copied for it, and has to go within the time limit."""
+    """Caps each write, since what a slow client has not read is buffered and must drain in time."""
     for chunk in chunks:
         for start in range(0, len(chunk), _LARGEST_WRITE):
             yield memoryview(chunk)[start : start + _LARGEST_WRITE]

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from application_connector.cli.options import FINDING, Context, Kubeconfig, Output, ReportFormat
+from application_connector.cli.options import NOT_OK, Context, Kubeconfig, Output, ReportFormat
 from application_connector.cli.terminal import print_json, progress, show, with_cluster
 from application_connector.errors import ExplainedError
 
@@ -98,4 +98,4 @@ def restore(
     else:
         show(*restore_lines(header, steps, notes, dry_run=dry_run))
     if any(step.is_left_undone for step in steps):
-        raise typer.Exit(FINDING)
+        raise typer.Exit(NOT_OK)

@@ -2,7 +2,7 @@
 
 import typer
 
-from application_connector.cli.options import FINDING, Context, Kubeconfig, Output, ReportFormat
+from application_connector.cli.options import NOT_OK, Context, Kubeconfig, Output, ReportFormat
 from application_connector.cli.terminal import print_json, progress, show, with_cluster
 
 
@@ -20,4 +20,4 @@ def diagnose(
     else:
         show(diagnosis_screen(diagnosis))
     if diagnosis.count(Level.PROBLEM):
-        raise typer.Exit(FINDING)
+        raise typer.Exit(NOT_OK)

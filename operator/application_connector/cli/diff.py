@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from application_connector.cli.options import FINDING, Context, Kubeconfig, Output, ReportFormat
+from application_connector.cli.options import NOT_OK, Context, Kubeconfig, Output, ReportFormat
 from application_connector.cli.render import find_helm
 from application_connector.cli.terminal import console, print_json, with_cluster
 
@@ -35,4 +35,4 @@ def diff(
     else:
         console().print(*as_text(difference), sep="\n", soft_wrap=True)
     if difference.changes or difference.has_problems:
-        raise typer.Exit(FINDING)
+        raise typer.Exit(NOT_OK)

@@ -43,11 +43,11 @@ class UnreadableError(Exception):
     """Its text is a clause with cause and remedy, to follow the file's name."""
 
 
-class _Loader(yaml.CBaseLoader):
+class _StructureLoader(yaml.CBaseLoader):
     """Tags every unquoted scalar alike, and leaves its meaning to `_scalar`."""
 
 
-_Loader.add_implicit_resolver(_UNQUOTED, re.compile(""), None)
+_StructureLoader.add_implicit_resolver(_UNQUOTED, re.compile(""), None)
 
 
 def parse_documents(text: str) -> list[Any]:
@@ -92,7 +92,7 @@ def _yaml_documents(text: str) -> list[Any]:
     try:
         _check_events(text)
         builder = _Builder()
-        return [builder.value(node) for node in yaml.compose_all(text, _Loader)]
+        return [builder.value(node) for node in yaml.compose_all(text, _StructureLoader)]
     except yaml.MarkedYAMLError as error:
         if "nesting depth" in str(error.problem):  # A newer libyaml looks ahead and gives up before we do.
             raise UnreadableError(_TOO_DEEP) from error
@@ -115,7 +115,7 @@ def _syntax_mistake(error: yaml.MarkedYAMLError, text: str) -> str:
 def _check_events(text: str) -> None:
     """libyaml composes by recursion in C, so too deep a file would crash the process."""
     depth = 0
-    for count, event in enumerate(yaml.parse(text, _Loader)):
+    for count, event in enumerate(yaml.parse(text, _StructureLoader)):
         depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
         if depth > _MAX_DEPTH:
             raise UnreadableError(_TOO_DEEP)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from application_connector.cli.options import FINDING, Context, Kubeconfig, Output, ReportFormat
+from application_connector.cli.options import NOT_OK, Context, Kubeconfig, Output, ReportFormat
 from application_connector.cli.run import add_fleet_process
 from application_connector.cli.terminal import print_json, show, with_cluster
 
@@ -104,7 +104,7 @@ def status(
     else:
         show(fleet_screen(fleet))
     if fleet.needs_attention:
-        raise typer.Exit(FINDING)
+        raise typer.Exit(NOT_OK)
 
 
 add_fleet_process(app, "hub", "Run the controller on the hub.")

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-FINDING = 1
+NOT_OK = 1
 COULD_NOT_RUN = 2
 
 

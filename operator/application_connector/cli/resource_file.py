@@ -19,7 +19,7 @@ from application_connector.kube.objects import Object, dig
 _STDIN = Path("-")
 
 
-class _Metadata(Block):
+class _ObjectMeta(Block):
     name: str | None = None
     namespace: str | None = None
     labels: dict[str, str | None] | None = None
@@ -42,7 +42,7 @@ class _Envelope(Block):
 
     api_version: Literal["operator.kyma-project.io/v1alpha1"]
     kind: str
-    metadata: _Metadata | None = None
+    metadata: _ObjectMeta | None = None
     spec: SkipValidation[Spec | None] = None
     status: Any = None
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from application_connector.cli.options import FINDING
+from application_connector.cli.options import NOT_OK
 from application_connector.errors import ExplainedError
 
 
@@ -42,4 +42,4 @@ def sandbox(
         if once:
             raise
     else:
-        raise typer.Exit(0 if is_ready else FINDING)
+        raise typer.Exit(0 if is_ready else NOT_OK)

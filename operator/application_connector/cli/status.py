@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from application_connector.cli.options import FINDING, Context, Kubeconfig, Output, ReportFormat
+from application_connector.cli.options import NOT_OK, Context, Kubeconfig, Output, ReportFormat
 from application_connector.cli.terminal import console, print_json, show, with_cluster
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ def status(
     else:
         show(status_screen(resource, datetime.now(UTC)))
     if not is_ready(resource):
-        raise typer.Exit(FINDING)
+        raise typer.Exit(NOT_OK)
 
 
 async def _follow(client: "Client", output: ReportFormat) -> None:

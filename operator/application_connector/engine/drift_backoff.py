@@ -1,4 +1,4 @@
-"""Notices when something keeps undoing our repairs, and slows the fight down."""
+"""Backs off from an object when something keeps undoing our repairs, to avoid a write loop."""
 
 import time
 from collections.abc import Callable
@@ -18,43 +18,47 @@ _FIRST_PAUSE, _LONGEST_PAUSE = 2.0, 300.0
 
 
 @dataclass
-class _Fight:
+class _Conflict:
     rounds: int = 0
     pause: float = 0
     resume_at: float = 0
-    rivals: tuple[str, ...] = ()
+    editors: tuple[str, ...] = ()
 
 
 class DriftBackoff:
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
         self._clock = clock
-        self._fights: dict[Ref, _Fight] = {}
+        self._conflicts: dict[Ref, _Conflict] = {}
 
     def record_repair(self, ref: Ref, editors: tuple[str, ...]) -> None:
-        fight = self._current().setdefault(ref, _Fight())
-        fight.rounds += 1
-        fight.rivals = editors
+        conflict = self._current().setdefault(ref, _Conflict())
+        conflict.rounds += 1
+        conflict.editors = editors
         is_controller = not all(map(is_person, editors))
-        if fight.rounds >= (_ROUNDS_WITH_A_CONTROLLER if is_controller else _ROUNDS_WITH_OTHERS):
-            fight.pause = min(fight.pause * 2 or _FIRST_PAUSE, _LONGEST_PAUSE)
-        fight.resume_at = self._clock() + fight.pause
+        if conflict.rounds >= (_ROUNDS_WITH_A_CONTROLLER if is_controller else _ROUNDS_WITH_OTHERS):
+            conflict.pause = min(conflict.pause * 2 or _FIRST_PAUSE, _LONGEST_PAUSE)
+        conflict.resume_at = self._clock() + conflict.pause
 
     def is_paused(self, ref: Ref) -> bool:
-        return ref in self._fights and self._clock() < self._fights[ref].resume_at
+        return ref in self._conflicts and self._clock() < self._conflicts[ref].resume_at
 
     def contested(self) -> Contested:
-        return {ref: fight.rivals for ref, fight in self._current().items() if fight.pause}
+        return {ref: conflict.editors for ref, conflict in self._current().items() if conflict.pause}
 
     def next_turn_in(self) -> float | None:
-        """Seconds until a pause ends, or a fight counts as over."""
+        """Seconds until a pause ends, or a conflict counts as over."""
         now = self._clock()
-        fights = [fight for fight in self._current().values() if fight.pause]
-        turns = [at for fight in fights for at in (fight.resume_at, fight.resume_at + _CALM_SECONDS)]
+        conflicts = [conflict for conflict in self._current().values() if conflict.pause]
+        turns = [
+            at for conflict in conflicts for at in (conflict.resume_at, conflict.resume_at + _CALM_SECONDS)
+        ]
         return min((at - now for at in turns if at > now), default=None)
 
-    def _current(self) -> dict[Ref, _Fight]:
+    def _current(self) -> dict[Ref, _Conflict]:
         now = self._clock()
-        self._fights = {
-            ref: fight for ref, fight in self._fights.items() if now < fight.resume_at + _CALM_SECONDS
+        self._conflicts = {
+            ref: conflict
+            for ref, conflict in self._conflicts.items()
+            if now < conflict.resume_at + _CALM_SECONDS
         }
-        return self._fights
+        return self._conflicts

@@ -49,7 +49,7 @@ class _Settled:
 
 
 class Planner:
-    """Remembers what each object last settled as, which tells drift from a new desired state."""
+    """Caches the result of each object's last apply, to tell drift from a new desired state."""
 
     def __init__(self, manager: str, obsolete_finalizers: Collection[str] = ()) -> None:
         self._manager = manager
@@ -88,7 +88,7 @@ class Planner:
         return self._obsolete_finalizers.intersection(live["metadata"].get("finalizers", []))
 
     def _compare(
-        self, desired: Object, live: Object | None, floor: int | None, kept: Collection[Path]
+        self, desired: Object, live: Object | None, floor: int | None, preserved: Collection[Path]
     ) -> Change | None:
         settled = self._settled.get(Ref.of(desired))
         if settled and settled.desired != desired:
@@ -98,7 +98,7 @@ class Planner:
 
         view = applied_view(live, self._manager)
         is_as_applied = view == content(desired) or (settled is not None and view == settled.view)
-        spared = frozenset({*kept, REPLICAS} if floor else kept)
+        spared = frozenset({*preserved, REPLICAS} if floor else preserved)
         added = added_by_hand(live, desired, spared)
         revive_to = floor if dig(live, "spec", "replicas") == 0 else None
         is_going = is_terminating(live) or is_wrongly_headless(desired, live)

@@ -55,7 +55,7 @@ def _is_about_the_object(error: ApiError) -> bool:
 async def _result(client: Client, change: Change) -> Object:
     if change.live is None:
         return await client.apply(change.desired, dry_run=True)
-    # Dry runs do not build on each other, so the steps that come before the apply are made up for after it.
+    # Dry runs do not build on each other, so what precedes a real apply is simulated on its result.
     patch = what_an_apply_cannot_do(change, change.live)
     desired = copy.deepcopy(change.desired)
     for field in patch:

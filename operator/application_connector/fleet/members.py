@@ -11,7 +11,7 @@ from application_connector.kube.objects import Object, dig
 
 SILENT = "Silent"
 _MODULE_STATES = (*State, "NotInstalled")
-# So a state that only a later release knows counts as a failure.
+# An allowlist, so that a state from a later release counts as a failure.
 HARMLESS_STATES = (ItemState.APPLIED, ItemState.OVERRIDDEN, ItemState.SHADOWED)
 _LONGEST_PROBLEM = 800
 _CLOCK_SKEW = timedelta(minutes=1)

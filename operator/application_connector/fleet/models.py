@@ -38,7 +38,7 @@ class Requirement(Block):
         ),
     )
 
-    def holds(self, labels: dict[str, str]) -> bool:
+    def matches(self, labels: dict[str, str]) -> bool:
         is_there = labels.get(self.key) in self.values if self.values else self.key in labels
         return is_there == (self.operator in ("In", "Exists"))
 
@@ -51,7 +51,7 @@ class Selector(Block):
 
     def matches(self, labels: dict[str, str]) -> bool:
         has_labels = self.match_labels.items() <= labels.items()
-        return has_labels and all(each.holds(labels) for each in self.match_expressions)
+        return has_labels and all(each.matches(labels) for each in self.match_expressions)
 
 
 class NamedApplication(Block):

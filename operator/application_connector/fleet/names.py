@@ -16,7 +16,7 @@ HUB_NAMESPACE = "connector-fleet"
 CLUSTER_NAMESPACE_PREFIX = "connector-cluster-"
 HUB_CONTROLLER = "connector-fleet-hub"
 HUB_LEASE = kinds.LEASE.named(HUB_CONTROLLER, HUB_NAMESPACE)
-# On a policy, so that its deletion is an act that the controller sees, and never just an absence.
+# Lets the controller see a policy's deletion, so that it never has to infer one from an absence.
 POLICY_FINALIZER = f"{GROUP}/release"
 HEARTBEAT = "connector-heartbeat"
 

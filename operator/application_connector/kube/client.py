@@ -54,7 +54,7 @@ class Client:
         self.field_manager = field_manager
         self._timeout = timeout
         self.before_write: Callable[[], None] = lambda: None
-        """Raises to hold a write back."""
+        """Called before each write, which it can prevent by raising."""
         self.on_answer: Callable[[str, int], None] = lambda method, status: None
         """Told of each request's HTTP status; 0 if there was none."""
         self.on_written: Callable[[Object], None] = lambda obj: None

@@ -73,12 +73,12 @@ def api_error(status: int, body: object) -> ApiError:
 
 def _without_values(message: str) -> str:
     """A refused value may be a credential, and the message goes into statuses, Events and logs."""
-    rest, kept = _MISTYPED.sub("", message), ""
+    rest, done = _MISTYPED.sub("", message), ""
     while found := _FIELD_ERROR.search(rest):
-        kept, rest = kept + rest[: found.end(1)], rest[found.end() :]
+        done, rest = done + rest[: found.end(1)], rest[found.end() :]
         end = _end_of_value(rest)
         rest = _without_repeats(rest[:end], rest[end:])
-    return _UNREADABLE.sub(rf"\1{_HIDDEN}", _LIST_KEY.sub(rf"\1{_HIDDEN}", kept + rest))
+    return _UNREADABLE.sub(rf"\1{_HIDDEN}", _LIST_KEY.sub(rf"\1{_HIDDEN}", done + rest))
 
 
 def _end_of_value(text: str) -> int:

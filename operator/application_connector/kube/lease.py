@@ -26,7 +26,7 @@ class Lease:
 
     def __init__(self, client: Client, ref: Ref, seconds: int = 15, *, owner: Ref | None = None) -> None:
         self._client, self._ref, self._seconds, self._owner = client, ref, seconds, owner
-        # A rival waits the whole duration; we stop a third earlier, which lets writes in flight land first.
+        # Others wait the whole duration; we stop a third earlier, which lets writes in flight land first.
         self._good_for = seconds * 2 / 3
         self._period = seconds * 2 / 15
         self._identity = f"{socket.gethostname()}_{uuid.uuid4()}"
@@ -58,7 +58,7 @@ class Lease:
             await self._release()
 
     async def _acquire(self) -> None:
-        while not await self._try_within(self._good_for):  # noqa: ASYNC110 - rivals are polled, as in client-go
+        while not await self._try_within(self._good_for):  # noqa: ASYNC110 - the Lease is polled, as in client-go
             await asyncio.sleep(self._period)
 
     async def _keep(self) -> None:
@@ -82,7 +82,7 @@ class Lease:
     async def _try(self) -> bool:
         lease, self._ours = self._ours or await self._client.get(self._ref), None
         spec: Object = lease.get("spec", {}) if lease else {}
-        if self._belongs_to_a_rival(lease):
+        if self._is_held_by_another(lease):
             self._held_until = -math.inf
             return False
 
@@ -118,7 +118,7 @@ class Lease:
         except (KubeError, TimeoutError) as error:
             logger.info("Cannot make the %s own the %s: %s", owner, self._ref, str(error) or "timed out")
 
-    def _belongs_to_a_rival(self, lease: Object | None) -> bool:
+    def _is_held_by_another(self, lease: Object | None) -> bool:
         # Clocks differ, so a claim ages from when we first saw it. Deleting the Lease does not end one.
         if lease and lease.get("spec", {}) != self._seen:
             self._seen, self._seen_at = lease.get("spec", {}), time.monotonic()

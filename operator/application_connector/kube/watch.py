@@ -171,7 +171,7 @@ class Watch:
         if not isinstance(error, UnreachableError):
             self.heard_at = time.monotonic()
         if was_live and isinstance(error, ApiError) and error.status == 410:
-            # Only our place in the history is gone: readers wait for the new listing.
+            # Only our resourceVersion has expired: readers wait for the new listing.
             return
         is_news = self.error is None if error else not was_live
         if error and is_news:

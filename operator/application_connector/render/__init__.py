@@ -1,1 +1,1 @@
-"""Spec and surroundings in, objects out. Never talks to a cluster."""
+"""A spec and a RenderContext in, objects out. Never talks to a cluster."""

@@ -113,6 +113,6 @@ class _TemplateCommand(Command):  # type: ignore[misc]
 
 def _complaint(error: Error) -> str:
     text = str(error).partition("Use --debug flag")[0]
-    # Notices may come first, and would crowd the reason out.
+    # Warnings may come first, and would crowd the reason out.
     text = re.split("^Error: ", text, maxsplit=1, flags=re.MULTILINE)[-1]
     return " ".join(text.split())[:500] or f"exit status {error.returncode}"

@@ -29,7 +29,7 @@ class PatchFailure:
 
 
 class _NotAppliedError(Exception):
-    """Reads on from the patch's name. It never shows a value, which may be a credential."""
+    """Its text follows the patch's name. It never shows a value, which may be a credential."""
 
 
 def aims_at(target: Target, ref: Ref) -> bool:

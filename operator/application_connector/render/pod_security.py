@@ -35,7 +35,7 @@ _PROFILES = ("RuntimeDefault", "Localhost")
 
 
 def violations(template: Object) -> Iterator[str]:
-    """Each reads on from "its pods have"."""
+    """Each completes the sentence "its pods would have ..."."""
     pod = template["spec"]
     shared = dig(pod, "securityContext", default={})
     yield from (field for field in ("hostNetwork", "hostPID", "hostIPC") if pod.get(field))

@@ -19,7 +19,7 @@ REMEMBERED_RENDERS = 4
 
 
 class Renderer:
-    """Remembers its last few results, so a pass in which nothing changed starts no process."""
+    """Caches its last few results, so a pass in which nothing changed starts no process."""
 
     def __init__(
         self, helm: Helm, default_images: DefaultImages | None = None, pull_secret: str = ""

@@ -52,18 +52,18 @@ def chart_values(
     }
 
 
-def _shared(images: Images, surroundings: RenderContext, pull_secret: str) -> Values:
+def _shared(images: Images, context: RenderContext, pull_secret: str) -> Values:
     pull_secrets = [*images.pull_secrets, pull_secret] if pull_secret else images.pull_secrets
     # Helm takes null as "delete this key", so what is missing is an empty string.
     return {
-        "domain": surroundings.domain or "",
+        "domain": context.domain or "",
         "labels": names.OWNER_LABELS,
-        "podAnnotations": {names.MESH_ANNOTATION: surroundings.mesh_id} if surroundings.mesh_id else {},
+        "podAnnotations": {names.MESH_ANNOTATION: context.mesh_id} if context.mesh_id else {},
         "images": images.to_wire() | {"pullSecrets": pull_secrets},
         "istio": {
-            "version": surroundings.istio_version or "",
-            "hasNamespace": surroundings.has_istio_namespace,
-            "credentialName": surroundings.credential_name,
+            "version": context.istio_version or "",
+            "hasNamespace": context.has_istio_namespace,
+            "credentialName": context.credential_name,
         },
     }
 
@@ -91,12 +91,12 @@ def _autoscaling(autoscaling: Autoscaling) -> Values:
     return autoscaling.to_wire() | {"minReplicas": autoscaling.fewest, "maxReplicas": autoscaling.most}
 
 
-def _runtime_agent(agent: RuntimeAgent, surroundings: RenderContext) -> Values:
+def _runtime_agent(agent: RuntimeAgent, context: RenderContext) -> Values:
     skip_verify = agent.skip_compass_tls_verify
     return {
-        "configured": surroundings.agent_configured,
+        "configured": context.agent_configured,
         "controllerSyncPeriod": at_least_a_second(agent.controller_sync_period),
         "minimalConfigSyncTime": at_least_a_second(agent.minimal_config_sync_time),
         "certValidityRenewalThreshold": agent.cert_validity_renewal_threshold,
-        "skipCompassTLSVerify": surroundings.adopted if skip_verify is None else skip_verify,
+        "skipCompassTLSVerify": context.adopted if skip_verify is None else skip_verify,
     }

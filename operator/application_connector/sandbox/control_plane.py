@@ -104,7 +104,7 @@ class ControlPlane:
         self._wait_until_served("/readyz")
 
     def kill_api_server(self) -> None:
-        # Asked politely, it would wait a minute for open watches.
+        # On SIGTERM, it would wait a minute for open watches.
         self.children.pop(self.programs.api_server.name).kill()
 
     def raise_if_broken(self) -> None:

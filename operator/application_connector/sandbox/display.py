@@ -61,7 +61,7 @@ class Display:
         self._began = time.monotonic()
 
     def show(self, connector: Object | None) -> None:
-        """Prints the conditions that have turned, and the state if it has."""
+        """Prints the conditions that have changed, and the state if it has."""
         status = (connector or {}).get("status", {})
         told: set[str] = set()
         # The summaries go last, and repeat the message of the part that decides them.

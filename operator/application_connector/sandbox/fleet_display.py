@@ -41,7 +41,7 @@ class FleetDisplay(Display):
         self._say((f"{name:<11}", "bold"), str(plane.kubeconfig))
 
     def show_fleet(self, fleet: Overview) -> None:
-        """Prints what has turned."""
+        """Prints what has changed."""
         for cluster in fleet.clusters:
             if cluster.heard_at:
                 self._turn(f"Cluster {cluster.name}", cluster.state, "", "")

@@ -172,10 +172,10 @@ async def _report(client: Client, certificate: Object, status: Object) -> None:
 
 
 def _cert_manager_status(certificate: Object, secret: Object | None, obstacle: Obstacle | None) -> Object:
-    def judged(type_: str, holds: bool, reason: str, message: str) -> Object:
+    def judged(type_: str, status: bool, reason: str, message: str) -> Object:
         details = {"reason": reason, "message": message}
         generation = certificate["metadata"]["generation"]
-        return new_condition(certificate, type_, holds, observedGeneration=generation, **details)
+        return new_condition(certificate, type_, status, observedGeneration=generation, **details)
 
     if not secret:
         ready = judged("Ready", False, "DoesNotExist", "The Secret has not been issued yet")

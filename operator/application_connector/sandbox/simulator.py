@@ -52,8 +52,8 @@ def raise_first(results: list[BaseException | None]) -> None:
         raise error
 
 
-def new_condition(obj: Object, type_: str, holds: bool, **details: object) -> Object:
-    """Keeps the time of the condition that it replaces, unless the status turns."""
+def new_condition(obj: Object, type_: str, status: bool, **details: object) -> Object:
+    """Keeps the time of the condition that it replaces, unless the status changes."""
     previous = condition(obj, type_)
-    since = previous.get("lastTransitionTime") if previous.get("status") == str(holds) else None
-    return {"type": type_, "status": str(holds), "lastTransitionTime": since or timestamp(), **details}
+    since = previous.get("lastTransitionTime") if previous.get("status") == str(status) else None
+    return {"type": type_, "status": str(status), "lastTransitionTime": since or timestamp(), **details}

@@ -1,4 +1,4 @@
-"""A Reader that asks the API server each question once, and remembers what it could not read."""
+"""A Reader that asks the API server each question once, and records what it could not read."""
 
 import asyncio
 from collections.abc import Callable, Coroutine, Hashable

@@ -32,7 +32,7 @@ FOLDER = "application-connector"
 LOG_LINES = 5000
 _LOG_SECONDS = 60
 _LOGS_AT_ONCE = 8
-_Dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
+_FastDumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
 
 
 @dataclass(frozen=True)
@@ -146,4 +146,4 @@ def _plain(diagnosis: Diagnosis) -> str:
 
 
 def _yaml(objects: list[Object]) -> str:
-    return yaml.dump_all(objects, Dumper=_Dumper, allow_unicode=True, width=10_000)
+    return yaml.dump_all(objects, Dumper=_FastDumper, allow_unicode=True, width=10_000)

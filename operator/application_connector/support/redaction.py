@@ -95,7 +95,7 @@ class Redactor:
         return self._field(value) if isinstance(value, str) else value
 
     def text(self, text: str) -> str:
-        # Values first, since a shape may take only the beginning of one, by which it is known.
+        # Known values first: they are found by their beginning, which a pattern might replace.
         text = self._known.replace(text, HIDDEN)
         for shape in _SHAPES:
             text = shape.sub(rf"\1{HIDDEN}", text)
@@ -118,11 +118,11 @@ def _datum(obj: Object, key: str, value: str | None, learn: Learn) -> str | None
         return HIDDEN
     if Ref.of(obj) == refs.INVENTORY and key == "memory":
         with suppress(ValueError, AttributeError, KeyError, TypeError):
-            memory = json.loads(value)
-            for kept in memory.get("kept", {}).values():
-                _walk(kept["values"], learn)
-                kept["values"] = _hide(kept["values"], learn)
-            return json.dumps(memory, indent=2)
+            state = json.loads(value)
+            for preserved in state.get("kept", {}).values():
+                _walk(preserved["values"], learn)
+                preserved["values"] = _hide(preserved["values"], learn)
+            return json.dumps(state, indent=2)
     return value if key in _HARMLESS_DATA else HIDDEN
 
 
@@ -225,4 +225,4 @@ def _parts(value: bytes) -> Iterator[bytes]:
 
 
 def _forget(value: bytes) -> None:
-    """For where nothing is to be learnt."""
+    """A `Learn` that discards the value."""

@@ -15,7 +15,7 @@ from application_connector.kube.objects import Object, Ref, dig, timestamp
 
 RELEASED = "released"
 _TICK = timedelta(microseconds=1)
-# For a cluster that stays away. The oldest are kept, since those are what it has.
+# Caps the removals queued for an offline cluster. The oldest stay, since it still has those items.
 MOST_REMOVALS = 2000
 
 

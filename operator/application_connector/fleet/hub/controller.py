@@ -31,9 +31,9 @@ logger = logging.getLogger(__name__)
 
 CONCURRENT_WRITES = 16
 _PAGE_SIZE = 50
-# Heartbeats wake nobody, or a large fleet would never let the controller rest. It looks this often.
+# Heartbeats trigger no pass, since a large fleet would cause them nonstop. They are polled instead.
 _TICK_SECONDS, _TICK_SECONDS_IN_A_SOAK = 5, 1
-# Reports do wake it, and merge in this pause: else each would cost a pass and a write of a policy's status.
+# The least gap between passes, so that a burst of reports costs one pass and one status write.
 _REST_SECONDS = 0.2
 
 
@@ -127,7 +127,7 @@ class Controller:
         return failures
 
     async def _is_being_dismantled(self) -> bool:
-        """A policy that goes with its namespace or its CRD says nothing of what clusters should lose."""
+        """A policy deleted along with its namespace or CRD must not remove anything from the clusters."""
         for ref in (kinds.NAMESPACE.named(names.HUB_NAMESPACE), kinds.CRD.named(names.POLICY.crd_name)):
             found = await self._client.get(ref)
             if found is None or is_terminating(found):
@@ -174,7 +174,7 @@ def _sources(assignment: Object, secrets: dict[str, Object]) -> Sources:
 
 
 async def _each(work: Iterable[tuple[object, Callable[[], Awaitable[None]]]]) -> list[str]:
-    """Does it all, some at a time, and tells what failed."""
+    """Runs the writes with bounded concurrency, and returns the failures."""
     remaining, failures = iter(work), []
 
     async def take_turns() -> None:
@@ -197,7 +197,7 @@ def trim(scope: Scope, obj: Object) -> Object:
 
 def trim_assignment(assignment: Object) -> Object:
     spec = omit(assignment["spec"], "settings", "applications")
-    # Every cluster has the same items.
+    # Interned, since every cluster has the same items.
     spec["ids"] = {sys.intern(item): sys.intern(id_) for item, id_ in spec.get("ids", {}).items()}
     status = assignment.get("status", {})
     items = status.get("items", [])

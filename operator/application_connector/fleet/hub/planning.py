@@ -27,7 +27,7 @@ class PolicyPlan:
 def plan_policy(
     policy: Object, members: list[Member], assignments: dict[str, Object], now: datetime
 ) -> PolicyPlan:
-    """`assignments` are this policy's, by namespace. One whose cluster has no record is left alone."""
+    """`assignments` are this policy's, by namespace. One whose cluster is not registered is left alone."""
     generation = policy["metadata"]["generation"]
     try:
         spec = _parse(policy["spec"])

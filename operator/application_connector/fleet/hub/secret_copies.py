@@ -1,4 +1,4 @@
-"""Copies Secrets into a cluster's own namespace on the hub. A new value goes to all, past any wave."""
+"""Copies Secrets into a cluster's own namespace on the hub. New values ignore the waves."""
 
 import time
 
@@ -13,7 +13,7 @@ Sources = dict[str, Object | None]
 
 
 class SecretCopies:
-    """The controller may not watch Secrets across the hub, so it remembers its checks for a while."""
+    """The controller may not watch Secrets across the hub, so it rechecks the copies periodically."""
 
     def __init__(self, client: Client, metrics: FleetMetrics, recheck_seconds: float) -> None:
         self._client, self._metrics, self._recheck_seconds = client, metrics, recheck_seconds
@@ -25,7 +25,7 @@ class SecretCopies:
         return versions != _versions(sources) or is_old
 
     async def add(self, namespace: str, sources: Sources) -> dict[str, Object]:
-        """Gives the copies as it found them."""
+        """Creates or updates the copies, and returns them as they were before."""
         copies = by_name(await self._client.list(kinds.SECRET, namespace, labels=selector(names.SYNCED)))
         for name, source in sources.items():
             if source is None:

@@ -65,7 +65,7 @@ def advance(
         gate = Gate(key=key, wave=gate.wave)
         return Progress(gate, *_describe_wait(gate.wave, rollout, targets))
 
-    # Any new report starts it again, so also a failure that came and went while the controller was away.
+    # Any new report restarts the soak, which catches a brief failure while the controller was down.
     soaking = digest([dig(target.assignment, "metadata", "resourceVersion") for target in reached])
     started_at = gate.soak_started_at if gate.soaking == soaking and gate.soak_started_at else now
     ends_at = started_at + timedelta(seconds=whole_seconds(rollout.soak))
@@ -82,7 +82,7 @@ def advance(
 
 
 def last_open_wave(gate: Gate, targets: list[SelectedCluster]) -> int:
-    """A wave that has passed and fails later closes those behind it again."""
+    """If a cluster of an earlier wave fails, the later waves close again."""
     return min([gate.wave, *(target.wave for target in targets if target.problem)])
 
 

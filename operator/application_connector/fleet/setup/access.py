@@ -34,9 +34,9 @@ def controller_access() -> list[Object]:
 
 
 def member_access(cluster: str) -> list[Object]:
-    """On the hub: what one cluster may do, and the controller's leave to put Secrets where it reads them."""
+    """On the hub: what one cluster may do, and the controller's right to put Secrets where it reads them."""
     account = names.syncer_account(cluster)
-    own_record = [
+    own_cluster = [
         _rule(names.CLUSTER, _WATCH, name=cluster),
         _rule(names.CLUSTER, "update", name=cluster, subresource="status"),
     ]
@@ -50,7 +50,7 @@ def member_access(cluster: str) -> list[Object]:
     copying = [_rule(kinds.SECRET, "list create patch delete")]
     return [
         *_grant(CONTROLLER_ACCOUNT, _COPIER, account.namespace, copying),
-        *_grant(account, account.namespace, "", own_record),
+        *_grant(account, account.namespace, "", own_cluster),
         *_grant(account, names.SYNCER, account.namespace, own_namespace),
     ]
 

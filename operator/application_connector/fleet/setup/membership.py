@@ -20,7 +20,7 @@ from application_connector.kube.objects import Object, Ref, by_name, dig, select
 
 @dataclass(frozen=True)
 class Joining:
-    """As typed."""
+    """The arguments of `fleet join`, not yet validated."""
 
     name: str
     labels: Sequence[str] = ()
@@ -60,9 +60,9 @@ async def join(cluster: Client, hub_credentials: Credentials, wish: Joining) -> 
 async def leave(cluster: Client | None, hub: Client, name: str) -> bool:
     """On the hub alone without a `cluster`. Tells whether the hub knew the name."""
     arguments.check_name(name)
-    record = await hub.get(names.CLUSTER.named(name))
+    existing = await hub.get(names.CLUSTER.named(name))
     if cluster:
-        if record and dig(record, "spec", "clusterUID") != await _uid(cluster):
+        if existing and dig(existing, "spec", "clusterUID") != await _uid(cluster):
             raise ExplainedError(
                 f"On the hub, {name} is another cluster than the current one; switch to that one, or pass "
                 "--hub-only if it is gone."
@@ -75,36 +75,38 @@ async def leave(cluster: Client | None, hub: Client, name: str) -> bool:
         await _delete(hub, ref)
     if cluster:
         await _remove_syncer(cluster)
-    return record is not None
+    return existing is not None
 
 
 async def _admit(hub: Client, name: str, uid: str, labels: dict[str, str]) -> None:
-    records = by_name(await hub.list(names.CLUSTER))
-    record, account = records.pop(name, None), names.syncer_account(name)
+    registered = by_name(await hub.list(names.CLUSTER))
+    existing, account = registered.pop(name, None), names.syncer_account(name)
     taken = ExplainedError(
         f"Another cluster has joined as {name}; choose another name, or, if that one is gone, run "
         f"`fleet leave {name} --hub-only`."
     )
-    if record and dig(record, "spec", "clusterUID") != uid:
+    if existing and dig(existing, "spec", "clusterUID") != uid:
         raise taken
-    if other := next((key for key, each in records.items() if dig(each, "spec", "clusterUID") == uid), None):
+    if other := next(
+        (key for key, each in registered.items() if dig(each, "spec", "clusterUID") == uid), None
+    ):
         raise _known_as(other)
 
     # The server stamps the times of later writes only on an object that has a managed field already.
     heartbeat = names.heartbeat(name).new(spec={"holderIdentity": uid})
-    # Before the record, since the controller writes there as soon as it sees one.
+    # Before the ConnectorCluster, since the controller writes there as soon as it sees one.
     home = workloads.namespace(account.namespace)
     await install(hub, [home, heartbeat, *access.member_access(name)])
-    if record:
+    if existing:
         # A repeat for a new token or image must not deselect the cluster, which may delete its copies.
-        dropped = dict.fromkeys(record["metadata"].get("labels", {})) if labels else {}
-        await hub.patch(Ref.of(record), {"metadata": {"labels": dropped | labels}})
+        dropped = dict.fromkeys(existing["metadata"].get("labels", {})) if labels else {}
+        await hub.patch(Ref.of(existing), {"metadata": {"labels": dropped | labels}})
     else:
         try:
             await hub.create(names.CLUSTER.named(name).new(labels, spec={"clusterUID": uid}))
         except ConflictError:
             raise taken from None
-        # If a record was deleted by hand, the cluster that had the name still holds a token.
+        # If a ConnectorCluster was deleted by hand, the cluster that had the name still holds a token.
         await hub.delete(account)
     await hub.apply(account.new())
 

@@ -1,1 +1,1 @@
-"""The syncer in each cluster: it pulls its assignments, keeps them, and makes them true."""
+"""The syncer in each cluster: it pulls its assignments, stores them, and applies them."""

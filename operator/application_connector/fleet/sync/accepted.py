@@ -1,4 +1,4 @@
-"""What a cluster has accepted from its hub. Only an explicit record takes an item away. No I/O."""
+"""What a cluster has accepted from its hub. Only an explicit removal deletes an item. No I/O."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -69,7 +69,7 @@ def accept(held: Accepted | None, offered: AssignmentSpec) -> Accepted | None:
 
 
 def winners(policies: dict[str, Accepted]) -> dict[str, str]:
-    """For each item, the policy that has the say: the highest priority, then the first name."""
+    """For each item, the policy that wins: the highest priority, then the first name."""
     claims = [
         (item.is_unlisted, -policy.priority, name, key)
         for name, policy in policies.items()

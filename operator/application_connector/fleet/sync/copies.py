@@ -44,7 +44,7 @@ class Copies:
     ) -> dict[Ref, ItemResult]:
         """`wanted` has the content, such as {"spec": ...}, of objects that are absent or ours."""
         results = await self._attempt_each({ref: self._check(ref, wanted[ref], live[ref]) for ref in wanted})
-        # Only now, or a name that we cannot create would be ours as soon as someone else does.
+        # Only after the dry run: a name that we cannot create must not count as ours if another does.
         valid = [ref for ref, result in results.items() if result == APPLIED]
         self._store.made |= {_key(ref): PENDING for ref in valid if live[ref] is None}
         await self._store.save_made()
@@ -126,7 +126,7 @@ class Copies:
             async with self._slots:
                 return await work
         except ConflictError:
-            raise  # We looked too early; the whole pass is tried again.
+            raise  # Our read was stale; the whole pass is tried again.
         except NotFoundError as error:
             return failed(f"{error}; install the module in this cluster.")
         except ApiError as error:

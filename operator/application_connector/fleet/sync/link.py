@@ -1,4 +1,4 @@
-"""One exchange with the hub: take what it offers, then say how things stand."""
+"""One exchange with the hub: store its assignments, then report the status."""
 
 import math
 import time
@@ -31,8 +31,8 @@ class Link:
         self._beat_at = -math.inf
 
     async def exchange(self, store: Store, on_news: Callable[[], None], applied: Applied | None) -> float:
-        """Gives the seconds to the next beat. While `applied` is None we cannot tell, and stay silent."""
-        record = await self.own_record()
+        """Returns the seconds to the next heartbeat. Reports nothing until a local pass has succeeded."""
+        registered = await self.own_cluster()
         namespace = names.cluster_namespace(self._cluster)
         assignments = await self._cache.list(names.ASSIGNMENT, namespace)
         secrets = await self._cache.list(kinds.SECRET, namespace, labels=selector(names.SYNCED))
@@ -46,20 +46,20 @@ class Link:
                 await self._report(assignment, status.to_wire())
         version, state = dig(applied.resource, "status", "version"), module_state(applied.resource)
         own = ClusterStatus(version=version, module_state=state, cluster_uid=self._cluster_uid)
-        await self._report(record, own.to_wire())
+        await self._report(registered, own.to_wire())
         return await self._beat()
 
-    async def own_record(self) -> Object:
-        record = await self._cache.get(names.CLUSTER.named(self._cluster))
-        if record is None:
+    async def own_cluster(self) -> Object:
+        registered = await self._cache.get(names.CLUSTER.named(self._cluster))
+        if registered is None:
             raise ExplainedError(
                 f"The hub has no {names.CLUSTER.name} {self._cluster}; run `fleet join` again."
             )
-        if dig(record, "spec", "clusterUID") != self._cluster_uid:
+        if dig(registered, "spec", "clusterUID") != self._cluster_uid:
             raise ExplainedError(
                 f"On the hub, {self._cluster} is another cluster; join under a name of its own."
             )
-        return record
+        return registered
 
     async def _report(self, obj: Object, status: Object) -> None:
         if status != obj.get("status"):

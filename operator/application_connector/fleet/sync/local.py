@@ -1,4 +1,4 @@
-"""One pass that makes the accepted state true in this cluster. It never asks the hub."""
+"""One pass that applies the accepted policies to this cluster. It never asks the hub."""
 
 import re
 from collections import Counter
@@ -112,7 +112,7 @@ class Local:
             ref = refs.APPLICATION.named(name)
             found = listed.get(ref)
             if self._copies.is_ours(found) and not names.has_label(found, names.SYNCED_LABEL):
-                found = await self._client.get(ref)  # The watch holds only those with our label whole.
+                found = await self._client.get(ref)  # The cache trims those without our label.
             live[ref] = found
             if found and not self._copies.is_ours(found):
                 results[name] = overridden(_why_it_wins(found))
@@ -120,7 +120,7 @@ class Local:
                 results[name] = _FROM_COMPASS
             elif forbidden := await self._forbidden_secrets(spec):
                 results[name] = blocked(refuse_reference(min(forbidden)))
-                # A copy from before must not go on aiming a Secret that is now the cluster's own.
+                # An earlier copy must stop sending a Secret that is now the cluster's own to its targets.
                 if found and any((await self._forbidden_secrets(found.get("spec"))).values()):
                     contents[ref] = {"spec": found["spec"] | {"services": []}}
             else:

@@ -113,7 +113,7 @@ class SettingsSync:
                     failures[name] = _UNKNOWN
             if batch is settings:
                 break
-        if resource["metadata"]["generation"] != generation:  # A refusal is no fight.
+        if resource["metadata"]["generation"] != generation:  # A refused patch is not a repair.
             self._backoff.record_repair(ref, ())
         return failures
 

@@ -107,7 +107,7 @@ class Syncer:
         return link
 
     async def _renew(self, link: Link, enrolment: Enrolment) -> None:
-        await link.own_record()
+        await link.own_cluster()
         token = await request_token(link.hub, enrolment.cluster)
         stored = await self._client.get(names.ENROLMENT)
         # Unless `fleet join` or `fleet leave` has come in between.
@@ -117,7 +117,7 @@ class Syncer:
             self._metrics.count(UP, "token")
 
     async def _tell(self, problem: str) -> None:
-        """Leaves word for `diagnose`, which does not reach the hub itself."""
+        """Stores the link's state for `diagnose`, which does not reach the hub itself."""
         if problem == self._told:
             return
         logger.log(logging.WARNING if problem else logging.INFO, problem or "In touch with the hub.")

@@ -103,7 +103,7 @@ def pack(contents: Contents, passphrase: str | None) -> bytes:
 
 
 def unpack(path: Path, ask_passphrase: Callable[[], str]) -> tuple[Header, Contents]:
-    """Asks only once the file is known to be whole, and encrypted."""
+    """Asks for the passphrase only if the file is intact and encrypted."""
     lines = _read(path).splitlines()
     try:
         # Before all else, since a later version may change everything but this line's first two keys.

@@ -47,7 +47,7 @@ def is_known(ref: Ref) -> bool:
 
 
 def portable(obj: Object) -> Object:
-    """Less what holds only in the cluster that it came from."""
+    """Without what is valid only in the cluster that it came from, such as UIDs."""
     ref, metadata = Ref.of(obj), obj["metadata"]
     body = body_of(obj)
     if ref.kind in refs.DATA_KINDS and "status" in obj:

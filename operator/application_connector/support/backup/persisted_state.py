@@ -23,7 +23,7 @@ async def read_inventory(client: Client, resource: Object | None) -> Inventory |
 
 
 def portable_state(state: PersistedState) -> PersistedState:
-    # With a UID that no object has, the operator puts the kept fields back.
+    # An empty UID matches no object, so the operator applies the preserved fields again.
     preserved = {line: each.model_copy(update={"uid": ""}) for line, each in state.preserved_fields.items()}
     return PersistedState(
         adopted=state.adopted,
@@ -41,7 +41,7 @@ def saved_state(config_map: Object) -> PersistedState:
 
 
 def is_restored(saved: PersistedState, live: PersistedState) -> bool:
-    # A choice holds for one domain, and the operator rightly makes another for another.
+    # The certificate source is chosen per domain, so it may differ once the domain has changed.
     has_moved = saved.choice and live.domain not in (None, saved.choice.domain)
     return (
         saved.adopted == live.adopted
@@ -56,7 +56,7 @@ def is_restored(saved: PersistedState, live: PersistedState) -> bool:
 async def write_state(
     client: Client, saved: PersistedState, resource: Object | None, *, dry_run: bool = False
 ) -> None:
-    """Keeps what an installation knows of itself: its objects, its mesh and the Secret that it serves."""
+    """Merges `saved` into the inventory. The live object list, mesh, domain and served Secret win."""
     for _ in range(_ATTEMPTS):
         stored = await client.get(refs.INVENTORY)
         live = await load_inventory(stored, client.get, resource)
@@ -77,9 +77,9 @@ async def write_state(
 
 
 async def hand_over(client: Client, saved: PersistedState, resource: Object | None, patience: float) -> bool:
-    """Writes the state until the operator has adopted it, as a pass that began earlier saves its own.
+    """Writes the state until the operator has loaded it, since a running pass may overwrite it.
 
-    False if the operator went on with another. One that does not run will find it when it starts.
+    False if the operator keeps a different state. A stopped operator loads it when it starts.
     """
     for _ in range(_ATTEMPTS):
         await write_state(client, saved, resource)

@@ -188,7 +188,7 @@ def _sparing_credentials(step: Step, live: Object, left_out: list[str]) -> Step:
 
 
 def _is_blank(obj: Object) -> bool:
-    """As the resource is that lifecycle-manager creates."""
+    """Whether it has the default spec, like the resource that lifecycle-manager creates."""
     try:
         return Ref.of(obj).kind == refs.CONNECTOR and parse_spec(obj.get("spec")) == Spec()
     except InvalidSpecError:

@@ -21,7 +21,7 @@ from application_connector.support.backup.plan import Plan, RestoreAction, Stage
 _AT_ONCE = 16
 _ATTEMPTS = 5
 _SECONDS_FOR_A_CRD = 30
-# How long an operator gets to show that it runs: one that may be amid a pass, and one that is idle.
+# How long to wait for the operator to load the restored state; longer if a pass may be running.
 _SECONDS_IF_BUSY, _SECONDS_IF_IDLE = 10, 1
 
 
@@ -37,7 +37,7 @@ class Restore:
         self.notes: list[str] = []
 
     async def check(self) -> None:
-        """Has the server judge each write, but for those that need a namespace or CRD still to be created."""
+        """Dry-runs each write, except those that need a namespace or CRD still to be created."""
         for ref, live in self._live.items():
             self._owners.learn(ref, live)
         await self._for_each("Finding owners", self._owned(), lambda step: self._owners.look_up(step.saved))
@@ -155,7 +155,7 @@ class Restore:
             )
 
     def _owned(self) -> list[Step]:
-        # A reason marks an object that is in place without being the backup's.
+        # A step with a reason has left the cluster's own object in place, so its owners stay too.
         steps = (step for step in self._settled.values() if step.stage != Stage.FOUNDATIONS)
         return [step for step in steps if references(step.saved) and not step.reason]
 

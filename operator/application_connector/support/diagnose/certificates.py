@@ -19,7 +19,7 @@ async def check_certificate(context: CheckContext) -> CheckResults:
         yield needs("a valid spec")
         return
     condition = await _planned(context, context.spec, ConditionType.CERTIFICATE)
-    # The plan judges what the operator is about to serve, which it does not while it is down.
+    # The plan covers what the operator would serve. If that is down, the Gateway may serve another.
     if condition.status and (served := await served_secret(context)) and (domain := await context.domain()):
         ref = refs.istio_secret(served)
         secret = check_secret(await context.reader.get(ref), names.gateway_host(domain), context.now)

@@ -1,4 +1,4 @@
-"""The links in the order in which they depend on each other, and the walk along them."""
+"""Runs the checks, each after those that it depends on."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -47,7 +47,7 @@ CHECKS: dict[str, Check] = {
 @dataclass(frozen=True)
 class Diagnosis:
     checks: dict[str, list[CheckResult]]
-    """Each check's remarks, worst first."""
+    """Each check's results, worst first."""
 
     def count(self, level: Level) -> int:
         return sum(result.level == level for results in self.checks.values() for result in results)

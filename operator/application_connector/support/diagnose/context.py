@@ -35,7 +35,7 @@ class CheckContext:
         return PersistedState()
 
     async def domain(self) -> str | None:
-        """The one that the operator goes by."""
+        """The domain that the operator uses."""
         return domain_in_use(self.spec, self.facts, await self.state())
 
     async def istio_gateway(self) -> Object | None:

@@ -47,7 +47,7 @@ async def has_joined(context: CheckContext) -> bool:
 
 
 async def syncer_objects(context: CheckContext) -> list[Object]:
-    """Less the accepted policies, whose Applications and settings are in the archive as they are live."""
+    """Without the stored policies, since the archive already has the live Applications and settings."""
     if not await has_joined(context):
         return []
     found = [await context.reader.get(ref) for ref in (SYNCER, names.SYNC_LEASE, names.LINK_STATE)]

@@ -1,4 +1,4 @@
-"""What a check has to say about its link."""
+"""The results of a check."""
 
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
@@ -41,7 +41,7 @@ def ok(message: str) -> CheckResult:
 
 
 def needs(what: str) -> CheckResult:
-    """For a link that hangs on an earlier one, which has the finding."""
+    """For a check that cannot run because an earlier one, which reports the problem, has failed."""
     return CheckResult(Level.UNKNOWN, f"Cannot be judged without {what}.")
 
 
