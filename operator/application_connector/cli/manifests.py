@@ -51,15 +51,12 @@ def build(
     if not output:
         raise ExplainedError("--output is empty; name a folder, or . for the current one.")
     for name, text in asyncio.run(release_files(find_helm(), image, base_url)).items():
-        _write(Path(output, name), text)
-        print(Path(output, name))
-
-
-def _write(path: Path, text: str) -> None:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text, encoding="utf-8")
-    except OSError as error:
-        raise ExplainedError(
-            f"Cannot write {path} ({error.strerror}); give --output a folder that you may write to."
-        ) from error
+        path = Path(output, name)
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(text, encoding="utf-8")
+        except OSError as error:
+            raise ExplainedError(
+                f"Cannot write {path} ({error.strerror}); give --output a folder that you may write to."
+            ) from error
+        print(path)

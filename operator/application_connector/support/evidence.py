@@ -13,7 +13,6 @@ from application_connector.kube.objects import Kind, Object, Ref, dig
 from application_connector.lifecycle.inventory import NewerInventoryError
 from application_connector.lifecycle.workloads import WORKLOADS
 from application_connector.support.diagnose.applications import secrets_named
-from application_connector.support.diagnose.certificates import served_secret
 from application_connector.support.diagnose.compass import AGENT_CERTIFICATES
 from application_connector.support.diagnose.context import CheckContext, istio_objects
 from application_connector.support.diagnose.fleet import SYNCER, has_joined, syncer_objects, syncer_secrets
@@ -62,7 +61,7 @@ async def find_objects(context: CheckContext) -> list[Object]:
 
 
 async def find_secrets(context: CheckContext, objects: list[Object]) -> Secrets:
-    credentials = {names.SERVED_SECRET, names.KYMA_SECRET, await _or(served_secret(context), None)}
+    credentials = {names.SERVED_SECRET, names.KYMA_SECRET, await _or(context.served_secret(), None)}
     credentials.add(dig(context.resource, "spec", "tls", "secretName"))
     wanted = {refs.AGENT_CONFIGURATION, AGENT_CERTIFICATES, *refs.OWN_SECRETS}
     for name in filter(None, credentials):

@@ -6,7 +6,7 @@ from application_connector.api.reasons import ConditionType, Reason
 from application_connector.api.spec import Spec
 from application_connector.lifecycle.conditions import Condition
 from application_connector.lifecycle.facts import read_live
-from application_connector.lifecycle.tls.inputs import credential_name, tls_refs
+from application_connector.lifecycle.tls.inputs import tls_refs
 from application_connector.lifecycle.tls.plan import plan_tls
 from application_connector.lifecycle.tls.secrets import ca_of, check_secret
 from application_connector.lifecycle.trust.client_ca import client_ca_condition
@@ -20,7 +20,7 @@ async def check_certificate(context: CheckContext) -> CheckResults:
         return
     condition = await _planned(context, context.spec, ConditionType.CERTIFICATE)
     # The plan covers what the operator would serve. If that is down, the Gateway may serve another.
-    if condition.status and (served := await served_secret(context)) and (domain := await context.domain()):
+    if condition.status and (served := await context.served_secret()) and (domain := await context.domain()):
         ref = refs.istio_secret(served)
         secret = check_secret(await context.reader.get(ref), names.gateway_host(domain), context.now)
         if not secret.is_usable:
@@ -37,7 +37,7 @@ async def check_client_ca(context: CheckContext) -> CheckResults:
         return
     condition = await _planned(context, context.spec, ConditionType.CLIENT_CA)
     trusts_the_servers_ca = False
-    if condition.reason != Reason.CLIENT_CA_CONFLICT and (served := await served_secret(context)):
+    if condition.reason != Reason.CLIENT_CA_CONFLICT and (served := await context.served_secret()):
         own = names.client_ca_secret(served)
         secrets = {name: await context.reader.get(refs.istio_secret(name)) for name in (served, own)}
         condition = client_ca_condition(served, secrets)
@@ -46,10 +46,6 @@ async def check_client_ca(context: CheckContext) -> CheckResults:
         yield problem(condition.message)
     else:
         yield from_condition(condition)
-
-
-async def served_secret(context: CheckContext) -> str | None:
-    return credential_name(await context.istio_gateway())
 
 
 async def _planned(context: CheckContext, spec: Spec, type_: ConditionType) -> Condition:

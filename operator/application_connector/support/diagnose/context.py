@@ -13,6 +13,7 @@ from application_connector.lifecycle.dependencies import domain_in_use
 from application_connector.lifecycle.facts import Facts, gather_facts
 from application_connector.lifecycle.inventory import Inventory, NewerInventoryError, PersistedState
 from application_connector.lifecycle.inventory_store import load_inventory
+from application_connector.lifecycle.tls.inputs import credential_name
 from application_connector.support.cached_reader import CachedReader
 from application_connector.support.resource import find_served
 
@@ -41,6 +42,9 @@ class CheckContext:
     async def istio_gateway(self) -> Object | None:
         version = self.facts.istio_version
         return await self.reader.get(istio_objects(version)[0]) if version else None
+
+    async def served_secret(self) -> str | None:
+        return credential_name(await self.istio_gateway())
 
     async def is_in_use(self) -> bool:
         """Whether any external system could be calling in."""
