@@ -48,17 +48,13 @@ class DriftBackoff:
     def next_turn_in(self) -> float | None:
         """Seconds until a pause ends, or a conflict counts as over."""
         now = self._clock()
-        conflicts = [conflict for conflict in self._current().values() if conflict.pause]
-        turns = [
-            at for conflict in conflicts for at in (conflict.resume_at, conflict.resume_at + _CALM_SECONDS)
-        ]
+        resumes = [each.resume_at for each in self._current().values() if each.pause]
+        turns = [at for resume in resumes for at in (resume, resume + _CALM_SECONDS)]
         return min((at - now for at in turns if at > now), default=None)
 
     def _current(self) -> dict[Ref, _Conflict]:
         now = self._clock()
         self._conflicts = {
-            ref: conflict
-            for ref, conflict in self._conflicts.items()
-            if now < conflict.resume_at + _CALM_SECONDS
+            ref: each for ref, each in self._conflicts.items() if now < each.resume_at + _CALM_SECONDS
         }
         return self._conflicts

@@ -79,17 +79,15 @@ async def leave(cluster: Client | None, hub: Client, name: str) -> bool:
 
 
 async def _admit(hub: Client, name: str, uid: str, labels: dict[str, str]) -> None:
-    registered = by_name(await hub.list(names.CLUSTER))
-    existing, account = registered.pop(name, None), names.syncer_account(name)
+    others = by_name(await hub.list(names.CLUSTER))
+    existing, account = others.pop(name, None), names.syncer_account(name)
     taken = ExplainedError(
         f"Another cluster has joined as {name}; choose another name, or, if that one is gone, run "
         f"`fleet leave {name} --hub-only`."
     )
     if existing and dig(existing, "spec", "clusterUID") != uid:
         raise taken
-    if other := next(
-        (key for key, each in registered.items() if dig(each, "spec", "clusterUID") == uid), None
-    ):
+    if other := next((key for key, each in others.items() if dig(each, "spec", "clusterUID") == uid), None):
         raise _known_as(other)
 
     # The server stamps the times of later writes only on an object that has a managed field already.
