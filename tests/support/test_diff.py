@@ -170,13 +170,15 @@ def test_a_failing_or_refused_patch_is_named_and_promises_no_change(module, clus
     assert f"spec.patches[0] on Deployment {names.GATEWAY} fails" in note
     assert summary == ["Nothing would change.", "The module would be in Error."]
 
-    module.set_spec(networkPoliciesEnabled=True)  # The next spec drops them, but they would stay.
+    module.set_spec(networkPoliciesEnabled=True)  # The next spec drops them, whatever else is refused.
     module.wait_for("Ready")
     unknown_field = patch(refs.GATEWAY, "add", "/spec/typo", 1)
     bad_value = patch(refs.VALIDATOR, "add", "/spec/revisionHistoryLimit", -1)
     spec = {"appGateway": louder, "runtimeAgent": {"podLabels": {"a": "b"}}}
     difference = diff_of(module, spec | {"patches": [unknown_field, bad_value]})
-    changes = {each["name"]: each for each in difference["changes"]}
+    policies = [each["action"] for each in difference["changes"] if each["kind"] == "NetworkPolicy"]
+    assert policies == ["delete"] * 13
+    changes = {each["name"]: each for each in difference["changes"] if each["kind"] != "NetworkPolicy"}
     assert changes.pop(names.RUNTIME_AGENT)["action"] == "update"
     assert changes.keys() == {names.GATEWAY, names.VALIDATOR}
     assert [(each["action"], each["after"]) for each in changes.values()] == [

@@ -11,7 +11,14 @@ from application_connector.api.reasons import CertificateSource
 from application_connector.engine.resource_manager import Read
 from application_connector.kube.client import Reader
 from application_connector.kube.errors import KubeError
-from application_connector.kube.objects import Kind, Object, Ref, condition, dig, is_terminating
+from application_connector.kube.objects import (
+    Kind,
+    Object,
+    Ref,
+    dig,
+    is_condition_true,
+    is_terminating,
+)
 
 T = TypeVar("T")
 
@@ -144,6 +151,6 @@ async def _api_server_ports(reader: Reader) -> tuple[int, ...]:
 
 
 def _served_versions(crd: Object | None) -> set[str]:
-    if crd is None or is_terminating(crd) or condition(crd, "Established").get("status") != "True":
+    if crd is None or is_terminating(crd) or not is_condition_true(crd, "Established"):
         return set()
     return {version["name"] for version in crd["spec"]["versions"] if version["served"]}

@@ -9,13 +9,12 @@ from application_connector.kube import kinds
 from application_connector.kube.cache import Cache
 from application_connector.kube.client import Client
 from application_connector.kube.errors import ConflictError, NotFoundError
-from application_connector.kube.objects import Object, Ref, condition, dig, is_terminating
+from application_connector.kube.objects import Object, Ref, condition, dig, is_terminating, timestamp
 from application_connector.sandbox.simulator import (
     ANNOTATION_PREFIX,
     Simulator,
     new_condition,
     raise_first,
-    timestamp,
 )
 
 NODE = kinds.NODE.named("sandbox")

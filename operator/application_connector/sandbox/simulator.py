@@ -9,8 +9,7 @@ from application_connector.kube.cache import Cache
 from application_connector.kube.client import Client
 from application_connector.kube.credentials import Credentials
 from application_connector.kube.errors import KubeError
-from application_connector.kube.objects import Object, condition
-from application_connector.kube.objects import timestamp as timestamp
+from application_connector.kube.objects import Object, condition, timestamp
 
 logger = logging.getLogger(__name__)
 

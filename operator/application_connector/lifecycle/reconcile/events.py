@@ -4,7 +4,6 @@ import asyncio
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
 
 from application_connector.api import names
 from application_connector.api.reasons import State
@@ -14,7 +13,7 @@ from application_connector.errors import sentence
 from application_connector.kube import kinds
 from application_connector.kube.client import Client
 from application_connector.kube.errors import ApiError, KubeError
-from application_connector.kube.objects import Object, Ref
+from application_connector.kube.objects import Object, Ref, timestamp
 from application_connector.lifecycle.adoption.preserved_fields import explain_preserved
 from application_connector.lifecycle.conditions import Condition, listing
 from application_connector.lifecycle.inventory import PersistedState
@@ -96,7 +95,7 @@ def _describe_repair(entry: ChangeSetEntry) -> str:
 
 
 def _event(resource: Object, event: Event) -> Object:
-    ref, timestamp = Ref.of(resource), f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}"
+    ref, now = Ref.of(resource), timestamp()
     return {
         "apiVersion": kinds.EVENT.api_version,
         "kind": kinds.EVENT.name,
@@ -112,7 +111,7 @@ def _event(resource: Object, event: Event) -> Object:
         "reason": event.reason,
         "message": event.message[:_LONGEST_MESSAGE],
         "source": {"component": names.FIELD_MANAGER},
-        "firstTimestamp": timestamp,
-        "lastTimestamp": timestamp,
+        "firstTimestamp": now,
+        "lastTimestamp": now,
         "count": 1,
     }

@@ -90,9 +90,7 @@ async def _deletion_blockers(resource: Object, reader: Reader) -> tuple[Conditio
     if deletion_policy(resource) != DeletionPolicy.BLOCK:
         return ()
     applications = await reader.list(refs.APPLICATION)
-    handmade = sorted(
-        Ref.of(each).name for each in applications if dig(each, "spec", "compassMetadata") is None
-    )
+    handmade = sorted(Ref.of(each).name for each in applications if not refs.is_from_compass(each))
     if not handmade:
         return ()
     message = (

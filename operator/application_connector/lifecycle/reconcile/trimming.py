@@ -2,7 +2,7 @@
 
 from application_connector import refs
 from application_connector.kube import kinds
-from application_connector.kube.objects import Object, dig
+from application_connector.kube.objects import Object, pick
 from application_connector.kube.watch import Scope
 
 _IDENTITY = ("name", "namespace", "uid", "resourceVersion", "deletionTimestamp")
@@ -15,8 +15,7 @@ def trim(scope: Scope, obj: Object) -> Object:
     if scope.kind in (kinds.POD, kinds.REPLICA_SET):
         return _identity(obj, "ownerReferences", "annotations") | {"status": obj.get("status", {})}
     if scope.kind == refs.APPLICATION:
-        is_from_compass = dig(obj, "spec", "compassMetadata") is not None
-        return _identity(obj) | {"spec": {"compassMetadata": {}} if is_from_compass else {}}
+        return _identity(obj) | {"spec": {"compassMetadata": {}} if refs.is_from_compass(obj) else {}}
     if scope.name == refs.AGENT_CONFIGURATION.name:
         return _identity(obj)
     if scope.kind in (kinds.AUTOSCALER, kinds.DISRUPTION_BUDGET):
@@ -28,5 +27,4 @@ def trim(scope: Scope, obj: Object) -> Object:
 
 
 def _identity(obj: Object, *also: str) -> Object:
-    metadata = {key: value for key, value in obj["metadata"].items() if key in (*_IDENTITY, *also)}
-    return {"apiVersion": obj["apiVersion"], "kind": obj["kind"], "metadata": metadata}
+    return pick(obj, "apiVersion", "kind") | {"metadata": pick(obj["metadata"], *_IDENTITY, *also)}

@@ -123,7 +123,7 @@ class Restore:
             return
         patience = _SECONDS_IF_BUSY if before else _SECONDS_IF_IDLE
         if not await hand_over(self._client, saved_state(step.saved), before, patience):
-            self.notes.append("The operator has not kept all that it remembered in the backup; see `status`.")
+            self.notes.append("The operator has not taken over all of its saved state; see `status`.")
 
     async def _mend_owners(self) -> None:
         """For owners that were created after what they own, by this restore or an interrupted one."""

@@ -63,7 +63,7 @@ def restore_json(header: Header, steps: list[Step], notes: list[str], *, dry_run
 
 
 def _named(step: Step) -> str:
-    aside = step.reason or ("what the operator remembers" if step.ref == refs.INVENTORY else "")
+    aside = step.reason or ("the operator's saved state" if step.ref == refs.INVENTORY else "")
     return f"{step.ref} ({aside})" if aside else str(step.ref)
 
 
