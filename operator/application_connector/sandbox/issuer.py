@@ -87,7 +87,9 @@ class Issuer(Simulator):
         secret, obstacle = await cache.get(target), None
         if self._is_due(certificate, secret):
             signer = self._obstacle or await self._signer(cache, certificate)
-            issued = signer if isinstance(signer, Obstacle) else self._sign(certificate, target, signer)
+            keeps_key = dig(spec, "privateKey", "rotationPolicy") == "Never"
+            old = _key_pair(secret) if keeps_key else None
+            issued = signer if isinstance(signer, Obstacle) else self._sign(certificate, target, signer, old)
             if isinstance(issued, Obstacle):
                 obstacle = issued
             else:
@@ -139,7 +141,9 @@ class Issuer(Simulator):
             return _key_pair(await cache.get(ca)) or Obstacle(f"Waiting for an EC key pair in {ca}")
         return self.public_ca
 
-    def _sign(self, certificate: Object, target: Ref, signer: pki.KeyPair | None) -> Object | Obstacle:
+    def _sign(
+        self, certificate: Object, target: Ref, signer: pki.KeyPair | None, old: pki.KeyPair | None = None
+    ) -> Object | Obstacle:
         spec = certificate["spec"]
         is_ca = bool(spec.get("isCA"))
         try:
@@ -149,6 +153,7 @@ class Issuer(Simulator):
                 signer=signer,
                 is_ca=is_ca,
                 lifetime=timedelta(days=3650) if is_ca else self._lifetime,
+                key=old.key if old else None,
             )
         except (TypeError, ValueError) as error:
             return Obstacle(str(error), is_failure=True)

@@ -57,9 +57,10 @@ def issue(
     is_ca: bool = False,
     not_before: datetime | None = None,
     lifetime: timedelta = DEFAULT_LIFETIME,
+    key: ec.EllipticCurvePrivateKey | None = None,
 ) -> KeyPair:
-    """A new key and its certificate; self-signed without a signer."""
-    key = ec.generate_private_key(ec.SECP256R1())
+    """A certificate for this key or a new one; self-signed without a signer."""
+    key = key or ec.generate_private_key(ec.SECP256R1())
     subject = x509.Name([x509.NameAttribute(NameOID.COMMON_NAME, common_name)] if common_name else [])
     signing_key = signer.key if signer else key
     not_before = not_before or datetime.now(UTC) - timedelta(minutes=1)
