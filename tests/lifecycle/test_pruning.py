@@ -45,6 +45,7 @@ MINE, CATALOG, POLICIES = (
 GATEWAY = refs.ISTIO_GATEWAY.named(names.ISTIO_GATEWAY, names.NAMESPACE)
 CERTIFICATE = refs.CERT_MANAGER_CERTIFICATE.named(names.CERTIFICATE, names.ISTIO_NAMESPACE)
 CA_ISSUER = refs.CERT_MANAGER_ISSUER.named(names.OWN_CA, names.ISTIO_NAMESPACE)
+ROOT_ISSUER = refs.CERT_MANAGER_ISSUER.named(names.SELF_SIGNED_ISSUER, names.ISTIO_NAMESPACE)
 SERVICE = kinds.SERVICE.named(names.GATEWAY, names.NAMESPACE)
 OLD_ROLE = kinds.ROLE.named(f"{names.GATEWAY}-old", names.NAMESPACE)
 STRAY = replace(refs.API_SERVER_POLICY, name=STRAY_POLICY_PREFIX + names.API_SERVER_POLICY)
@@ -107,6 +108,7 @@ def failing_patch(ref):
         ({}, MINE, {}, CA_ISSUER, "pruned"),
         ({}, MINE, {}, refs.OWN_CA, Retention.HOLDS_CA_KEY),
         ({}, {"tls": {"issuerRef": {"name": names.OWN_CA}}}, {}, CA_ISSUER, Retention.REFERENCED),
+        ({}, {"tls": {"issuerRef": {"name": names.OWN_CA}}}, {}, ROOT_ISSUER, Retention.REFERENCED),
         (
             {},
             {"tls": {"issuerRef": {"name": names.OWN_CA, "kind": "ClusterIssuer"}}},
@@ -116,6 +118,13 @@ def failing_patch(ref):
         ),
         ({}, MINE, {"absent": {refs.istio_secret("mine"): None}}, CERTIFICATE, Retention.SWITCHING),
         ({}, MINE | failing_patch(GATEWAY), {}, refs.SERVED_SECRET, Retention.FAILED_PATCH),
+        (
+            {},
+            {"tls": {"issuerRef": {"name": "a"}}} | failing_patch(CERTIFICATE),
+            {},
+            CA_ISSUER,
+            Retention.FAILED_PATCH,
+        ),
         ({}, failing_patch(SERVICE), {}, SERVICE, Retention.FAILED_PATCH),
         ({}, {}, {"facts": replace(FACTS, istio_api=UNKNOWN)}, GATEWAY, Retention.MISSING_FACT),
         (
