@@ -77,6 +77,17 @@ def test_a_lost_key_is_announced_until_somebody_accepts_the_new_one(cluster, mod
     module.wait_for("Ready")
 
 
+def test_the_old_key_signs_again_once_it_is_put_back_by_hand(cluster, module):
+    old = cluster[OWN_CA]["data"]
+    cluster.delete(OWN_CA)
+    module.wait_for_condition("CertificateReady", True, "CAReplaced")
+
+    cluster.patch(OWN_CA, {"data": old})
+    module.wait_for("Ready")
+    assert cluster[ISSUED]["data"]["ca.crt"] == old["tls.crt"]
+    seen.served_certificate(cluster).verify_directly_issued_by(pki.KeyPair.from_secret_data(old).certificate)
+
+
 def test_a_users_secret_with_the_name_of_our_ca_survives_a_lost_inventory(cluster, operator, connector):
     cluster.install_istio()
     cluster.set_shoot_domain()

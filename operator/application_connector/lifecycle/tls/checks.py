@@ -75,9 +75,7 @@ def issued_certificate_has_expired(given: TLSInput) -> Condition | None:
 
 
 def is_issued_by_the_lost_key(given: TLSInput) -> Condition | None:
-    if not (
-        given.replaced_ca and is_signed_by_another_key(given.secrets[names.ISSUED_SECRET], given.replaced_ca)
-    ):
+    if not (given.own_ca and is_signed_by_another_key(given.secrets[names.ISSUED_SECRET], given.own_ca)):
         return None
     return waiting(
         _TYPE, Reason.ISSUING, f"Issuing the {_CERTIFICATE} again, under the new key of {refs.OWN_CA}."

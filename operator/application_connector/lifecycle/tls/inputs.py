@@ -28,8 +28,10 @@ class TLSInput:
     now: datetime
     obstacle: Condition | None = None
     """Why the target cannot be had at all."""
+    own_ca: Object | None = None
+    """The Secret of our own CA, if that signs."""
     replaced_ca: Object | None = None
-    """The Secret of our own CA, if that signs and has a key that nobody has accepted."""
+    """The same, if it has a key that nobody has accepted."""
 
     def check(self, name: str) -> SecretStatus:
         return check_secret(self.secrets[name], self.target.host, self.now)

@@ -76,6 +76,7 @@ def plan_tls(spec: Spec, facts: Facts, state: PersistedState, live: Live, now: d
         agent_may_run=facts.agent_configured is not False,
         now=now,
         obstacle=missing_provider(target, certificates, secrets[target.secret_name] is not None),
+        own_ca=ca,
         replaced_ca=ca if state.ca_key and key_id(ca) not in (None, state.ca_key) else None,
     )
     is_chosen = target.is_our_choice and not given.obstacle

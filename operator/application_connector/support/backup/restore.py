@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from itertools import groupby
 
 from application_connector import refs
@@ -54,6 +55,8 @@ class Restore:
 
     async def run(self) -> None:
         try:
+            # Read first, since a running operator deletes it as soon as it sees another CA.
+            issued = await self._client.get(refs.ISSUED_SECRET) if refs.OWN_CA in self._settled else None
             for stage, steps in groupby(self._plan.steps, key=lambda step: step.stage):
                 writes = [step for step in steps if step.writes]
                 await self._for_each(f"Restoring {stage.name.lower().replace('_', ' ')}", writes, self._write)
@@ -61,7 +64,7 @@ class Restore:
                     await self._wait_for_crds()
             await self._hand_over_state()
             await self._mend_owners()
-            await self._follow_certificates()
+            await self._follow_certificates(issued)
         except ExplainedError as error:
             raise ExplainedError(f"The restore stopped partway and can be repeated: {error}") from error
 
@@ -141,12 +144,12 @@ class Restore:
             named = listing(sorted(orphans))
             self.notes.append(f"Restored without an owner that this cluster lacks: {named}.")
 
-    async def _follow_certificates(self) -> None:
+    async def _follow_certificates(self, issued: Object | None) -> None:
         # A module that ran before the restore has issued its certificate under a CA that nobody trusts.
         ca = self._settled.get(refs.OWN_CA)
-        issued = ca and await self._client.get(refs.ISSUED_SECRET)
         if ca and issued and is_signed_by_another_key(issued, ca.saved):
-            await self._client.delete(refs.ISSUED_SECRET, uid=issued["metadata"]["uid"])
+            with suppress(ConflictError):  # A running operator has had it issued again already.
+                await self._client.delete(refs.ISSUED_SECRET, uid=issued["metadata"]["uid"])
             self.notes.append("The server certificate is being issued again, under the restored CA.")
         if (step := self._settled.get(AGENT_CERTIFICATES)) and step.action == RestoreAction.OVERWRITE:
             self.notes.append(
