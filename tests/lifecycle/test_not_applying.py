@@ -55,3 +55,13 @@ def test_an_expired_certificate_and_a_deleted_object_show(cluster, operator, con
     cluster.remove_istio(namespace=False)
     connector.wait_for_condition("IstioReady", False)
     assert {write.resource for write in cluster.writes()} == {"applicationconnectors/status", "events"}
+
+
+def test_a_suspended_module_that_has_lost_its_inventory_is_still_reported_on(cluster, operator, module):
+    suspend(cluster, module)
+    before = module.status()
+    operator.kill()
+    cluster.delete(refs.INVENTORY)
+    operator.start()
+    module.reconcile_now()
+    assert (module.status()["tls"], module.status()["conditions"]) == (before["tls"], before["conditions"])

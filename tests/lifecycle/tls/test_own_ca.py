@@ -36,7 +36,13 @@ def written_by(manager, *keys):
 )
 def test_only_a_person_accepts_a_new_key(known, live, annotated, expected):
     resource = {"metadata": {"annotations": {names.ACCEPT_CA_ANNOTATION: key_id(annotated)}}}
-    assert accepted_key(key_id(known), live, resource) == key_id(expected)
+    assert accepted_key(key_id(known), {refs.OWN_CA: live}, resource) == key_id(expected)
+
+
+def test_a_key_that_was_lost_before_we_first_looked_is_not_accepted():
+    old = pki.KeyPair.from_secret_data(OLD["data"])
+    issued = {"data": pki.issue(["example.com"], signer=old).secret_data(ca=old)}
+    assert accepted_key(None, {refs.OWN_CA: NEW, refs.ISSUED_SECRET: issued}, {}) == key_id(OLD)
 
 
 def test_the_ca_stays_while_it_is_referenced_and_its_key_outlives_a_switch(cluster, module):
@@ -72,8 +78,12 @@ def test_a_lost_key_is_announced_until_somebody_accepts_the_new_one(cluster, mod
     module.operator.restart()
     module.reconcile_now()
     assert module.condition("CertificateReady")["reason"] == "CAReplaced"
+    module.set_spec(suspend=True)
+    module.wait_for_condition("CertificateReady", True, "CAReplaced")
     annotation = description.split()[-1].rstrip(".")
     cluster.kubectl("-n", names.NAMESPACE, "annotate", names.PLURAL, module.ref.name, annotation)
+    module.wait_for_condition("CertificateReady", True, "Ready")
+    module.set_spec(suspend=False)
     module.wait_for("Ready")
 
 

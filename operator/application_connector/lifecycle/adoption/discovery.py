@@ -13,7 +13,7 @@ from application_connector.kube import kinds
 from application_connector.kube.objects import Object, Ref, dig
 from application_connector.lifecycle.adoption.preserved_fields import find_preserved
 from application_connector.lifecycle.election import has_our_finalizer
-from application_connector.lifecycle.facts import Facts, Unknown
+from application_connector.lifecycle.facts import Facts, Unknown, read_live
 from application_connector.lifecycle.inventory import Choice, Inventory, PersistedState, Serving
 from application_connector.render.certificates import certificate_objects
 from application_connector.render.context import RenderContext
@@ -46,7 +46,7 @@ async def infer_inventory(read: Read, resource: Object) -> Inventory:
 
 
 async def discover_existing(inventory: Inventory, facts: Facts, read: Read, renderer: Renderer) -> Inventory:
-    """Adopts by name: lists all that either manager may have installed, so that pruning finds the rest."""
+    """Adopts by name: lists whatever exists of the objects that either manager may have installed."""
     context = RenderContext(
         _ANY_DOMAIN, istio_version=facts.istio_version or "v1beta1", agent_configured=True
     )
@@ -57,6 +57,7 @@ async def discover_existing(inventory: Inventory, facts: Facts, read: Read, rend
     policies = [ref for ref in possible if ref.kind == kinds.NETWORK_POLICY]
     possible |= {*LEFTOVERS, *(replace(ref, name=STRAY_POLICY_PREFIX + ref.name) for ref in policies)}
 
+    coming: frozenset[Ref] = frozenset()
     if _is_the_go_managers(await read(refs.GATEWAY), await read(refs.VALIDATOR)):
         readable = [
             obj
@@ -68,8 +69,9 @@ async def discover_existing(inventory: Inventory, facts: Facts, read: Read, rend
         providers = facts.certificate_providers
         for source in CertificateSource if isinstance(providers, Unknown) else providers:
             possible |= set(map(Ref.of, certificate_objects(source, None, _ANY_DOMAIN)))
-        possible |= refs.OWN_SECRETS
-    return replace(inventory.with_state(needs_discovery=False), objects=inventory.objects | possible)
+        coming = refs.OWN_SECRETS  # Their issuer may be about to write them.
+    existing = {ref for ref, obj in (await read_live(read, possible, facts)).items() if obj is not None}
+    return replace(inventory.with_state(needs_discovery=False), objects=inventory.objects | existing | coming)
 
 
 def _is_the_go_managers(*deployments: Object | None) -> bool:

@@ -15,7 +15,7 @@ from application_connector.kube.objects import Object, Ref, dig
 from application_connector.lifecycle.adoption.preserved_fields import still_preserved
 from application_connector.lifecycle.conditions import Condition, failed
 from application_connector.lifecycle.dependencies import domain_in_use, istio_condition
-from application_connector.lifecycle.facts import Facts, IstioAPI, Unknown, known_objects
+from application_connector.lifecycle.facts import Facts, IstioAPI, Unknown
 from application_connector.lifecycle.inventory import PersistedState
 from application_connector.lifecycle.reconcile.installed import cannot_reconcile
 from application_connector.lifecycle.reconcile.observe import Observed
@@ -70,8 +70,7 @@ class DesiredState:
 async def decide(observed: Observed, renderer: Renderer) -> DesiredState:
     spec, facts, state = observed.spec, observed.facts, observed.inventory.state
     assert spec is not None
-    ca = known_objects(observed.live).get(refs.OWN_CA)
-    state = state.with_changes(ca_key=accepted_key(state.ca_key, ca, observed.resource))
+    state = state.with_changes(ca_key=accepted_key(state.ca_key, observed.live, observed.resource))
     tls = plan_tls(spec, facts, state, observed.live, observed.now)
     context = _render_context(spec, facts, state, tls)
     rendered = await renderer.render(spec, context)

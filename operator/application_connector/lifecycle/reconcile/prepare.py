@@ -36,7 +36,10 @@ async def prepare(
     if is_terminating(resource):
         is_active = inventory.state.needs_discovery
     else:
-        is_active = not read_spec(resource)[1]
+        # Our own installation is looked for in any state, or the status could say nothing about it.
+        is_active = not read_spec(resource)[1] or bool(
+            inventory.state.needs_discovery and inventory.state.domain
+        )
         # Saved first, since a takeover can only be told from a fresh install before we change anything.
         changes += await store.save(inventory)
         changes += await _add_finalizer(client, resource)

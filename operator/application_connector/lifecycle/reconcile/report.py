@@ -62,7 +62,11 @@ def report_on(attempt: Attempt, contested: Contested, backoff_ends_in: float | N
     details: Details | None = {} if observed else None
     if observed and not observed.may_uninstall:
         observed = replace(observed, workloads=after_changes(observed.workloads, changes))
-        tls = desired.tls if desired else check_served(observed.inventory, observed.live, observed.now)
+        tls = (
+            desired.tls
+            if desired
+            else check_served(observed.resource, observed.inventory, observed.live, observed.now)
+        )
         conditions += [
             *dependency_conditions(observed.spec, observed.facts),
             *(tls.conditions if tls else ()),

@@ -10,6 +10,7 @@ from cryptography.exceptions import InvalidSignature
 from application_connector import refs
 from application_connector.api import names
 from application_connector.kube.objects import Kind, Object, dig
+from application_connector.lifecycle.facts import Live, known_objects
 
 
 def issuers_named(objects: Iterable[Object]) -> set[str]:
@@ -20,15 +21,18 @@ def issuers_named(objects: Iterable[Object]) -> set[str]:
     return {str(dig(each, "name")) for each in issuers if dig(each, "kind", default="Issuer") == "Issuer"}
 
 
-def key_id(ca: Object | None) -> str | None:
+def key_id(ca: Object | None, key: str = "tls.crt") -> str | None:
     with suppress(ValueError):
-        return x509.SubjectKeyIdentifier.from_public_key(_certificate(ca).public_key()).digest.hex()
+        return x509.SubjectKeyIdentifier.from_public_key(_certificate(ca, key).public_key()).digest.hex()
     return None
 
 
-def accepted_key(known: str | None, ca: Object | None, resource: Object) -> str | None:
-    """The first key that we saw counts, until a person accepts or restores another."""
+def accepted_key(known: str | None, live: Live, resource: Object) -> str | None:
+    """The first key that we saw sign counts, until a person accepts or restores another."""
+    ca, issued = map(known_objects(live).get, (refs.OWN_CA, refs.ISSUED_SECRET))
     key = key_id(ca)
+    if known is None and ca and is_signed_by_another_key(issued, ca):
+        known = key_id(issued, "ca.crt")
     is_restored = any(
         entry["manager"] == names.RESTORE_FIELD_MANAGER
         and dig(entry, "fieldsV1", "f:data", "f:tls.key") == {}
@@ -49,5 +53,12 @@ def is_signed_by_another_key(issued: Object | None, ca: Object) -> bool:
     return False
 
 
-def _certificate(secret: Object | None) -> x509.Certificate:
-    return x509.load_pem_x509_certificate(base64.b64decode(dig(secret, "data", "tls.crt", default="")))
+def is_signed_by(served: Object | None, ca: Object | None) -> bool:
+    with suppress(InvalidSignature, TypeError, ValueError):
+        _certificate(served).verify_directly_issued_by(_certificate(ca))
+        return True
+    return False
+
+
+def _certificate(secret: Object | None, key: str = "tls.crt") -> x509.Certificate:
+    return x509.load_pem_x509_certificate(base64.b64decode(dig(secret, "data", key, default="")))

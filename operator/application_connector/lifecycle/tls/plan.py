@@ -26,7 +26,7 @@ from application_connector.lifecycle.tls.inputs import (
     tls_refs,
 )
 from application_connector.lifecycle.tls.issuance import Issuance, issuance_of
-from application_connector.lifecycle.tls.own_ca import key_id
+from application_connector.lifecycle.tls.own_ca import accepted_key, is_signed_by, key_id
 from application_connector.lifecycle.tls.secrets import Leaf, check_secret, key_pair
 from application_connector.lifecycle.tls.source import ServerSecret, find_source, named_source
 from application_connector.lifecycle.trust.client_ca import carry_over, client_ca_condition
@@ -85,7 +85,7 @@ def plan_tls(spec: Spec, facts: Facts, state: PersistedState, live: Live, now: d
     )
 
 
-def check_served(inventory: Inventory, live: Live, now: datetime) -> TLSPlan | None:
+def check_served(resource: Object, inventory: Inventory, live: Live, now: datetime) -> TLSPlan | None:
     """For a pass that applies nothing: judges what is served today. None if nothing is."""
     state, name, needed = inventory.state, served_secret(live, inventory), served_refs(live, inventory)
     if not (name and state.domain and needed <= live.keys()):
@@ -97,7 +97,17 @@ def check_served(inventory: Inventory, live: Live, now: datetime) -> TLSPlan | N
         return TLSPlan(serving, state.choice, _for_both(unreadable(_CERTIFICATE, unknown)))
     secrets = {ref.name: obj for ref, obj in known_objects(live).items() if ref in needed}
     target = ServerSecret(serving.source or CertificateSource.SECRET, name, state.domain)
-    given = TLSInput(target, serving, secrets, Issuance(), agent_may_run=True, now=now)
+    ca = known_objects(live).get(refs.OWN_CA)
+    is_replaced = is_signed_by(secrets[name], ca) and key_id(ca) != accepted_key(state.ca_key, live, resource)
+    given = TLSInput(
+        target,
+        serving,
+        secrets,
+        Issuance(),
+        agent_may_run=True,
+        now=now,
+        replaced_ca=ca if is_replaced else None,
+    )
     conditions = [served_condition(given, name, given.check(name)), client_ca_condition(name, secrets)]
     return TLSPlan(serving, state.choice, conditions, leaf=given.check(name).leaf)
 
