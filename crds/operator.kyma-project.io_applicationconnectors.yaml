@@ -1465,6 +1465,26 @@ spec:
                   - target
                   - operations
                 maxItems: 32
+              clientTrust:
+                description: CAs whose clients may send events, beside the ApplicationClients and the CA of Compass.
+                type: object
+                properties:
+                  secretNames:
+                    description: Secrets in istio-system with CAs under the key `cacert` or `ca.crt`. Each CA can
+                      speak for every Application. List the old and the new one together to replace a CA.
+                    type: array
+                    items:
+                      type: string
+                      maxLength: 253
+                      x-kubernetes-validations:
+                      - message: must be a name of lower-case letters, digits, dashes and dots, with no namespace,
+                          such as my-name
+                        rule: self.matches(r'^(?:[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$')
+                      - message: 'must not be the bundle that the operator writes: name a Secret of your own, such
+                          as corporate-ca'
+                        rule: self != 'application-connector-trust-cacert'
+                      example: corporate-ca
+                    maxItems: 8
           status:
             description: What the operator last found.
             type: object
@@ -1607,6 +1627,28 @@ spec:
                   - reason
                   - message
                   - lastTransitionTime
+              clients:
+                description: The ApplicationClients by their state, if there are any.
+                type: object
+                properties:
+                  active:
+                    description: How many get in.
+                    type: integer
+                  expiring:
+                    description: How many of those expire soon.
+                    type: integer
+                  pending:
+                    description: How many wait to be trusted.
+                    type: integer
+                  expired:
+                    description: How many have expired.
+                    type: integer
+                  revoked:
+                    description: How many are revoked.
+                    type: integer
+                  invalid:
+                    description: How many can never be trusted as they are.
+                    type: integer
             required:
             - state
             - served

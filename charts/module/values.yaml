@@ -24,6 +24,8 @@ global:
     hasNamespace: true
     # The server certificate's Secret in istio-system. Istio reads the client CA from this name plus -cacert.
     credentialName: application-connector-gateway-tls
+    # A Secret in istio-system from which Istio 1.28 and later reads the client CAs instead.
+    caCertCredentialName: ""
 
 networkPolicies:
   enabled: false

@@ -1486,6 +1486,27 @@ spec:
                       - target
                       - operations
                     maxItems: 32
+                  clientTrust:
+                    description: CAs whose clients may send events, beside the ApplicationClients and the CA of
+                      Compass.
+                    type: object
+                    properties:
+                      secretNames:
+                        description: Secrets in istio-system with CAs under the key `cacert` or `ca.crt`. Each CA
+                          can speak for every Application. List the old and the new one together to replace a CA.
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 253
+                          x-kubernetes-validations:
+                          - message: must be a name of lower-case letters, digits, dashes and dots, with no namespace,
+                              such as my-name
+                            rule: self.matches(r'^(?:[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$')
+                          - message: 'must not be the bundle that the operator writes: name a Secret of your own,
+                              such as corporate-ca'
+                            rule: self != 'application-connector-trust-cacert'
+                          example: corporate-ca
+                        maxItems: 8
                 description: Fields of the ApplicationConnector's spec, other than domainName, deletionPolicy and
                   suspend.
               applications:

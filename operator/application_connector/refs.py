@@ -6,8 +6,9 @@ from application_connector.kube.objects import Kind, Object, Ref, dig
 
 CONNECTOR = Kind(names.GROUP, names.KIND, names.VERSION)
 APPLICATION = Kind("applicationconnector.kyma-project.io", "Application", "v1alpha1")
+APPLICATION_CLIENT = Kind(APPLICATION.group, "ApplicationClient", "v1alpha1")
 COMPASS_CONNECTION = Kind("compass.kyma-project.io", "CompassConnection", "v1alpha1")
-DATA_KINDS = (APPLICATION, COMPASS_CONNECTION)
+DATA_KINDS = (APPLICATION, COMPASS_CONNECTION, APPLICATION_CLIENT)
 
 ISTIO_GATEWAY = Kind("networking.istio.io", "Gateway")
 VIRTUAL_SERVICE = Kind("networking.istio.io", "VirtualService")
@@ -47,6 +48,13 @@ def module_secret(name: str) -> Ref:
     return kinds.SECRET.named(name, names.NAMESPACE)
 
 
+def istio_objects(version: str) -> tuple[Ref, Ref]:
+    return (
+        ISTIO_GATEWAY.at(version).named(names.ISTIO_GATEWAY, names.NAMESPACE),
+        VIRTUAL_SERVICE.at(version).named(names.VALIDATOR, names.NAMESPACE),
+    )
+
+
 def istio_secret(name: str) -> Ref:
     return kinds.SECRET.named(name, names.ISTIO_NAMESPACE)
 
@@ -54,5 +62,6 @@ def istio_secret(name: str) -> Ref:
 ISSUED_SECRET, SERVED_SECRET, OWN_CA = map(
     istio_secret, (names.ISSUED_SECRET, names.SERVED_SECRET, names.OWN_CA)
 )
-# The only Secrets that are ours to delete.
+# Those of the server certificate. With the bundle, they are the only Secrets that are ours to delete.
 OWN_SECRETS = frozenset({ISSUED_SECRET, SERVED_SECRET, OWN_CA})
+TRUST_BUNDLE = istio_secret(names.TRUST_BUNDLE)

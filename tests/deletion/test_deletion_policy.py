@@ -9,7 +9,7 @@ from application_connector.kube.objects import Ref
 from tests.harness.users_data import application, census, store_agents_data
 from tests.harness.waiting import eventually
 
-APPLICATION_CRD, CONNECTION_CRD = map(refs.crd_of, refs.DATA_KINDS)
+APPLICATION_CRD, CONNECTION_CRD, CLIENT_CRD = map(refs.crd_of, refs.DATA_KINDS)
 
 
 @pytest.fixture

@@ -5,6 +5,7 @@ from application_connector.api import names
 from application_connector.kube import kinds
 from application_connector.kube.objects import Kind, Ref
 from tests.harness.api import RefusedError
+from tests.harness.clients import new_ca
 
 # Kubernetes' own, or gone by themselves after a while.
 _NOT_COUNTED = {"events", "leases", "componentstatuses", "apiservices", "nodes"}
@@ -29,7 +30,7 @@ def store_agents_data(cluster, credential=names.SERVED_SECRET):
     return [
         cluster.configure_agent(),
         cluster.secret(names.AGENT_CERTIFICATES_SECRET, names.NAMESPACE, crt="c", key="k", crtChain="chain"),
-        cluster.secret(names.client_ca_secret(credential), cacert="the client CA"),
+        cluster.secret(names.client_ca_secret(credential), cacert=new_ca().certificate_pem),
         cluster.apply(compass_connection()),
         cluster.apply(application("from-compass", from_compass=True)),
     ]

@@ -10,16 +10,19 @@ import pytest
 from application_connector import refs
 from application_connector.api import names
 from application_connector.api.reasons import CertificateSource as Source
+from application_connector.api.reasons import ConditionType
 from application_connector.api.spec import parse_spec
 from application_connector.kube import kinds
 from application_connector.kube.objects import Ref
 from application_connector.lifecycle.adoption.discovery import STRAY_POLICY_PREFIX
+from application_connector.lifecycle.conditions import fine
 from application_connector.lifecycle.facts import PROVIDER_KINDS, Facts, IstioAPI, Unknown
 from application_connector.lifecycle.inventory import Inventory, PersistedState
 from application_connector.lifecycle.reconcile.decide import decide
 from application_connector.lifecycle.reconcile.observe import Observed
 from application_connector.lifecycle.reconcile.prune import Retention, prunable
 from application_connector.lifecycle.tls.inputs import tls_refs
+from application_connector.lifecycle.trust.plan import TrustPlan
 from application_connector.lifecycle.workloads import WORKLOADS, ObservedWorkload
 from application_connector.render.certificates import certificate_objects
 from application_connector.render.helm import Helm
@@ -37,6 +40,7 @@ LOSSES = {
     "api_server_ports": (),
 }
 PAIR = tls_secret()
+NO_CLIENTS = TrustPlan(fine(ConditionType.CLIENT_CA, ""))
 MINE, CATALOG, POLICIES = (
     {"tls": {"secretName": "mine"}},
     {"catalog": {"enabled": True}},
@@ -75,7 +79,7 @@ def decided(programs):
             live[Ref.of(certificate)] = certificate | {"status": status}
         workloads = dict.fromkeys(WORKLOADS, ObservedWorkload({"spec": {"replicas": 1}}))
         observed = Observed({"metadata": {}}, NOW, spec, inventory, facts, (), live | absent, workloads)
-        return asyncio.run(decide(observed, Renderer(Remembering())))
+        return asyncio.run(decide(observed, NO_CLIENTS, Renderer(Remembering())))
 
     return run
 

@@ -14,6 +14,14 @@ rules:
     resources: [events]
     verbs: [create]
 
+  # It reads who is to be trusted, and can never create or change a client.
+  - apiGroups: [applicationconnector.kyma-project.io]
+    resources: [applicationclients]
+    verbs: [list, watch]
+  - apiGroups: [applicationconnector.kyma-project.io]
+    resources: [applicationclients/status]
+    verbs: [patch]
+
   # Facts.
   - apiGroups: [""]
     resources: [namespaces]
@@ -35,6 +43,7 @@ rules:
   - apiGroups: [apiextensions.k8s.io]
     resources: [customresourcedefinitions]
     resourceNames:
+      - applicationclients.applicationconnector.kyma-project.io
       - applications.applicationconnector.kyma-project.io
       - compassconnections.compass.kyma-project.io
     verbs: [create, patch, delete]

@@ -15,6 +15,7 @@ rules:
       - application-connector-ca
       - application-connector-gateway-issued
       - application-connector-gateway-tls
+      - application-connector-trust-cacert
     verbs: [patch, delete]
   - apiGroups: [cert-manager.io]
     resources: [certificates, issuers]

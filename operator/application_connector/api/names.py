@@ -50,6 +50,7 @@ SELF_SIGNED_ISSUER = "application-connector-selfsigned"
 # The Certificate, the Secret and the Issuer of our own CA.
 OWN_CA = "application-connector-ca"
 CLIENT_CA_SUFFIX = "-cacert"
+TRUST_BUNDLE = "application-connector-trust-cacert"
 
 
 def gateway_host(domain: str) -> str:

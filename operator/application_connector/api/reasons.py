@@ -64,6 +64,9 @@ class Reason(StrEnum):
     NOT_CONFIGURED = "NotConfigured"
 
     CLIENT_CA_MISSING = "ClientCAMissing"
+    CLIENT_CA_INVALID = "ClientCAInvalid"
+    CLIENT_TRUST_UNSUPPORTED = "ClientTrustUnsupported"
+    TOO_MANY_CLIENTS = "TooManyClients"
     CLIENT_CA_CONFLICT = "ClientCAConflict"
 
     CONNECTING = "Connecting"

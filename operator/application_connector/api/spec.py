@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, ValidationError
 
 from application_connector.api import names
+from application_connector.api.clients import ClientTrust
 from application_connector.api.domains import OptionalDomain
 from application_connector.api.durations import Duration, DurationOrZero
 from application_connector.api.environment import not_setting
@@ -142,6 +143,8 @@ class Spec(Block):
     patches: list[Patch] = Field(default_factory=list, max_length=32)
     """Changes to rendered objects, for what no other field offers. One that fails, is refused or matches
     nothing gives `InvalidSpec`, and its target stays as it is."""
+    client_trust: ClientTrust = ClientTrust()
+    """CAs whose clients may send events, beside the ApplicationClients and the CA of Compass."""
 
 
 class InvalidSpecError(ExplainedError):

@@ -48,6 +48,21 @@ class Component(Model):
     """How many of the ready pods have the current image and settings. The others are older."""
 
 
+class ClientCounts(Model):
+    active: int = 0
+    """How many get in."""
+    expiring: int = 0
+    """How many of those expire soon."""
+    pending: int = 0
+    """How many wait to be trusted."""
+    expired: int = 0
+    """How many have expired."""
+    revoked: int = 0
+    """How many are revoked."""
+    invalid: int = 0
+    """How many can never be trusted as they are."""
+
+
 class Revision(Model):
     revision: str
     """A digest of the rendered objects."""
@@ -90,6 +105,8 @@ class Status(Model):
     """The last value of the annotation application-connector.kyma-project.io/reconcile-now acted on."""
     conditions: list[StatusCondition] | None = None
     """The state in detail."""
+    clients: ClientCounts | None = None
+    """The ApplicationClients by their state, if there are any."""
 
 
 Condition = StatusCondition  # Its name in 2.0.0.

@@ -23,6 +23,18 @@ from application_connector.kube.objects import (
 T = TypeVar("T")
 
 _ISTIO_VERSIONS = ("v1", "v1beta1")
+TLS_SCHEMA = (
+    "schema",
+    "openAPIV3Schema",
+    "properties",
+    "spec",
+    "properties",
+    "servers",
+    "items",
+    "properties",
+    "tls",
+    "properties",
+)
 PROVIDER_KINDS = {
     CertificateSource.CERT_MANAGER: (refs.CERT_MANAGER_CERTIFICATE, refs.CERT_MANAGER_ISSUER),
     CertificateSource.GARDENER: (refs.GARDENER_CERTIFICATE,),
@@ -51,6 +63,8 @@ class IstioAPI:
     missing_crds: tuple[str, ...] = ()
     installation: str | None = None
     """Differs from one installation of Istio to the next."""
+    has_ca_credential: bool = True
+    """Whether a Gateway can name its client CA's Secret, as it can from Istio 1.28."""
 
 
 @dataclass(frozen=True)
@@ -115,6 +129,15 @@ async def _istio_api(reader: Reader) -> IstioAPI:
         ),
         missing_crds=tuple(kind.crd_name for kind, versions in served.items() if not versions),
         installation=dig(crds[refs.ISTIO_GATEWAY], "metadata", "uid"),
+        has_ca_credential=_has_ca_credential(crds[refs.ISTIO_GATEWAY]),
+    )
+
+
+def _has_ca_credential(gateway_crd: Object | None) -> bool:
+    """A schema that does not spell out `tls` takes any field there."""
+    versions = dig(gateway_crd, "spec", "versions", default=[])
+    return all(
+        "caCertCredentialName" in (dig(each, *TLS_SCHEMA) or ["caCertCredentialName"]) for each in versions
     )
 
 

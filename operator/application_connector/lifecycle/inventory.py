@@ -54,6 +54,8 @@ class PersistedState(Model):
     serving: Serving | None = None
     ca_key: str | None = None
     """Identifies the key of our own CA that external systems are known to trust."""
+    trusted_secrets: tuple[str, ...] | None = None
+    """spec.clientTrust.secretNames as last applied, which count while the spec is suspended or invalid."""
     preserved_fields: dict[str, PreservedFields] = Field(default={}, alias="kept")
     """By the object's line in the inventory."""
 
@@ -97,7 +99,6 @@ class Inventory:
             )
         except (KeyError, ValueError):
             return None
+        ours = {*refs.OWN_SECRETS, refs.TRUST_BUNDLE}
         # Whatever the list says, users' Secrets are not ours to delete.
-        return cls(
-            state, frozenset(ref for ref in objects if ref.kind != kinds.SECRET or ref in refs.OWN_SECRETS)
-        )
+        return cls(state, frozenset(ref for ref in objects if ref.kind != kinds.SECRET or ref in ours))

@@ -1,13 +1,18 @@
 """What /metrics says."""
 
 import platform
+from collections.abc import Iterator
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
+from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.registry import Collector
 
 from application_connector import __version__
+from application_connector.api.clients import ClientState
 from application_connector.api.reasons import State
 from application_connector.api.status import Status
-from application_connector.engine.changeset import ChangeSet
+from application_connector.lifecycle.reconcile.report import Report
+from application_connector.lifecycle.trust.plan import TrustPlan
 from application_connector.runtime.loop import Result
 
 _PREFIX = "application_connector_"
@@ -15,11 +20,39 @@ _OUTCOMES = ("success", "retry", "error")
 _PASS_SECONDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60)
 
 
+class TrustCollector(Collector):
+    """Works at each scrape and not at each pass, since there may be a thousand clients."""
+
+    plan: TrustPlan | None = None
+
+    def collect(self) -> Iterator[GaugeMetricFamily]:
+        clients = GaugeMetricFamily(
+            f"{_PREFIX}client_expiry_timestamp_seconds",
+            "When an ApplicationClient that is neither revoked nor invalid expires.",
+            labels=("client", "application"),
+        )
+        cas = GaugeMetricFamily(
+            f"{_PREFIX}client_ca_expiry_timestamp_seconds",
+            "When the first client CA or revocation list in a Secret expires.",
+            labels=("secret",),
+        )
+        for each in self.plan.clients if self.plan else ():
+            if each.certificate and each.state not in (ClientState.REVOKED, ClientState.INVALID):
+                labels = each.obj["metadata"]["name"], each.obj["spec"]["application"]
+                clients.add_metric(labels, each.certificate.validity.not_after.timestamp())
+        for ca in self.plan.cas if self.plan else ():
+            if ca.validity:
+                cas.add_metric([ca.secret.name], ca.validity.not_after.timestamp())
+        yield from (clients, cas)
+
+
 class Metrics:
     def __init__(self) -> None:
         self.registry = CollectorRegistry()
         self._is_failing = False
         ProcessCollector(registry=self.registry)
+        self._trust = TrustCollector()
+        self.registry.register(self._trust)
         self._passes = self._counter("passes_total", "Passes, by how they ended.", "outcome")
         self._duration = Histogram(
             f"{_PREFIX}pass_duration_seconds",
@@ -48,10 +81,12 @@ class Metrics:
     def record_request(self, method: str, status: int) -> None:
         self._requests.labels(method, status).inc()
 
-    def record_status(self, status: Status | None, changes: ChangeSet) -> None:
-        self._is_failing = status is not None and status.state == State.ERROR
-        self._show(status)
-        for entry in changes:
+    def record_report(self, report: Report | None) -> None:
+        """None means that no resource is served."""
+        self._is_failing = report is not None and report.status.state == State.ERROR
+        self._show(report.status if report else None)
+        self._trust.plan = report.trust if report else None
+        for entry in report.changes if report else ():
             if entry.is_repair:
                 self._repairs.labels(entry.ref.kind.name).inc()
 
@@ -65,7 +100,7 @@ class Metrics:
 
     def set_leading(self, is_leading: bool) -> None:
         self._leader.set(is_leading)
-        self._show(None)
+        self.record_report(None)
 
     def _show(self, status: Status | None) -> None:
         for gauge in (self._state, self._conditions, self._expiry):

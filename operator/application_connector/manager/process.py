@@ -41,7 +41,7 @@ async def run_manager(flags: Flags) -> None:
         metrics.set_leading(True)
         try:
             async with Cache(client, worker.wake, trim, settings.watch_seconds) as cache:
-                reconciler = Reconciler(client, cache, renderer, metrics.record_status)
+                reconciler = Reconciler(client, cache, renderer, metrics.record_report)
                 await worker.run(reconciler.reconcile_all)
         finally:
             metrics.set_leading(False)

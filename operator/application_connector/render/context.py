@@ -21,3 +21,5 @@ class RenderContext:
     """Allowed besides 443: a NetworkPolicy sees the port behind the Service `kubernetes`."""
     adopted: bool = False
     """Taken over from the Go manager, whose `skipCompassTLSVerify: true` then stays the default."""
+    has_trust_bundle: bool = False
+    """Whether the Istio Gateway takes its client CAs from our bundle."""

@@ -64,6 +64,7 @@ def _shared(images: Images, context: RenderContext, pull_secret: str) -> Values:
             "version": context.istio_version or "",
             "hasNamespace": context.has_istio_namespace,
             "credentialName": context.credential_name,
+            "caCertCredentialName": names.TRUST_BUNDLE if context.has_trust_bundle else "",
         },
     }
 

@@ -26,6 +26,7 @@ from application_connector.lifecycle.reconcile.decide import DesiredState, decid
 from application_connector.lifecycle.reconcile.observe import Observed, observe
 from application_connector.lifecycle.reconcile.prune import Retention, prunable
 from application_connector.lifecycle.trust.client_ca import carry_over
+from application_connector.lifecycle.trust.plan import TrustPlan, plan_trust
 from application_connector.render.helm import Helm
 from application_connector.render.patches import aims_at
 from application_connector.render.renderer import Renderer
@@ -61,7 +62,9 @@ async def find_difference(client: Client, helm: Helm, proposed: Object | None) -
     resources = resource_manager(client, client.get)
     renderer = await _operators_renderer(client, helm)
     observed = await _observe(client, resource, renderer)
-    desired = await _final_state(client, observed, renderer)
+    assert observed.trust is not None
+    trust = plan_trust(observed.trust, observed.now)
+    desired = await _final_state(observed, trust, renderer)
 
     changes, unread = await resources.plan(desired.objects, preserved_paths(desired.state.preserved_fields))
     if unread:
@@ -120,9 +123,9 @@ async def _observe(client: Client, resource: Object, renderer: Renderer) -> Obse
     return await observe(active, inventory, client, client.get, RolloutJudge(client))
 
 
-async def _final_state(client: Client, observed: Observed, renderer: Renderer) -> DesiredState:
+async def _final_state(observed: Observed, trust: TrustPlan, renderer: Renderer) -> DesiredState:
     """A switch to a certificate of ours takes several passes; this is where they end."""
-    desired = await decide(observed, renderer)
+    desired = await decide(observed, trust, renderer)
     for condition in desired.tls.conditions:
         if condition.reason == Reason.READ_FAILED:
             raise KubeError(condition.message)
@@ -132,11 +135,11 @@ async def _final_state(client: Client, observed: Observed, renderer: Renderer) -
 
     old, new = desired.tls.serving.secret_name, names.SERVED_SECRET
     secrets = {ref.name: obj for ref, obj in known_objects(observed.live).items()}
-    first = carry_over(old, new, secrets, agent_may_run=observed.facts.agent_configured is True)
+    first = carry_over(old, new, secrets)
     if isinstance(first, Condition):
         return replace(desired, tls=replace(desired.tls, conditions=[*desired.tls.conditions, first]))
     inventory = observed.inventory.with_state(serving=Serving(secret_name=new))
-    final = await decide(replace(observed, inventory=inventory), renderer)
+    final = await decide(replace(observed, inventory=inventory), trust, renderer)
     return replace(
         final,
         tls=replace(final.tls, client_ca_copy=first or desired.tls.client_ca_copy),

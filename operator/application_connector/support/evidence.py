@@ -14,7 +14,7 @@ from application_connector.lifecycle.inventory import NewerInventoryError
 from application_connector.lifecycle.workloads import WORKLOADS
 from application_connector.support.diagnose.applications import secrets_named
 from application_connector.support.diagnose.compass import AGENT_CERTIFICATES
-from application_connector.support.diagnose.context import CheckContext, istio_objects
+from application_connector.support.diagnose.context import CheckContext
 from application_connector.support.diagnose.fleet import SYNCER, has_joined, syncer_objects, syncer_secrets
 from application_connector.support.diagnose.istio import ingress_pods
 from application_connector.support.diagnose.manager import MANAGER
@@ -45,7 +45,7 @@ async def find_objects(context: CheckContext) -> list[Object]:
     reader = context.reader
     wanted = {MANAGER, *WORKLOADS, refs.CATALOG, refs.LEASE, refs.INVENTORY, refs.SHOOT_INFO}
     wanted |= {kinds.NAMESPACE.named(names.NAMESPACE), refs.ISTIO_NAMESPACE, *map(refs.crd_of, _CRDS)}
-    wanted |= set(istio_objects(version)) if (version := context.facts.istio_version) else set()
+    wanted |= set(refs.istio_objects(version)) if (version := context.facts.istio_version) else set()
     with suppress(KubeError, NewerInventoryError):
         # Only known kinds are known to be redacted well.
         wanted |= {ref for ref in (await context.inventory()).objects if ref.kind in _INSTALLED_KINDS}

@@ -13,6 +13,8 @@ from application_connector.lifecycle.tls.inputs import TLSInput, secrets_that_ma
 from application_connector.lifecycle.tls.issuance import Issuance
 from application_connector.lifecycle.tls.plan import plan_switch
 from application_connector.lifecycle.tls.source import ServerSecret
+from application_connector.lifecycle.trust.certificates import ca_data
+from application_connector.lifecycle.trust.client_ca import ca_secret
 from tests.lifecycle.tls.samples import DAY, DOMAIN, NOW, secret, tls_secret
 
 OURS, MINE = ServerSecret(Source.CERT_MANAGER, SERVED, DOMAIN), ServerSecret(Source.SECRET, "mine", DOMAIN)
@@ -29,10 +31,10 @@ CA, OTHER_CA = secret(cacert="one"), secret(cacert="two")
 CONFLICT = {"mine": OLD, "mine-cacert": OTHER_CA, f"{SERVED}-cacert": CA}
 
 
-def plan(current, target, secrets, issuance=READY, agent_may_run=True, obstacle=None):
+def plan(current, target, secrets, issuance=READY, obstacle=None):
     serving = current and Serving(secret_name=current.secret_name, source=current.source)
     read = {name: secrets.get(name) for name in secrets_that_matter(target, serving)}
-    return plan_switch(TLSInput(target, serving, read, issuance, agent_may_run, NOW, obstacle), [], None)
+    return plan_switch(TLSInput(target, serving, read, issuance, NOW, obstacle), [], None)
 
 
 def key_pair(given):
@@ -75,7 +77,7 @@ def test_our_copy_is_renewed_and_restored_while_a_switch_away_waits(copy, waits_
 
 
 def test_our_copy_is_given_up_with_the_switch():
-    planned = plan(OURS, MINE, {SERVED: OLD, ISSUED: OLD, "mine": NEW})
+    planned = plan(OURS, MINE, {SERVED: OLD, ISSUED: OLD, "mine": AGED})
     assert (planned.serving.secret_name, planned.objects, planned.is_settled) == ("mine", [], True)
 
 
@@ -86,14 +88,14 @@ def test_a_working_gateway_never_moves_to_an_unusable_secret_or_away_from_its_cl
     no_api = failed(ConditionType.CERTIFICATE, Reason.NO_CERTIFICATE_PROVIDER, "None.")
     switches = 0
     for _ in range(3000):
-        current, target, agent_may_run = pick(TARGETS), pick(TARGETS), pick([True, False])
+        current, target = pick(TARGETS), pick(TARGETS)
         old = current.secret_name
         secrets = {name: pick(any_secret) for name in (SERVED, ISSUED, "mine", KYMA_SECRET)}
         secrets |= {f"{name}-cacert": pick([CA, OTHER_CA, secret(), None]) for name in secrets}
         secrets[old] = pick(usable)
         obstacle = pick([None, None, None, no_api])
 
-        planned = plan(current, target, secrets, pick([READY, PENDING, FAILED]), agent_may_run, obstacle)
+        planned = plan(current, target, secrets, pick([READY, PENDING, FAILED]), obstacle)
 
         new = planned.serving.secret_name
         after = secrets | {obj["metadata"]["name"]: obj for obj in planned.objects}
@@ -104,10 +106,8 @@ def test_a_working_gateway_never_moves_to_an_unusable_secret_or_away_from_its_cl
         assert secrets[new] in usable
         assert key_pair(after[new]) in map(key_pair, usable)
         assert {obj["metadata"]["name"] for obj in planned.objects} <= {SERVED}
-        if secrets[f"{old}-cacert"] in (CA, OTHER_CA):
-            may_differ = not agent_may_run and secrets[f"{new}-cacert"]
-            allowed = [CA, OTHER_CA] if may_differ else [secrets[f"{old}-cacert"]]
-            assert {"data": after[f"{new}-cacert"]["data"]} in allowed
+        if new != old:
+            assert ca_data(after[ca_secret(new, after)]) == ca_data(secrets[ca_secret(old, secrets)])
         assert not planned.is_settled or new == target.secret_name
         switches += new != old
     assert switches > 100

@@ -6,12 +6,13 @@ from application_connector.api import names
 from application_connector.kube.objects import Ref
 from application_connector.refs import istio_secret
 from application_connector.sandbox import stand_ins
+from tests.harness.clients import new_ca
 from tests.harness.waiting import eventually
 from tests.lifecycle.tls import seen
 from tests.lifecycle.tls.recording import Recording, assert_serves
 from tests.lifecycle.tls.seen import CERTIFICATE, GARDENERS, ISSUED, OWN_CA, PUBLIC_CA, SERVED
 
-CLIENT_CA = "the CA of Compass"
+CLIENT_CA = new_ca("Compass").certificate_pem
 
 
 def test_no_switch_leaves_the_gateway_without_a_usable_secret_or_its_client_ca(cluster, module):

@@ -70,6 +70,9 @@ async def discover_existing(inventory: Inventory, facts: Facts, read: Read, rend
         for source in CertificateSource if isinstance(providers, Unknown) else providers:
             possible |= set(map(Ref.of, certificate_objects(source, None, _ANY_DOMAIN)))
         coming = refs.OWN_SECRETS  # Their issuer may be about to write them.
+        # A bundle that is listed is put to use, so a failed read must not list it.
+        if facts.has_istio_namespace is not False and await read(refs.TRUST_BUNDLE):
+            possible.add(refs.TRUST_BUNDLE)
     existing = {ref for ref, obj in (await read_live(read, possible, facts)).items() if obj is not None}
     return replace(inventory.with_state(needs_discovery=False), objects=inventory.objects | existing | coming)
 

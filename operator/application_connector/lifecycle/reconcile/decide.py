@@ -2,8 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
 
 from application_connector import refs
 from application_connector.api import names
@@ -22,6 +22,8 @@ from application_connector.lifecycle.reconcile.observe import Observed
 from application_connector.lifecycle.reconcile.prune import Retention, retain
 from application_connector.lifecycle.tls.own_ca import accepted_key
 from application_connector.lifecycle.tls.plan import TLSPlan, plan_tls
+from application_connector.lifecycle.trust.plan import TrustPlan
+from application_connector.lifecycle.trust.revocation import blocking
 from application_connector.render.context import RenderContext
 from application_connector.render.patches import apply_patches, explain_failures
 from application_connector.render.renderer import Renderer
@@ -62,22 +64,23 @@ class DesiredState:
 
     @property
     def revision(self) -> str:
-        # Without the Secret, whose renewal is no new revision.
-        rendered = [obj for obj in self.objects if obj["kind"] != kinds.SECRET.name]
+        # A renewed certificate or a revoked client is no new revision.
+        rendered = [_blocking(obj, ()) for obj in self.objects if obj["kind"] != kinds.SECRET.name]
         return hashlib.sha256(json.dumps(rendered, sort_keys=True).encode()).hexdigest()[:12]
 
 
-async def decide(observed: Observed, renderer: Renderer) -> DesiredState:
+async def decide(observed: Observed, trust: TrustPlan, renderer: Renderer) -> DesiredState:
     spec, facts, state = observed.spec, observed.facts, observed.inventory.state
     assert spec is not None
     state = state.with_changes(ca_key=accepted_key(state.ca_key, observed.live, observed.resource))
     tls = plan_tls(spec, facts, state, observed.live, observed.now)
-    context = _render_context(spec, facts, state, tls)
+    context = replace(_render_context(spec, facts, state, tls), has_trust_bundle=trust.gateway_names_bundle)
     rendered = await renderer.render(spec, context)
     patched, failures = apply_patches(spec.patches, [*tls.objects, *rendered], _may_be_absent(context, tls))
 
     undecided = _undecided(observed, spec, context)
-    objects = [obj for obj in patched if Ref.of(obj) not in undecided]
+    # After the patches, which must not be able to undo a revocation.
+    objects = [_blocking(obj, trust.blocked) for obj in patched if Ref.of(obj) not in undecided]
     unpatched = {failure.target for failure in failures}
     conditions = []
     if failures:
@@ -110,6 +113,10 @@ def _render_context(spec: Spec, facts: Facts, state: PersistedState, tls: TLSPla
         api_server_ports=() if isinstance(ports, Unknown) else ports,
         adopted=state.adopted,
     )
+
+
+def _blocking(obj: Object, fingerprints: Collection[str]) -> Object:
+    return blocking(obj, fingerprints) if obj["kind"] == refs.VIRTUAL_SERVICE.name else obj
 
 
 def _undecided(observed: Observed, spec: Spec, context: RenderContext) -> set[Ref]:

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from application_connector.api import names
-from application_connector.api.reasons import State
+from application_connector.api.clients import ClientState
+from application_connector.api.reasons import Reason, State
 from application_connector.engine.changeset import Action, ChangeSet, ChangeSetEntry
 from application_connector.engine.fields import describe, outermost
 from application_connector.errors import sentence
@@ -18,6 +19,8 @@ from application_connector.lifecycle.adoption.preserved_fields import explain_pr
 from application_connector.lifecycle.conditions import Condition, listing
 from application_connector.lifecycle.inventory import PersistedState
 from application_connector.lifecycle.reconcile.status import stored_status
+from application_connector.lifecycle.tls.secrets import when
+from application_connector.lifecycle.trust.clients import EXPIRING, JudgedClient
 
 logger = logging.getLogger(__name__)
 
@@ -48,7 +51,7 @@ def transitions(resource: Object, conditions: list[Condition]) -> tuple[Event, .
 def change_events(changes: ChangeSet) -> tuple[Event, ...]:
     events = []
     for entry in changes:
-        if entry.action == Action.CREATED and entry.ref.name.endswith(names.CLIENT_CA_SUFFIX):
+        if entry.action == Action.CREATED and entry.ref.kind == kinds.SECRET and not entry.change:
             events.append(Event("ClientCACopied", f"Copied the client CA to {entry.ref}."))
         if entry.action == Action.REPLACING:
             events.append(Event("Recreated", f"Recreating {entry.ref}, because {entry.detail}.", True))
@@ -60,6 +63,17 @@ def change_events(changes: ChangeSet) -> tuple[Event, ...]:
 def adoption_events(state: PersistedState) -> list[Event]:
     adopted = [Event("Adopted", "Took over the installation of the Go manager.")] if state.adopted else []
     return adopted + [Event("FieldKept", text, True) for text in explain_preserved(state.preserved_fields)]
+
+
+def client_events(client: JudgedClient) -> list[Event]:
+    """For an ApplicationClient whose status has just changed."""
+    if client.state in (None, ClientState.PENDING):
+        return []
+    if client.message == EXPIRING and client.certificate:
+        end = when(client.certificate.validity.not_after)
+        return [Event(Reason.EXPIRING, f"{Ref.of(client.obj)} is valid until {end}. {EXPIRING}", True)]
+    is_warning = client.state in (ClientState.EXPIRED, ClientState.INVALID)
+    return [Event(str(client.state), f"{Ref.of(client.obj)} is {client.state}: {client.message}", is_warning)]
 
 
 def status_refused(error: ApiError) -> Event:
@@ -99,7 +113,7 @@ def _event(resource: Object, event: Event) -> Object:
     return {
         "apiVersion": kinds.EVENT.api_version,
         "kind": kinds.EVENT.name,
-        "metadata": {"generateName": f"{ref.name}-", "namespace": ref.namespace},
+        "metadata": {"generateName": f"{ref.name}-", "namespace": ref.namespace or "default"},
         "involvedObject": {
             "apiVersion": ref.kind.api_version,
             "kind": ref.kind.name,

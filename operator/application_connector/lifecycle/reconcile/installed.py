@@ -1,5 +1,6 @@
 """What to say of objects that are not as they should be. No I/O."""
 
+from application_connector import refs
 from application_connector.api import names
 from application_connector.api.reasons import ConditionType, Reason, State
 from application_connector.api.spec import Spec
@@ -46,8 +47,12 @@ def after_uninstall(changes: ChangeSet) -> Condition:
 
 
 def without_apply(listed: frozenset[Ref], live: Live) -> Condition | None:
-    """While the spec is suspended or invalid. CertificateReady speaks for the certificate's objects."""
-    checked = {ref: live[ref] for ref in sorted(listed) if not is_for_the_certificate(ref)}
+    """While the spec is suspended or invalid. Other conditions speak for the certificate and the bundle."""
+    checked = {
+        ref: live[ref]
+        for ref in sorted(listed)
+        if not (is_for_the_certificate(ref) or ref == refs.TRUST_BUNDLE)
+    }
     if missing := [str(ref) for ref, obj in checked.items() if obj is None]:
         message = f"The cluster lacks {listing(missing)}; a valid spec that is not suspended restores that."
         return failed(_INSTALLED, Reason.VERIFICATION_FAILED, message)

@@ -14,6 +14,7 @@ from application_connector.lifecycle.conditions import Condition, failed, listin
 from application_connector.lifecycle.facts import Facts, Live, gather_facts, or_unknown, read_live
 from application_connector.lifecycle.inventory import Inventory
 from application_connector.lifecycle.tls.inputs import served_refs, tls_refs
+from application_connector.lifecycle.trust.inputs import TrustInput, observe_trust
 from application_connector.lifecycle.workloads import Workloads, observe_workloads
 
 _SUSPENDED = warning(
@@ -35,6 +36,8 @@ class Observed:
     """Why the resource is not acted on as it is: suspension, an invalid spec, or a blocked deletion."""
     live: Live = field(default_factory=dict)
     workloads: Workloads = field(default_factory=dict)
+    trust: TrustInput | None = None
+    """None if nothing is installed or about to be, since we may then not read istio-system."""
 
     @property
     def may_uninstall(self) -> bool:
@@ -68,7 +71,11 @@ async def observe(
         live |= await read_live(read, served_refs(live, inventory), facts)
     if facts.agent_configured is True:
         live[refs.AGENT_CONNECTION] = await or_unknown(reader.get(refs.AGENT_CONNECTION))
-    return replace(observed, live=live, workloads=await observe_workloads(resource, read, reader, rollouts))
+    trust = None
+    if observed.may_apply or inventory.objects:
+        trust = await observe_trust(spec if observed.may_apply else None, inventory, facts, reader, read)
+    workloads = await observe_workloads(resource, read, reader, rollouts)
+    return replace(observed, live=live, workloads=workloads, trust=trust)
 
 
 def read_spec(resource: Object) -> tuple[Spec | None, tuple[Condition, ...]]:

@@ -21,6 +21,7 @@ _OWN_ISSUERS = (names.OWN_CA, names.SELF_SIGNED_ISSUER)
 class Retention(StrEnum):
     HOLDS_DATA = "its objects would be deleted with it"
     HOLDS_CA_KEY = "external systems may have pinned this CA, and its key cannot be made again"
+    TRUST_BUNDLE = "a running Envoy would go on trusting its CAs"
     REFERENCED = "the server's Certificate names it as its issuer"
     MISSING_FACT = "something that it depends on is missing or cannot be read"
     FAILED_PATCH = "a patch has failed, so it stays as it is"
@@ -43,6 +44,8 @@ def retain(
             return Retention.HOLDS_DATA
         if ref == refs.OWN_CA:
             return Retention.HOLDS_CA_KEY
+        if ref == refs.TRUST_BUNDLE:
+            return Retention.TRUST_BUNDLE
         # The Istio objects are left out only while Istio or the domain is missing.
         if ref.kind in refs.ISTIO_KINDS or _component(ref) in waiting:
             return Retention.MISSING_FACT

@@ -3,11 +3,11 @@
 import logging
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from application_connector import refs
 from application_connector.api import names
-from application_connector.api.status import Status
 from application_connector.engine.apply import remove_finalizers
 from application_connector.engine.changeset import ChangeSet
 from application_connector.engine.health import RolloutJudge
@@ -19,12 +19,14 @@ from application_connector.kube.objects import Object, Ref, is_terminating, sele
 from application_connector.lifecycle.election import elect
 from application_connector.lifecycle.inventory_store import InventoryStore, resource_manager
 from application_connector.lifecycle.reconcile.apply import apply
+from application_connector.lifecycle.reconcile.apply_trust import apply_trust
 from application_connector.lifecycle.reconcile.decide import decide
 from application_connector.lifecycle.reconcile.events import send_events, status_refused
 from application_connector.lifecycle.reconcile.observe import observe
 from application_connector.lifecycle.reconcile.prepare import prepare
 from application_connector.lifecycle.reconcile.report import Attempt, Report, report_duplicate, report_on
 from application_connector.lifecycle.reconcile.uninstall import uninstall
+from application_connector.lifecycle.trust.plan import plan_trust
 from application_connector.render.renderer import Renderer
 from application_connector.runtime.loop import Result
 
@@ -39,10 +41,10 @@ class Reconciler:
         client: Client,
         cache: Cache,
         renderer: Renderer,
-        on_status: Callable[[Status | None, ChangeSet], None],
+        on_report: Callable[[Report | None], None],
     ) -> None:
-        """`on_status` is told of each pass over the served resource; with None, that there is none."""
-        self.client, self.cache, self.renderer, self.on_status = client, cache, renderer, on_status
+        """`on_report` is told of each pass over the served resource; with None, that there is none."""
+        self.client, self.cache, self.renderer, self.on_report = client, cache, renderer, on_report
         self.resources = resource_manager(client, self.read)
         self.store = InventoryStore(self.resources)
         self.rollouts = RolloutJudge(cache)
@@ -55,7 +57,7 @@ class Reconciler:
             result = await self.reconcile(served)
         else:
             await self.store.delete_if_abandoned()
-            self.on_status(None, ChangeSet())
+            self.on_report(None)
             result = Result()
         for other in others:
             released = await remove_finalizers(self.client, other, [names.FINALIZER])
@@ -64,24 +66,30 @@ class Reconciler:
         return result
 
     async def reconcile(self, resource: Object) -> Result:
-        observed = desired = error = None
+        observed = trust = desired = error = None
         changes = ChangeSet()
         try:
             inventory, changes = await prepare(resource, self.client, self.cache, self.store, self.renderer)
             observed = await observe(resource, inventory, self.cache, self.read, self.rollouts)
             if observed.may_uninstall:
                 changes = await uninstall(observed, self.client, self.store)
-            elif observed.may_apply:
-                desired = await decide(observed, self.renderer)
-                changes += await apply(desired, observed.inventory, self.client, self.store)
+            elif observed.trust:
+                trust = plan_trust(observed.trust, observed.now)
+                inventory, trust_changes = await apply_trust(trust, inventory, self.client, self.store)
+                changes += trust_changes
+                if observed.may_apply:
+                    desired = await decide(replace(observed, inventory=inventory), trust, self.renderer)
+                    changes += await apply(desired, inventory, self.client, self.store)
         except Exception as caught:
             desired, error = None, _explain(caught)  # What was not applied must not reach the status.
-        return await self.report(Attempt(resource, observed, desired, changes, error, datetime.now(UTC)))
+        return await self.report(
+            Attempt(resource, observed, trust, desired, changes, error, datetime.now(UTC))
+        )
 
     async def report(self, attempt: Attempt) -> Result:
         backoff = self.resources.backoff
         report = report_on(attempt, backoff.contested(), backoff.next_turn_in())
-        self.on_status(report.status, attempt.changes)
+        self.on_report(report)
         return report.result if await self.publish(report) else Result(needs_retry=True)
 
     async def publish(self, report: Report) -> bool:

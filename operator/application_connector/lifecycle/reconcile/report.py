@@ -1,5 +1,7 @@
 """Report: the status, the Events and when to come back, from what a pass has seen and done. No I/O."""
 
+import heapq
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -8,7 +10,7 @@ from typing import Any
 from application_connector import refs
 from application_connector.api import names
 from application_connector.api.reasons import ConditionType, Reason
-from application_connector.api.status import Status, TLSStatus
+from application_connector.api.status import ClientCounts, Status, TLSStatus
 from application_connector.engine.changeset import ChangeSet
 from application_connector.engine.drift_backoff import Contested
 from application_connector.kube.objects import Object, Ref, condition, dig, is_terminating
@@ -19,10 +21,17 @@ from application_connector.lifecycle.election import why_not_served
 from application_connector.lifecycle.facts import Unknown
 from application_connector.lifecycle.reconcile.decide import DesiredState
 from application_connector.lifecycle.reconcile.events import Event, change_events, transitions
-from application_connector.lifecycle.reconcile.installed import after_apply, after_uninstall, without_apply
+from application_connector.lifecycle.reconcile.installed import (
+    after_apply,
+    after_uninstall,
+    cannot_reconcile,
+    without_apply,
+)
 from application_connector.lifecycle.reconcile.observe import Observed
 from application_connector.lifecycle.reconcile.status import compose_status, summarize
 from application_connector.lifecycle.tls.plan import TLSPlan, check_served
+from application_connector.lifecycle.trust.clients import EXPIRING
+from application_connector.lifecycle.trust.plan import TrustPlan
 from application_connector.lifecycle.workloads import (
     after_changes,
     components,
@@ -40,6 +49,7 @@ class Attempt:
 
     resource: Object
     observed: Observed | None
+    trust: TrustPlan | None
     desired: DesiredState | None
     changes: ChangeSet
     error: str | None
@@ -54,6 +64,8 @@ class Report:
     """To be sent once the status is stored."""
     events: tuple[Event, ...] = ()
     result: Result = field(default_factory=Result)
+    changes: ChangeSet = field(default_factory=ChangeSet)
+    trust: TrustPlan | None = None
 
 
 def report_on(attempt: Attempt, contested: Contested, backoff_ends_in: float | None) -> Report:
@@ -73,8 +85,13 @@ def report_on(attempt: Attempt, contested: Contested, backoff_ends_in: float | N
         ]
         conditions += [*(desired.conditions if desired else ()), *_workload_conditions(observed)]
         details = _details(observed, desired, tls)
+        if trust := attempt.trust:
+            conditions.append(trust.condition)
+            details["clients"] = _client_counts(trust)
         waits += [
-            (at - now).total_seconds() for at in _deadlines(observed, desired, tls) if at >= observed.now
+            (at - now).total_seconds()
+            for at in _deadlines(observed, attempt.trust, desired, tls)
+            if at >= observed.now
         ]
 
     is_installed = bool(desired or (observed and observed.inventory.objects))
@@ -82,7 +99,15 @@ def report_on(attempt: Attempt, contested: Contested, backoff_ends_in: float | N
     status = compose_status(resource, conditions, details, desired.revision if desired else None, now)
     has_failed_read = any(each.reason == Reason.READ_FAILED for each in conditions)
     result = Result(bool(attempt.error or changes.unfinished or has_failed_read), min(waits, default=None))
-    return Report(resource, status, transitions(resource, conditions), change_events(changes), result)
+    return Report(
+        resource,
+        status,
+        transitions(resource, conditions),
+        change_events(changes),
+        result,
+        changes,
+        attempt.trust,
+    )
 
 
 def report_duplicate(resource: Object, served: Object | None, now: datetime) -> Report:
@@ -109,6 +134,8 @@ def _own_conditions(attempt: Attempt, contested: Contested) -> list[Condition]:
         found = after_uninstall(changes)
     elif observed.spec and observed.may_apply:
         found = after_apply(changes, observed.spec, contested)
+    elif failures := changes.failed:
+        found = cannot_reconcile([entry.ref for entry in failures], failures[0].detail)
     else:
         found = without_apply(observed.inventory.objects, observed.live)
     blockers = observed.blockers if observed and not observed.may_uninstall else ()
@@ -125,15 +152,30 @@ def _workload_conditions(observed: Observed) -> list[Condition]:
     return conditions
 
 
-def _deadlines(observed: Observed, desired: DesiredState | None, tls: TLSPlan | None) -> Iterator[datetime]:
+def _deadlines(
+    observed: Observed, trust: TrustPlan | None, desired: DesiredState | None, tls: TLSPlan | None
+) -> Iterator[datetime]:
     """When a pass is due that no watch would start."""
     if tls and tls.leaf:
         yield from tls.leaf.deadlines
+    if trust:
+        clients = (
+            each.certificate.validity for each in trust.clients if each.certificate and not each.has_ended
+        )
+        periods = [*clients, *filter(None, (ca.validity for ca in trust.cas))]
+        moments = (at for each in periods for at in (each.not_before, each.warn_at, each.not_after))
+        yield from heapq.nsmallest(1, (at for at in moments if at > observed.now))
     agent = deployment_of(observed.workloads, refs.RUNTIME_AGENT)
     if stale_at := compass_stale_at(observed.live.get(refs.AGENT_CONNECTION), agent):
         yield stale_at
     if desired and desired.refs - observed.inventory.objects:
         yield observed.now  # New objects are watched only once a pass has read them.
+
+
+def _client_counts(trust: TrustPlan) -> ClientCounts | None:
+    states = Counter(str(each.state or dig(each.obj, "status", "state")).lower() for each in trust.clients)
+    expiring = sum(each.message == EXPIRING for each in trust.clients)
+    return ClientCounts.model_validate({**states, "expiring": expiring}) if states else None
 
 
 def _details(observed: Observed, desired: DesiredState | None, tls: TLSPlan | None) -> Details:

@@ -17,7 +17,7 @@ from application_connector.lifecycle.conditions import Condition, fine
 
 HISTORY_LENGTH = 5
 _LONGEST_MESSAGE = 2000
-_DETAILS = ("domain_name", "gateway_url", "catalog_url", "tls", "components")
+_DETAILS = ("domain_name", "gateway_url", "catalog_url", "tls", "components", "clients")
 _WORST_FIRST = (State.DELETING, State.ERROR, State.PROCESSING, State.WARNING, State.READY)
 # These explain why other things are not mended, so they go before all else, in this order.
 _BLOCKERS = (Reason.DELETION_BLOCKED, Reason.SUSPENDED, Reason.INVALID_SPEC)
@@ -36,7 +36,8 @@ def summarize(conditions: list[Condition], *, is_installed: bool) -> list[Condit
     """One condition of each type, in the status's order. Ready and Installed sum up the others."""
     # A warning on a condition that is true, such as a certificate near its end, leaves the module Ready.
     cause = _worst([each for each in conditions if not each.status])
-    by_type = {each.type: each for each in conditions} | {
+    # Of two conditions of one type, the worse comes last and wins.
+    by_type = {each.type: each for each in sorted(conditions, key=_rank, reverse=True)} | {
         ConditionType.READY: replace(cause, type=ConditionType.READY, status=bool(cause.status)),
         ConditionType.INSTALLED: _installed(conditions, is_installed),
     }
@@ -70,11 +71,12 @@ def compose_status(
 
 
 def _worst(conditions: Iterable[Condition]) -> Condition:
-    def rank(each: Condition) -> tuple[int, int, int]:
-        blocker = _BLOCKERS.index(each.reason) if each.reason in _BLOCKERS else len(_BLOCKERS)
-        return blocker, _WORST_FIRST.index(each.state), list(ConditionType).index(each.type)
+    return min((each for each in conditions if each.state != State.READY), key=_rank, default=_READY)
 
-    return min((each for each in conditions if each.state != State.READY), key=rank, default=_READY)
+
+def _rank(each: Condition) -> tuple[int, int, int]:
+    blocker = _BLOCKERS.index(each.reason) if each.reason in _BLOCKERS else len(_BLOCKERS)
+    return blocker, _WORST_FIRST.index(each.state), list(ConditionType).index(each.type)
 
 
 def _installed(conditions: list[Condition], is_installed: bool) -> Condition:

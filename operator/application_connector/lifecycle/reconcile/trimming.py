@@ -1,21 +1,26 @@
 """Cuts watched objects down to what a pass looks at: less memory, and no pass for a change elsewhere."""
 
+from functools import reduce
+
 from application_connector import refs
 from application_connector.kube import kinds
-from application_connector.kube.objects import Object, pick
+from application_connector.kube.objects import Object, dig, pick
 from application_connector.kube.watch import Scope
+from application_connector.lifecycle.facts import TLS_SCHEMA
 
 _IDENTITY = ("name", "namespace", "uid", "resourceVersion", "deletionTimestamp")
 
 
 def trim(scope: Scope, obj: Object) -> Object:
     if scope.kind == kinds.CRD and scope.name:
-        versions = [{"name": each["name"], "served": each["served"]} for each in obj["spec"]["versions"]]
+        versions = list(map(_crd_version, obj["spec"]["versions"]))
         return _identity(obj) | {"spec": {"versions": versions}, "status": obj.get("status", {})}
     if scope.kind in (kinds.POD, kinds.REPLICA_SET):
         return _identity(obj, "ownerReferences", "annotations") | {"status": obj.get("status", {})}
     if scope.kind == refs.APPLICATION:
         return _identity(obj) | {"spec": {"compassMetadata": {}} if refs.is_from_compass(obj) else {}}
+    if scope.kind == refs.APPLICATION_CLIENT:
+        return _identity(obj, "creationTimestamp") | pick(obj, "spec", "status")
     if scope.name == refs.AGENT_CONFIGURATION.name:
         return _identity(obj)
     if scope.kind in (kinds.AUTOSCALER, kinds.DISRUPTION_BUDGET):
@@ -24,6 +29,13 @@ def trim(scope: Scope, obj: Object) -> Object:
         ]
         return obj | {"metadata": obj["metadata"] | {"managedFields": entries}, "status": {}}
     return obj
+
+
+def _crd_version(version: Object) -> Object:
+    """Of the schema, only the names of the fields in a Gateway's `tls`."""
+    fields: Object = dict.fromkeys(dig(version, *TLS_SCHEMA, default={}))
+    schema = reduce(lambda inner, key: {key: inner}, reversed(TLS_SCHEMA), fields)
+    return {"name": version["name"], "served": version["served"]} | schema
 
 
 def _identity(obj: Object, *also: str) -> Object:

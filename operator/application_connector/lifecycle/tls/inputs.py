@@ -24,7 +24,6 @@ class TLSInput:
     current: Serving | None
     secrets: Secrets
     issuance: Issuance
-    agent_may_run: bool
     now: datetime
     obstacle: Condition | None = None
     """Why the target cannot be had at all."""
@@ -57,7 +56,7 @@ def tls_refs(spec: Spec, facts: Facts, state: PersistedState) -> set[Ref]:
 def served_refs(live: Live, inventory: Inventory) -> set[Ref]:
     """What must be read before `check_served`, once the inventory's objects are."""
     name = served_secret(live, inventory)
-    return {refs.istio_secret(name), refs.istio_secret(names.client_ca_secret(name))} if name else set()
+    return {refs.istio_secret(name)} if name else set()
 
 
 def served_secret(live: Live, inventory: Inventory) -> str | None:

@@ -1,6 +1,6 @@
 """Which Secret the Istio Gateway serves next, and how it gets there without a gap. No I/O."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from application_connector import refs
@@ -28,8 +28,8 @@ from application_connector.lifecycle.tls.inputs import (
 from application_connector.lifecycle.tls.issuance import Issuance, issuance_of
 from application_connector.lifecycle.tls.own_ca import accepted_key, is_signed_by, key_id
 from application_connector.lifecycle.tls.secrets import Leaf, check_secret, key_pair
-from application_connector.lifecycle.tls.source import ServerSecret, find_source, named_source
-from application_connector.lifecycle.trust.client_ca import carry_over, client_ca_condition
+from application_connector.lifecycle.tls.source import ServerSecret, find_source, last_served
+from application_connector.lifecycle.trust.client_ca import carry_over
 
 _CERTIFICATE = ConditionType.CERTIFICATE
 _SERVER_CERTIFICATES = frozenset(
@@ -58,10 +58,8 @@ def plan_tls(spec: Spec, facts: Facts, state: PersistedState, live: Live, now: d
     target = find_source(spec, facts, state)
     unknown = first_unknown(live[ref] for ref in tls_refs(spec, facts, state))
     if isinstance(target, Condition) or unknown is not None:
-        named = named_source(spec.tls, state, domain="")
-        first = Serving(secret_name=named.secret_name if named else names.SERVED_SECRET)
         why = target if isinstance(target, Condition) else unreadable(_CERTIFICATE, unknown)
-        return TLSPlan(state.serving or first, state.choice, _for_both(why))
+        return TLSPlan(last_served(spec, state), state.choice, [why])
 
     known, certificates = known_objects(live), requested_certificates(target, spec, facts)
     secrets = {name: known[refs.istio_secret(name)] for name in secrets_that_matter(target, state.serving)}
@@ -73,7 +71,6 @@ def plan_tls(spec: Spec, facts: Facts, state: PersistedState, live: Live, now: d
         issuance=issuance_of(certificates[-1], known[Ref.of(certificates[-1])])
         if certificates
         else Issuance(),
-        agent_may_run=facts.agent_configured is not False,
         now=now,
         obstacle=missing_provider(target, certificates, secrets[target.secret_name] is not None),
         own_ca=ca,
@@ -94,26 +91,14 @@ def check_served(resource: Object, inventory: Inventory, live: Live, now: dateti
         state.serving if state.serving and state.serving.secret_name == name else Serving(secret_name=name)
     )
     if (unknown := first_unknown(live[ref] for ref in needed)) is not None:
-        return TLSPlan(serving, state.choice, _for_both(unreadable(_CERTIFICATE, unknown)))
+        return TLSPlan(serving, state.choice, [unreadable(_CERTIFICATE, unknown)])
     secrets = {ref.name: obj for ref, obj in known_objects(live).items() if ref in needed}
     target = ServerSecret(serving.source or CertificateSource.SECRET, name, state.domain)
     ca = known_objects(live).get(refs.OWN_CA)
     is_replaced = is_signed_by(secrets[name], ca) and key_id(ca) != accepted_key(state.ca_key, live, resource)
-    given = TLSInput(
-        target,
-        serving,
-        secrets,
-        Issuance(),
-        agent_may_run=True,
-        now=now,
-        replaced_ca=ca if is_replaced else None,
-    )
-    conditions = [served_condition(given, name, given.check(name)), client_ca_condition(name, secrets)]
+    given = TLSInput(target, serving, secrets, Issuance(), now, replaced_ca=ca if is_replaced else None)
+    conditions = [served_condition(given, name, given.check(name))]
     return TLSPlan(serving, state.choice, conditions, leaf=given.check(name).leaf)
-
-
-def _for_both(condition: Condition) -> list[Condition]:
-    return [condition, replace(condition, type=ConditionType.CLIENT_CA)]
 
 
 def plan_switch(given: TLSInput, certificates: list[Object], choice: Choice | None) -> TLSPlan:
@@ -130,10 +115,7 @@ def plan_switch(given: TLSInput, certificates: list[Object], choice: Choice | No
     served = copy if copy and credential == names.SERVED_SECRET else given.secrets[credential]
     status = check_secret(served, target.host, given.now)
 
-    secrets = given.secrets
     client_ca_copy = first if isinstance(first, dict) else None
-    if client_ca_copy:
-        secrets = {**secrets, Ref.of(client_ca_copy).name: client_ca_copy}
     conflict = first if isinstance(first, Condition) else None
     if not (problem or conflict or has_arrived):
         problem = waiting(_CERTIFICATE, Reason.ISSUING, f"Copying the certificate to {names.SERVED_SECRET}.")
@@ -141,10 +123,7 @@ def plan_switch(given: TLSInput, certificates: list[Object], choice: Choice | No
         serving=Serving(secret_name=credential, source=source),
         # A fallback counts as chosen only once it is served, so that an issuer that returns is used again.
         choice=None if target.is_last_resort and credential != target.secret_name else choice,
-        conditions=[
-            problem or served_condition(given, credential, status),
-            conflict or client_ca_condition(credential, secrets),
-        ],
+        conditions=[problem or served_condition(given, credential, status), *filter(None, [conflict])],
         objects=[*certificates, *([copy] if copy else [])],
         client_ca_copy=client_ca_copy,
         leaf=status.leaf,
@@ -191,7 +170,7 @@ def _next_credential(
     has_key_pair = given.check(old).leaf or (old == names.SERVED_SECRET and copy)
     if not is_ready and (given.obstacle or has_key_pair):
         return old, None
-    first = carry_over(old, new, given.secrets, given.agent_may_run)
+    first = carry_over(old, new, given.secrets)
     return (old if isinstance(first, Condition) else new), first
 
 

@@ -15,7 +15,7 @@ from application_connector.kube.objects import Object, dig
 _WARNING_TIME = timedelta(days=14)
 # An issuer's clock may be ahead of ours.
 _CLOCK_SKEW = timedelta(minutes=5)
-_X509_ERRORS = (x509.DuplicateExtension, x509.InvalidVersion, x509.UnsupportedGeneralNameType)
+X509_ERRORS = (x509.DuplicateExtension, x509.InvalidVersion, x509.UnsupportedGeneralNameType)
 
 
 @dataclass(frozen=True)
@@ -80,11 +80,6 @@ def key_pair(secret: Object | None) -> dict[str, str] | None:
     return None
 
 
-def ca_of(secret: Object | None) -> str | None:
-    """The CA that Istio would take from it for client certificates, still in base64."""
-    return dig(secret, "data", "cacert") or dig(secret, "data", "ca.crt") or None
-
-
 def when(moment: datetime) -> str:
     return f"{moment:%Y-%m-%d %H:%M} UTC"
 
@@ -97,7 +92,7 @@ def _parse(certificate: str, key: str) -> Leaf | str:
         alternatives = [
             each.value for each in leaf.extensions if isinstance(each.value, x509.SubjectAlternativeName)
         ]
-    except (ValueError, UnsupportedAlgorithm, *_X509_ERRORS):
+    except (ValueError, UnsupportedAlgorithm, *X509_ERRORS):
         return "has no readable PEM certificate"
     try:
         # The key is only compared, never used, and checking a long RSA key blocks for most of a second.

@@ -11,7 +11,7 @@ from application_connector.api.spec import TLS, Spec
 from application_connector.lifecycle.conditions import Condition, unreadable
 from application_connector.lifecycle.dependencies import domain_in_use
 from application_connector.lifecycle.facts import PROVIDER_KINDS, Facts, Unknown, first_unknown
-from application_connector.lifecycle.inventory import PersistedState
+from application_connector.lifecycle.inventory import PersistedState, Serving
 
 
 @dataclass(frozen=True)
@@ -50,6 +50,12 @@ def find_source(spec: Spec, facts: Facts, state: PersistedState) -> ServerSecret
     if target.is_issued_for_us and isinstance(facts.certificate_providers, Unknown):
         return unreadable(type_, facts.certificate_providers)
     return target
+
+
+def last_served(spec: Spec | None, state: PersistedState) -> Serving:
+    """What the Gateway was given last, or at a first install will be given."""
+    named = named_source(spec.tls, state, domain="") if spec else None
+    return state.serving or Serving(secret_name=named.secret_name if named else names.SERVED_SECRET)
 
 
 def named_source(tls: TLS, state: PersistedState, domain: str) -> ServerSecret | None:

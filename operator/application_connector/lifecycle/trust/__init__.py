@@ -1,1 +1,1 @@
-"""Which client certificates the Istio Gateway accepts."""
+"""Which client certificates the Istio Gateway accepts. Start at plan.py."""

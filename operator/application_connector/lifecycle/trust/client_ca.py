@@ -1,50 +1,96 @@
-"""The CA of client certificates. It is users' data: copied at a switch, and otherwise only read."""
+"""The client CA that Istio finds by the server Secret's name. It is users' data, and we never change it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from datetime import datetime
 
 from application_connector import refs
 from application_connector.api import names
-from application_connector.api.reasons import ConditionType, Reason
-from application_connector.kube.objects import Object
+from application_connector.api.reasons import ConditionType, Reason, State
+from application_connector.kube.objects import Object, dig
 from application_connector.lifecycle.conditions import Condition, fine, warning
-from application_connector.lifecycle.tls.secrets import ca_of
+from application_connector.lifecycle.tls.secrets import key_pair, when
+from application_connector.lifecycle.trust.certificates import ClientCA, ca_data, read_ca
 
+_TYPE = ConditionType.CLIENT_CA
 Secrets = Mapping[str, Object | None]
 """In istio-system, by name."""
 
 
-def carry_over(old: str, new: str, secrets: Secrets, agent_may_run: bool) -> Object | Condition | None:
-    """What a switch of credential names needs first: a Secret to be created, a person, or nothing."""
-    old_name, new_name = names.client_ca_secret(old), names.client_ca_secret(new)
-    ours, theirs = secrets[old_name], secrets[new_name]
-    if ours is None or not ca_of(ours) or ca_of(ours) == ca_of(theirs):
-        return None
-    if theirs is None:
-        return refs.istio_secret(new_name).new(type="Opaque", data=ours["data"])
-    if ca_of(theirs) and not agent_may_run:
-        return None
-    return warning(
-        ConditionType.CLIENT_CA,
-        Reason.CLIENT_CA_CONFLICT,
-        f"The switch to the Secret {new} waits, because {refs.istio_secret(new_name)} does not hold the "
-        f"client CA that is in use; delete it to have {old_name} copied, or give both the same CA.",
-    )
-
-
-def client_ca_condition(credential: str, secrets: Secrets) -> Condition:
+def ca_secret(credential: str, secrets: Secrets) -> str:
+    """Istio reads NAME-cacert, and only if that does not exist the CA inside NAME."""
     name = names.client_ca_secret(credential)
-    ref = refs.istio_secret(name)
-    if ca_of(secrets[name]):
-        return fine(ConditionType.CLIENT_CA, f"Client certificates are checked against the CA in {ref}.")
-    if secrets[name] is not None:
-        problem = f"{ref} has no key cacert, so Istio trusts no client certificate"
-    elif ca_of(secrets[credential]):
+    return credential if secrets[name] is None else name
+
+
+def carry_over(old: str, new: str, secrets: Secrets) -> Object | Condition | None:
+    """What a switch needs to trust the same clients: a Secret to be created, a person, or nothing."""
+    source, destination = ca_secret(old, secrets), ca_secret(new, secrets)
+    before, after = (
+        [b"".join(text.split()) for text in ca_data(secrets[each])] for each in (source, destination)
+    )
+    # A Gateway that never had a key pair or a CA has no clients yet.
+    if before == after or not (any(before) or key_pair(secrets[old])):
+        return None
+    old_ca, new_ca = names.client_ca_secret(old), names.client_ca_secret(new)
+    if any(before) and source == old_ca and destination == new:
+        return refs.istio_secret(new_ca).new(type="Opaque", data=dig(secrets[source], "data"))
+
+    if source == old_ca and any(before):
+        remedy = f"delete {new_ca} to have {old_ca} copied, or give both the same CA and revocation list"
+    else:
+        remedy = f"put the CA that you want under the key cacert of {old_ca}, and it will be copied"
+        remedy = (
+            remedy if destination == new else f"give {old_ca} and {new_ca} the same CA under the key cacert"
+        )
+    today, then = (
+        f"the CA in {name}" if any(data) else "no CA"
+        for name, data in ((source, before), (destination, after))
+    )
+    message = (
+        f"The switch to the Secret {new} waits, because it would change who is trusted from {today} "
+        f"to {then} in {names.ISTIO_NAMESPACE}; {remedy}."
+    )
+    return warning(_TYPE, Reason.CLIENT_CA_CONFLICT, message)
+
+
+def client_ca_condition(credential: str, secrets: Secrets, now: datetime) -> Condition:
+    """For a module without a trust bundle."""
+    ref, source = refs.istio_secret(names.client_ca_secret(credential)), ca_secret(credential, secrets)
+    has_ca = any(ca_data(secrets[source]))
+    remedy = (
+        "run `application-connector client issue`, connect the runtime agent to Compass, or put your own CA "
+        "under the key cacert"
+    )
+    if has_ca and source == credential:
         problem = (
             f"{ref} does not exist, so Istio trusts every client certificate from the CA inside {credential}"
         )
+    elif not has_ca:
+        lack = "does not exist" if source == credential else "has no key cacert"
+        problem = f"{ref} {lack}, so a new ingress pod trusts no client, and a running one keeps its last CA"
+        remedy = f"to withdraw that CA, replace it. To let clients in, {remedy}"
+    elif (ca := read_ca(ref, secrets[source], now)).problem:
+        return invalid_ca(ca)
     else:
-        problem = f"{ref} does not exist, so Istio trusts no client certificate"
-    remedy = (
-        "the runtime agent writes it once it is connected to Compass, or put your own CA under the key cacert"
+        return expiring_ca([ca], now) or fine(
+            _TYPE, f"Client certificates are checked against the CA in {ref}."
+        )
+    return Condition(_TYPE, False, Reason.CLIENT_CA_MISSING, f"{problem}; {remedy}.")
+
+
+def invalid_ca(ca: ClientCA) -> Condition:
+    message = (
+        f"{ca.secret} {ca.problem}, so its clients are refused; give it a valid CA under the key cacert."
     )
-    return Condition(ConditionType.CLIENT_CA, False, Reason.CLIENT_CA_MISSING, f"{problem}; {remedy}.")
+    return warning(_TYPE, Reason.CLIENT_CA_INVALID, message)
+
+
+def expiring_ca(cas: Iterable[ClientCA], now: datetime) -> Condition | None:
+    for ca in cas:
+        if ca.validity and now >= ca.validity.warn_at:
+            what = "A CA or revocation list" if ca.crl else "A CA"
+            message = (
+                f"{what} in {ca.secret} expires on {when(ca.validity.not_after)}; replace it before then."
+            )
+            return Condition(_TYPE, True, Reason.EXPIRING, message, State.WARNING)
+    return None

@@ -8,8 +8,9 @@ from application_connector.lifecycle.conditions import Condition
 from application_connector.lifecycle.facts import read_live
 from application_connector.lifecycle.tls.inputs import tls_refs
 from application_connector.lifecycle.tls.plan import plan_tls
-from application_connector.lifecycle.tls.secrets import ca_of, check_secret
-from application_connector.lifecycle.trust.client_ca import client_ca_condition
+from application_connector.lifecycle.tls.secrets import check_secret
+from application_connector.lifecycle.trust.inputs import observe_trust
+from application_connector.lifecycle.trust.plan import plan_trust
 from application_connector.support.diagnose.context import CheckContext
 from application_connector.support.diagnose.results import CheckResults, from_condition, needs, problem
 
@@ -19,6 +20,7 @@ async def check_certificate(context: CheckContext) -> CheckResults:
         yield needs("a valid spec")
         return
     condition = await _planned(context, context.spec, ConditionType.CERTIFICATE)
+    assert condition is not None
     # The plan covers what the operator would serve. If that is down, the Gateway may serve another.
     if condition.status and (served := await context.served_secret()) and (domain := await context.domain()):
         ref = refs.istio_secret(served)
@@ -35,21 +37,20 @@ async def check_client_ca(context: CheckContext) -> CheckResults:
     if context.spec is None:
         yield needs("a valid spec")
         return
-    condition = await _planned(context, context.spec, ConditionType.CLIENT_CA)
-    trusts_the_servers_ca = False
-    if condition.reason != Reason.CLIENT_CA_CONFLICT and (served := await context.served_secret()):
-        own = names.client_ca_secret(served)
-        secrets = {name: await context.reader.get(refs.istio_secret(name)) for name in (served, own)}
-        condition = client_ca_condition(served, secrets)
-        trusts_the_servers_ca = secrets[own] is None and bool(ca_of(secrets[served]))
+    given = await observe_trust(
+        context.spec, await context.inventory(), context.facts, context.reader, context.reader.get
+    )
+    plan = plan_trust(given, context.now)
+    condition = await _planned(context, context.spec, ConditionType.CLIENT_CA) or plan.condition
+    trusts_the_servers_ca = any(ca.secret.name == given.credential for ca in plan.cas)
     if condition.reason == Reason.CLIENT_CA_MISSING and (trusts_the_servers_ca or await context.is_in_use()):
         yield problem(condition.message)
     else:
         yield from_condition(condition)
 
 
-async def _planned(context: CheckContext, spec: Spec, type_: ConditionType) -> Condition:
+async def _planned(context: CheckContext, spec: Spec, type_: ConditionType) -> Condition | None:
     facts, state = context.facts, await context.state()
     live = await read_live(context.reader.get, tls_refs(spec, facts, state), facts)
     plan = plan_tls(spec, facts, state, live, context.now)
-    return next(condition for condition in plan.conditions if condition.type == type_)
+    return next((condition for condition in plan.conditions if condition.type == type_), None)

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from application_connector import refs
-from application_connector.api import names
 from application_connector.api.spec import InvalidSpecError, Spec, parse_spec
 from application_connector.kube.errors import KubeError
-from application_connector.kube.objects import Object, Ref, dig
+from application_connector.kube.objects import Object, dig
 from application_connector.lifecycle.dependencies import domain_in_use
 from application_connector.lifecycle.facts import Facts, gather_facts
 from application_connector.lifecycle.inventory import Inventory, NewerInventoryError, PersistedState
@@ -41,7 +40,7 @@ class CheckContext:
 
     async def istio_gateway(self) -> Object | None:
         version = self.facts.istio_version
-        return await self.reader.get(istio_objects(version)[0]) if version else None
+        return await self.reader.get(refs.istio_objects(version)[0]) if version else None
 
     async def served_secret(self) -> str | None:
         return credential_name(await self.istio_gateway())
@@ -49,13 +48,6 @@ class CheckContext:
     async def is_in_use(self) -> bool:
         """Whether any external system could be calling in."""
         return self.facts.agent_configured is True or bool(await self.reader.list(refs.APPLICATION))
-
-
-def istio_objects(version: str) -> tuple[Ref, Ref]:
-    return (
-        refs.ISTIO_GATEWAY.at(version).named(names.ISTIO_GATEWAY, names.NAMESPACE),
-        refs.VIRTUAL_SERVICE.at(version).named(names.VALIDATOR, names.NAMESPACE),
-    )
 
 
 def containers(deployment: Object | None) -> list[Object]:

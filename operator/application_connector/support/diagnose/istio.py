@@ -1,10 +1,11 @@
 """Istio: its API, our two objects in it, and the ingress pods that serve them."""
 
+from application_connector import refs
 from application_connector.api import names
 from application_connector.kube import kinds
 from application_connector.kube.objects import Object, dig, is_condition_true, is_terminating, selector
 from application_connector.lifecycle.dependencies import istio_condition
-from application_connector.support.diagnose.context import CheckContext, istio_objects
+from application_connector.support.diagnose.context import CheckContext
 from application_connector.support.diagnose.results import CheckResults, from_condition, ok, problem
 
 _INGRESS = {"istio": "ingressgateway"}
@@ -17,7 +18,7 @@ async def check_istio(context: CheckContext) -> CheckResults:
         return
 
     if context.spec and await context.domain():
-        for ref in istio_objects(context.facts.istio_version):
+        for ref in refs.istio_objects(context.facts.istio_version):
             if await context.reader.get(ref) is None:
                 yield problem(f"{ref} does not exist, so no event gets in", "a leading operator restores it")
 

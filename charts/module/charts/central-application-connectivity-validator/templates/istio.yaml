@@ -11,6 +11,9 @@ spec:
       tls:
         mode: MUTUAL
         credentialName: {{ include "module.literal" .Values.global.istio.credentialName }}
+        {{- with .Values.global.istio.caCertCredentialName }}
+        caCertCredentialName: {{ include "module.literal" . }}
+        {{- end }}
 ---
 {{ include "module.object" (dict "chart" . "apiVersion" $apiVersion "kind" "VirtualService") }}
 spec:

@@ -1,0 +1,62 @@
+{{ include "module.dataCRD" (dict "chart" . "group" "applicationconnector.kyma-project.io" "kind" "ApplicationClient") }}
+        openAPIV3Schema:
+          description: A certificate with which an external system may send events for one Application.
+          type: object
+          required: [spec]
+          properties:
+            apiVersion: {type: string}
+            kind: {type: string}
+            metadata: {type: object}
+            spec:
+              type: object
+              required: [application, certificate, issuer]
+              properties:
+                application:
+                  description: The name of the Application.
+                  type: string
+                  minLength: 1
+                  maxLength: 64
+                  x-kubernetes-validations:
+                    - {rule: self == oldSelf, message: cannot be changed; issue another client}
+                {{- range $field, $what := dict "certificate" "The client's certificate as PEM. Its subject is exactly CN=<application>." "issuer" "The certificate of the CA that signed it, as PEM. The ingress trusts this CA while the client is Active." }}
+                {{ $field }}:
+                  description: {{ quote $what }}
+                  type: string
+                  maxLength: 8192
+                  x-kubernetes-validations:
+                    - {rule: self == oldSelf, message: cannot be changed; issue another client}
+                    - {rule: "!self.contains('PRIVATE KEY')", message: must hold only a certificate and no private key}
+                {{- end }}
+                revoked:
+                  description: Whether the client is cut off. It can only ever become true.
+                  type: boolean
+                  default: false
+                  x-kubernetes-validations:
+                    - {rule: self || !oldSelf, message: cannot become false again; issue another client}
+            status:
+              type: object
+              default: {state: Pending}
+              properties:
+                state:
+                  description: Pending, Active, Expired, Revoked or Invalid. Only an Active client gets in.
+                  type: string
+                message:
+                  description: Why it is in that state, and what to do.
+                  type: string
+                notAfter:
+                  description: When the certificate expires.
+                  type: string
+                  format: date-time
+                fingerprint:
+                  description: The SHA-256 of the certificate, in lower-case hex.
+                  type: string
+                applicationUID:
+                  description: The Application that it was first trusted for. A later one of the same name does not count.
+                  type: string
+      subresources: {status: {}}
+      additionalPrinterColumns:
+        - {name: Application, type: string, jsonPath: .spec.application}
+        - {name: State, type: string, jsonPath: .status.state}
+        - {name: Expires, type: string, jsonPath: .status.notAfter}
+        - {name: Age, type: date, jsonPath: .metadata.creationTimestamp}
+        - {name: Message, type: string, jsonPath: .status.message, priority: 1}

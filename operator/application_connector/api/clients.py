@@ -1,0 +1,38 @@
+"""Who may send events: the block `spec.clientTrust`, and the states of an ApplicationClient."""
+
+from enum import StrEnum
+from typing import Annotated
+
+from pydantic import Field
+
+from application_connector.api import names
+from application_connector.api.identifiers import OBJECT_NAME
+from application_connector.api.rules import Block, Rule
+
+MOST_ACTIVE_CLIENTS = 1000
+LONGEST_COMMON_NAME = 64
+
+CASecretName = Annotated[
+    str,
+    Field(max_length=253, examples=["corporate-ca"]),
+    OBJECT_NAME,
+    Rule(
+        "must not be the bundle that the operator writes: name a Secret of your own, such as corporate-ca",
+        cel=f"self != '{names.TRUST_BUNDLE}'",
+        holds=lambda name: name != names.TRUST_BUNDLE,
+    ),
+]
+
+
+class ClientState(StrEnum):
+    PENDING = "Pending"
+    ACTIVE = "Active"
+    EXPIRED = "Expired"
+    REVOKED = "Revoked"
+    INVALID = "Invalid"
+
+
+class ClientTrust(Block):
+    secret_names: list[CASecretName] = Field(default_factory=list, max_length=8)
+    """Secrets in istio-system with CAs under the key `cacert` or `ca.crt`. Each CA can speak for every
+    Application. List the old and the new one together to replace a CA."""
