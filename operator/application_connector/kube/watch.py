@@ -136,13 +136,15 @@ class Watch:
             "fieldSelector": self.scope.fields,
         }
         path = self.scope.kind.path(self.scope.namespace)
-        earliest_return = time.monotonic() + _FIRST_PAUSE
+        started = time.monotonic()
         async with self._client.open("GET", path, query, seconds=self._seconds * 1.2 + 1) as response:
             self._has_followed = True
             self._end_attempt(None)
             async for line in lines(response.content):
                 self._take(json.loads(line))
-        await asyncio.sleep(earliest_return - time.monotonic())
+        # The server does that when a CRD changes. Until then it drops the new fields from what it sends.
+        if time.monotonic() - started < self._seconds * 0.9:
+            raise ApiError(410, "the server ended the watch early")
 
     def _take(self, event: Object) -> None:
         obj = event["object"]
