@@ -1,0 +1,1 @@
+"""The `app` and `client` commands, which connect an external system and cut one off."""
