@@ -166,6 +166,8 @@ class Client:
         accept: str = "application/json",
     ) -> Object:
         headers = {"Accept": accept, "Content-Type": content_type}
+        if method != "GET":
+            headers["Accept-Encoding"] = "identity"  # Compressing a large answer takes longer than the write.
         async with self.open(method, path, query, body, headers) as response:
             answer = _parse(await response.read())
         if not isinstance(answer, dict):
@@ -276,6 +278,10 @@ def _below(ref: Ref, subresource: str) -> str:
 
 def _encode(body: object) -> bytes:
     text = json.dumps(body, ensure_ascii=False, separators=(",", ":"))
+    if (
+        text.isascii() and "\x7f" not in text
+    ):  # Far quicker than the pattern, which matters for a large Secret.
+        return text.encode()
     return _UNSAFE_IN_YAML.sub(lambda match: f"\\u{ord(match[0]):04x}", text).encode(errors="replace")
 
 

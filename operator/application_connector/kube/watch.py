@@ -197,8 +197,10 @@ def _unversioned(obj: Object) -> Object:
 
 async def lines(stream: aiohttp.StreamReader) -> AsyncIterator[bytes]:
     # aiohttp's own line reader refuses lines as long as a large object.
-    rest = b""
+    parts: list[bytes] = []
     async for chunk in stream.iter_any():
-        *complete, rest = (rest + chunk).split(b"\n")
-        for line in complete:
+        *ends, rest = chunk.split(b"\n")
+        for end in ends:
+            line, parts = b"".join([*parts, end]), []
             yield line
+        parts.append(rest)

@@ -11,7 +11,7 @@ from application_connector.kube import kinds
 from application_connector.kube.objects import Ref, dig
 from application_connector.lifecycle.facts import TLS_SCHEMA
 from application_connector.lifecycle.trust.signing import nobodys_ca
-from application_connector.sandbox import stand_ins
+from application_connector.sandbox import pki, stand_ins
 from tests.harness.api import RefusedError
 from tests.harness.clients import new_ca, new_client, trusted, wait_for_state
 from tests.harness.users_data import application
@@ -95,6 +95,34 @@ def test_from_the_first_client_to_nobody(cluster, operator, connector, crds):
     connector.delete()
     connector.wait_until_gone()
     assert refs.TRUST_BUNDLE not in cluster
+
+
+def test_the_bundle_and_the_route_heal(cluster, module):
+    cluster.apply(application("erp"))
+    good, bad = store_client(cluster), store_client(cluster)
+    cluster.patch(Ref.of(bad), REVOKE)
+    wait_for_state(cluster, good, "Active"), wait_for_state(cluster, bad, "Revoked")
+    module.wait_for("Ready")
+    bundle, routes = cluster[refs.TRUST_BUNDLE]["data"], cluster[ROUTES]["spec"]
+
+    def is_healed():
+        assert (cluster[refs.TRUST_BUNDLE]["data"], cluster[ROUTES]["spec"]) == (bundle, routes)
+
+    junk = pki.encode_data({"cacert": new_ca().certificate_pem})["cacert"]
+    for edit in (
+        {"data": {"cacert": junk}},
+        {"data": {"crl": junk}},
+        {"data": {"cacert": junk}, "immutable": True},
+    ):
+        cluster.patch(refs.TRUST_BUNDLE, edit, manager="a-controller")
+        eventually(is_healed)
+    cluster.delete(refs.TRUST_BUNDLE)
+    eventually(is_healed)
+    cluster.patch(ROUTES, [{"op": "remove", "path": "/spec/http/0"}], manager="kubectl-edit")
+    eventually(is_healed)
+    assert f"Restored {refs.TRUST_BUNDLE} after an edit by a-controller" in str(
+        module.events("DriftRepaired")
+    )
 
 
 def test_the_api_server_keeps_a_client_as_it_was_issued(cluster, module):

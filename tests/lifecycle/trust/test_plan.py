@@ -65,6 +65,7 @@ def members(planned):
     return planned.bundle and {name for name, text in PEMS.items() if text in trusted(planned.bundle)}
 
 
+FOREIGN = refs.TRUST_BUNDLE.new() | holding(CORPORATE)
 FIRST_USE = {"is_recorded": False, "bundle": None, "gateway": PLAIN}
 OLD_ISTIO = {"facts": replace(FACTS, istio_api=IstioAPI("v1", has_ca_credential=False))}
 CASES = {
@@ -91,6 +92,7 @@ CASES = {
     "a missing source": ({"corporate": [None]}, {"agent", "old"}, "ClientCAInvalid"),
     "only a bad source": ({"clients": [], "agents": secret(cacert="hello")}, {"nobody"}, "ClientCAInvalid"),
     "a CA near its end": ({"corporate": [holding(ca(days_left=5))]}, {"agent", "old"}, "Expiring"),
+    "its name is taken": (FIRST_USE | {"bundle": FOREIGN}, None, "ClientCAConflict"),
     "old Istio": (FIRST_USE | OLD_ISTIO, None, "ClientTrustUnsupported"),
     "old Istio, unused": (FIRST_USE | OLD_ISTIO | {"clients": []}, None, "Ready"),
     "suspended": ({"clients": [OLD, NEW, REVOKED], "may_admit": False}, {"agent", "old"}, "Ready"),
@@ -146,7 +148,7 @@ def test_a_ca_never_gets_into_the_bundle_without_its_revocation_list():
     [
         (FIRST_USE, False),
         ({"bundle": None, "gateway": PLAIN}, False),
-        ({"bundle": secret(cacert="somebody else's"), "gateway": PLAIN}, False),
+        ({"bundle": FOREIGN, "gateway": PLAIN}, False),
         ({"gateway": PLAIN}, True),
         ({"clients": [], "bundle": None}, True),
         ({"bundle": None, "gateway": None}, True),

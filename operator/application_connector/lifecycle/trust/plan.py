@@ -8,6 +8,7 @@ from application_connector import refs
 from application_connector.api import names
 from application_connector.api.clients import ClientState
 from application_connector.api.reasons import ConditionType, Reason
+from application_connector.engine.ownership import Owner
 from application_connector.kube.objects import Object, dig
 from application_connector.lifecycle.conditions import Condition, fine, listing, unreadable, waiting, warning
 from application_connector.lifecycle.facts import IstioAPI, Unknown, first_unknown
@@ -92,6 +93,12 @@ def _plan_bundle(given: TrustInput, clients: list[JudgedClient], now: datetime) 
             client_ca_condition(given.credential, secrets, now), sources, held_back(clients, _SUSPENDED)
         )
 
+    if isinstance(given.bundle, dict) and not (given.is_recorded or _is_ours(given.bundle)):
+        message = f"The operator needs the name of {refs.TRUST_BUNDLE} for its bundle; rename that Secret."
+        return TrustPlan(
+            warning(_TYPE, Reason.CLIENT_CA_CONFLICT, message), sources, held_back(clients, message)
+        )
+
     if not given.may_admit:
         clients = [each if each.was_trusted else held_back([each], _SUSPENDED)[0] for each in clients]
     stored = given.bundle if given.is_recorded and isinstance(given.bundle, dict) else secrets[implicit]
@@ -123,16 +130,17 @@ def _obstacle(given: TrustInput) -> Condition | None:
 def _gateway_names_bundle(given: TrustInput) -> bool:
     """Only once the bundle is stored, or the clients of today's CA would be refused meanwhile."""
     api = given.facts.istio_api
-    is_stored = (
-        isinstance(given.bundle, dict)
-        and names.OWNER_LABELS.items() <= dig(given.bundle, "metadata", "labels", default={}).items()
-    )
+    is_stored = isinstance(given.bundle, dict) and _is_ours(given.bundle)
     is_supported = isinstance(api, IstioAPI) and api.has_ca_credential
     return (
         given.is_recorded
         and is_supported
         and (is_stored or given.gateway is None or _is_named(given.gateway))
     )
+
+
+def _is_ours(bundle: Object) -> bool:
+    return Owner(names.FIELD_MANAGER, names.OWNER_LABELS).owns(bundle)
 
 
 def _is_named(gateway: Object | Unknown | None) -> bool:

@@ -1,0 +1,84 @@
+"""A revocation among 1,000 ApplicationClients, beside one among 10, on two control planes in turn."""
+
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+from application_connector.api import names
+from application_connector.kube.objects import Ref, dig
+from benchmarks.rig import Row, answered_at, ratio_row, resident_mib
+from tests.harness.clients import new_client, wait_for_state
+from tests.harness.users_data import application
+from tests.harness.waiting import eventually
+
+FEW, MANY = 10, 1000
+ROUNDS = 21
+UNDISTURBED_SECONDS = 0.5
+IDLE_SECONDS = 70  # Every watch is renewed twice.
+
+
+def measure(rig):
+    modules = {count: rig.module() for count in (FEW, MANY)}
+    clients = {count: connect(module, count) for count, module in modules.items()}
+    seconds = {count: [] for count in modules}
+    for _ in range(ROUNDS):
+        for count, module in modules.items():
+            seconds[count].append(revoke(module, clients[count]))
+
+    module = modules[MANY]
+    module.reconcile_now()
+    module.cluster.mark()
+    time.sleep(IDLE_SECONDS)
+    module.reconcile_now()
+    # The one write is the answer to reconcile-now.
+    writes = len(module.cluster.writes()) - 1
+    few, many = (resident_mib(each.operator.pid) for each in modules.values())
+    among = f"{MANY:,} clients"
+    return [
+        ratio_row(
+            f"{among}: a revocation until the bundle has it", seconds[MANY], f"among {FEW}", seconds[FEW], 3
+        ),
+        Row(
+            f"{among}: memory",
+            f"{many:.1f} MiB",
+            f"with {FEW}: {few:.1f} MiB",
+            f"{many - few:+.1f} MiB",
+            "at most +15 MiB",
+            many - few <= 15,
+        ),
+        Row(f"{among}: writes in {IDLE_SECONDS} idle seconds", str(writes), "", str(writes), "0", not writes),
+    ]
+
+
+def connect(module, count):
+    """One Application for each client."""
+
+    def add(number):
+        module.cluster.apply(application(f"system-{number}"))
+        return module.cluster.apply(new_client(f"system-{number}")[0])
+
+    with ThreadPoolExecutor(4) as pool:
+        clients = list(pool.map(add, range(count)))
+    eventually(lambda: dig(module.status(), "clients", "active") == count, 300)
+    eventually(
+        lambda: all(
+            each["status"]["state"] == "Active" for each in module.cluster.list(Ref.of(clients[0]).kind)
+        ),
+        300,
+    )
+    return clients
+
+
+def revoke(module, clients):
+    """Returns the seconds from the revocation's answer to the bundle's. A new client takes its place."""
+    cluster, client = module.cluster, clients.pop(0)
+    time.sleep(UNDISTURBED_SECONDS)
+    cluster.mark()
+    cluster.patch(Ref.of(client), {"spec": {"revoked": True}})
+    revoked_at = time.time()
+    time.sleep(UNDISTURBED_SECONDS)
+    wait_for_state(cluster, client, "Revoked")
+    [write] = [each for each in cluster.writes() if each.name == names.TRUST_BUNDLE]
+
+    clients.append(cluster.apply(new_client(client["spec"]["application"])[0]))
+    wait_for_state(cluster, clients[-1], "Active")
+    return answered_at(write) - revoked_at
