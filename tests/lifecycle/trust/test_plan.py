@@ -10,6 +10,7 @@ from application_connector.api import names
 from application_connector.api.clients import MOST_ACTIVE_CLIENTS
 from application_connector.lifecycle.facts import Facts, IstioAPI, Unknown
 from application_connector.lifecycle.trust.certificates import read_client
+from application_connector.lifecycle.trust.clients import status_of
 from application_connector.lifecycle.trust.inputs import TrustInput
 from application_connector.lifecycle.trust.plan import plan_trust
 from application_connector.lifecycle.trust.signing import nobodys_ca
@@ -132,6 +133,11 @@ def test_who_is_in_the_bundle(case):
     assert (members(planned), planned.condition.reason) == (expected, reason)
     for each in planned.clients:
         assert each.state != "Active" or each.obj["metadata"]["name"] in expected
+
+
+def test_a_client_that_waits_does_not_come_to_count_as_trusted_before():
+    [waiting] = plan([NEW], may_admit=False).clients
+    assert members(plan([NEW | {"status": status_of(waiting)}], may_admit=False)) == {"agent"}
 
 
 def test_a_ca_never_gets_into_the_bundle_without_its_revocation_list():

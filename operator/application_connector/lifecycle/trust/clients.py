@@ -36,7 +36,7 @@ class JudgedClient:
         return self.state in (ClientState.REVOKED, ClientState.EXPIRED, ClientState.INVALID)
 
     def waiting(self, why: str) -> Self:
-        return replace(self, state=ClientState.PENDING, message=why)
+        return replace(self, state=ClientState.PENDING, message=why, application_uid=None)
 
 
 def judge_clients(
