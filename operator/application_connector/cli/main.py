@@ -20,6 +20,7 @@ from application_connector.cli import (
     sandbox,
     status,
 )
+from application_connector.cli.app import app as app_commands
 from application_connector.cli.options import COULD_NOT_RUN
 from application_connector.errors import ExplainedError, sentence
 
@@ -38,6 +39,7 @@ app.command()(diagnose.diagnose)
 app.command()(gather.gather)
 app.command()(backup.backup)
 app.command()(backup.restore)
+app.add_typer(app_commands, name="app")
 app.add_typer(fleet.app, name="fleet")
 
 
