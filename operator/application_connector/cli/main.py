@@ -10,6 +10,7 @@ from application_connector import __version__
 from application_connector.cli import (
     backup,
     catalog,
+    client,
     diagnose,
     diff,
     fleet,
@@ -41,6 +42,7 @@ app.command()(backup.backup)
 app.command()(backup.restore)
 app.add_typer(app_commands, name="app")
 app.add_typer(fleet.app, name="fleet")
+app.add_typer(client.app, name="client")
 
 
 def _print_version(wanted: bool) -> None:
