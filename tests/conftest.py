@@ -10,6 +10,7 @@ from application_connector.release.manifest import access_manifest
 from application_connector.render.helm import HELM_VARIABLE, Helm
 from application_connector.sandbox.programs import ensure_programs
 from tests.harness.cluster import running_cluster
+from tests.harness.ingress import running_ingress
 from tests.harness.module import Module
 from tests.harness.operator import Operator
 
@@ -30,6 +31,8 @@ def pytest_runtest_makereport(item):
     report = yield
     if report.failed:
         report.sections += [(f"Log of {each.name}", each.log()) for each in item.stash.get(_OPERATORS, [])]
+        if ingress := getattr(item, "funcargs", {}).get("ingress"):
+            report.sections.append(("Log of Envoy", ingress.log()))
     return report
 
 
@@ -111,3 +114,10 @@ def module(cluster, operator, connector):
     operator.start()
     connector.wait_until_settled()
     return connector
+
+
+@pytest.fixture
+def ingress(cluster):
+    """Real Envoy on loopback, which follows the module's Gateway, with a stand-in validator behind it."""
+    with running_ingress(cluster) as ingress:
+        yield ingress

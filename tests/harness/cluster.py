@@ -47,7 +47,7 @@ def running_cluster(programs, manifest):
         plane = ControlPlane(programs, stack.enter_context(Workspace()))
         plane.start()
         cluster = Cluster(plane)
-        stack.enter_context(_in_background([cluster.node, cluster.issuer], Credentials(plane.kubeconfig)))
+        stack.enter_context(in_background([cluster.node, cluster.issuer], Credentials(plane.kubeconfig)))
         cluster.install([stand_ins.KYMA_NAMESPACE.new(), *manifest])
         cluster.remember_as_clean()
         yield cluster
@@ -234,7 +234,7 @@ _NAMESPACED_KINDS = (
 
 
 @contextmanager
-def _in_background(simulators, credentials):
+def in_background(simulators, credentials):
     loop = asyncio.new_event_loop()
     tasks = [loop.create_task(simulator.run(credentials)) for simulator in simulators]
 

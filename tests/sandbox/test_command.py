@@ -1,9 +1,11 @@
 """`application-connector sandbox`, run as people run it."""
 
+import base64
 import os
 import re
 import shlex
 import signal
+import socket
 import subprocess
 import sys
 from contextlib import suppress
@@ -12,6 +14,11 @@ import psutil
 import pytest
 import urllib3
 
+from application_connector import refs
+from application_connector.sandbox.workspace import LOOPBACK, free_port
+from tests.harness.api import Api
+from tests.harness.clients import new_client
+from tests.harness.users_data import application
 from tests.harness.waiting import eventually
 
 USERS_KUBECONFIG = "not even YAML: ["
@@ -160,3 +167,57 @@ def test_the_things_to_try_work_as_printed(start, tmp_path):
         printed = len(sandbox.output)
         subprocess.run("\n".join([*exports, command]), shell=True, check=True)
         sandbox.wait_for(effects.get(purpose, ""), after=printed)
+
+
+@pytest.mark.slow
+def test_traffic_listens_on_loopback_and_shows_the_event_that_its_curl_line_sends(start, tmp_path):
+    port = free_port()
+    sandbox = start("--traffic", "--traffic-port", str(port))
+    sandbox.wait_for(RUNNING)
+    variables = dict(re.findall(r"^  export (\w+)=(.*)", sandbox.output, re.MULTILINE))
+    assert variables["INGRESS"] == f"{LOOPBACK}:{port}"
+
+    cluster, (client, pair) = Api(variables["KUBECONFIG"]), new_client()
+    cluster.apply(application("erp"))
+    cluster.apply(client)
+    (tmp_path / "erp").mkdir()
+    (tmp_path / "erp/client.crt").write_text(pair.certificate_pem)
+    (tmp_path / "erp/client.key").write_text(pair.key_pem)
+    (tmp_path / "erp/server-ca.crt").write_bytes(
+        base64.b64decode(cluster[refs.ISSUED_SECRET]["data"]["ca.crt"])
+    )
+    curl = re.search(r"# Send an event\n(.*?)\n  #", sandbox.output, re.DOTALL)[1]
+    env = {"PATH": os.environ["PATH"], "INGRESS": variables["INGRESS"]}
+
+    def is_accepted():
+        result = subprocess.run(curl, shell=True, cwd=tmp_path, env=env, capture_output=True, text=True)
+        assert re.match("HTTP/2 204.*x-sandbox: stand-in-validator", result.stdout, re.DOTALL), result
+
+    eventually(is_accepted)
+    sandbox.wait_for("Event from erp at the stand-in validator: .*order.created.v1")
+    descendants = sandbox.descendants()
+    [envoy] = [each for each in descendants if each.name() == "envoy"]
+    assert [tuple(each.laddr) for each in envoy.net_connections() if each.status == "LISTEN"] == [
+        (LOOPBACK, port)
+    ]
+
+    os.killpg(sandbox.process.pid, signal.SIGINT)
+    assert sandbox.process.wait() == 0, sandbox.output
+    eventually(lambda: not any(map(is_alive, descendants)))
+    assert "Traceback" not in sandbox.output
+
+
+@pytest.mark.parametrize(
+    ("arguments", "remedy"),
+    [
+        ("--traffic --traffic-port {taken}", "choose another --traffic-port"),
+        ("--traffic-port {taken}", "add --traffic"),
+        ("--traffic --fleet", "leave out --fleet and --once"),
+    ],
+)
+def test_traffic_refuses_bad_options_before_it_starts_anything(start, arguments, remedy):
+    with socket.create_server((LOOPBACK, 0)) as taken:
+        sandbox = start(*arguments.format(taken=taken.getsockname()[1]).split())
+        assert sandbox.process.wait() == 2
+    assert remedy in sandbox.output
+    assert STARTING not in sandbox.output

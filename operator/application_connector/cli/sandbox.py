@@ -26,10 +26,25 @@ def sandbox(
     fleet: Annotated[
         bool, typer.Option("--fleet", help="Run a hub and two clusters, and roll out a sample policy.")
     ] = False,
+    traffic: Annotated[
+        bool,
+        typer.Option(
+            "--traffic", help="Run Envoy as the ingress on loopback, and show the events that arrive."
+        ),
+    ] = False,
+    traffic_port: Annotated[
+        int | None, typer.Option(min=1, max=65535, help="The port for --traffic. By default, a free one.")
+    ] = None,
 ) -> None:
     """Run the operator on a real control plane on this machine, with a simulated node."""
     if fleet and without:
         raise ExplainedError("The clusters of --fleet have every dependency; leave out --without.")
+    if traffic and (fleet or once):
+        raise ExplainedError(
+            "--traffic serves one cluster until it is stopped; leave out --fleet and --once."
+        )
+    if traffic_port and not traffic:
+        raise ExplainedError("--traffic-port is the port of the ingress; add --traffic.")
     from application_connector.sandbox.fleet_session import run_fleet_sandbox
     from application_connector.sandbox.session import run_sandbox
 
@@ -37,7 +52,9 @@ def sandbox(
         if signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, signal.default_int_handler)
     try:
-        is_ready = run_fleet_sandbox(once) if fleet else run_sandbox(set(without or []), once)
+        is_ready = (
+            run_fleet_sandbox(once) if fleet else run_sandbox(set(without or []), once, traffic, traffic_port)
+        )
     except KeyboardInterrupt:
         if once:
             raise

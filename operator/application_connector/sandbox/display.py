@@ -34,6 +34,7 @@ _THINGS_TO_TRY = {
 
 class Display:
     starting = "Starting the control plane..."
+    simulated_node = "the node: pods are reported as running, but no container runs and no traffic flows"
 
     def __init__(self) -> None:
         is_plain = bool(os.environ.get("NO_COLOR")) or not sys.stdout.isatty()
@@ -42,6 +43,10 @@ class Display:
         self._shown: dict[str, tuple[str, str]] = {}
 
     def introduce(self, without: Collection[str]) -> None:
+        self.describe(without)
+        self._say(f"\n{self.starting}")
+
+    def describe(self, without: Collection[str]) -> None:
         self._say(
             ("Real       ", "bold"),
             f"{programs.ETCD}, and the API server and controllers of {programs.KUBERNETES}, on loopback;\n"
@@ -49,12 +54,11 @@ class Display:
         )
         self._say(
             ("Simulated  ", "bold"),
-            "the node: pods are reported as running, but no container runs and no traffic flows;\n"
+            f"{self.simulated_node};\n"
             "           Istio and cert-manager: stand-in CRDs, and an issuer that signs real certificates",
         )
         if without:
             self._say(("Left out   ", "bold"), ", ".join(sorted(without)))
-        self._say(f"\n{self.starting}")
 
     def control_plane_is_up(self, plane: ControlPlane) -> None:
         self._say(f"It serves {plane.url}; its kubeconfig is {plane.kubeconfig}\n")
@@ -88,14 +92,28 @@ class Display:
 
     def suggest(self, plane: ControlPlane, log: Path, left_out: Mapping[str, Path], connector: Path) -> None:
         """`left_out` and `connector` are manifests."""
+        commands = {
+            purpose: f"kubectl -n {names.NAMESPACE} {rest}" for purpose, rest in _THINGS_TO_TRY.items()
+        }
+        commands["Install again"] = _apply(connector)
+        commands["Read the operator's log"] = f"tail -f {shlex.quote(str(log))}"
+        self._offer(plane, left_out, commands)
+
+    def _offer(
+        self,
+        plane: ControlPlane,
+        left_out: Mapping[str, Path],
+        commands: dict[str, str],
+        variables: Collection[str] = (),
+    ) -> None:
         additions = {f"Add {name}": _apply(manifest) for name, manifest in left_out.items()}
-        in_namespace = {purpose: f"-n {names.NAMESPACE} {rest}" for purpose, rest in _THINGS_TO_TRY.items()}
         self._say("\nIn another terminal:\n")
         self._say(f"  export KUBECONFIG={shlex.quote(str(plane.kubeconfig))}")
         self._say(f'  export PATH={shlex.quote(str(plane.programs.kubectl.parent))}:"$PATH"')
-        for purpose, arguments in (additions | in_namespace | {"Install again": _apply(connector)}).items():
-            self._say((f"  # {purpose}\n", "dim"), f"  kubectl {arguments}")
-        self._say(("  # Read the operator's log\n", "dim"), f"  tail -f {shlex.quote(str(log))}")
+        for variable in variables:
+            self._say(f"  export {variable}")
+        for purpose, command in (additions | commands).items():
+            self._say((f"  # {purpose}\n", "dim"), f"  {command}")
         self._say("\nCtrl-C stops the sandbox and removes its files.\n")
 
     def _turn(self, subject: str, value: str, reason: str, message: str) -> None:
@@ -115,4 +133,4 @@ class Display:
 
 
 def _apply(manifest: Path) -> str:
-    return f"apply -f {shlex.quote(str(manifest))}"
+    return f"kubectl apply -f {shlex.quote(str(manifest))}"

@@ -21,10 +21,12 @@ from application_connector.sandbox import stand_ins
 from application_connector.sandbox.catalog import start_catalog
 from application_connector.sandbox.control_plane import ControlPlane
 from application_connector.sandbox.display import Display
+from application_connector.sandbox.ingress import Ingress, check_port, envoy_program
 from application_connector.sandbox.issuer import Issuer
 from application_connector.sandbox.node import Node
 from application_connector.sandbox.operator_process import OperatorProcess
 from application_connector.sandbox.programs import ensure_programs
+from application_connector.sandbox.traffic_display import TrafficDisplay
 from application_connector.sandbox.workspace import Child, Workspace
 
 DEPENDENCIES: dict[str, Callable[[], list[Object]]] = {
@@ -37,10 +39,14 @@ _QUIET_SECONDS = 2
 PATIENCE_SECONDS = 120
 
 
-def run_sandbox(without: Collection[str], once: bool) -> bool:
+def run_sandbox(without: Collection[str], once: bool, traffic: bool = False, port: int | None = None) -> bool:
     """With `once`, returns whether the module has settled as Ready. Else runs until interrupted."""
+    if traffic:
+        envoy_program()  # To fail before anything is fetched or started.
+    if port:
+        check_port(port)
     programs = ensure_programs()
-    display = Display()
+    display = TrafficDisplay() if traffic else Display()
     display.introduce(without)
     with Workspace() as workspace:
         # The kubeconfig loader writes temporary files, which a killed process could not remove.
@@ -48,14 +54,20 @@ def run_sandbox(without: Collection[str], once: bool) -> bool:
         plane = ControlPlane(programs, workspace)
         plane.start()
         display.control_plane_is_up(plane)
-        return asyncio.run(_serve(plane, display, without, once))
+        return asyncio.run(_serve(plane, display, without, once, port))
 
 
-async def _serve(plane: ControlPlane, display: Display, without: Collection[str], once: bool) -> bool:
+async def _serve(
+    plane: ControlPlane, display: Display, without: Collection[str], once: bool, port: int | None
+) -> bool:
     credentials = Credentials(plane.kubeconfig)
     async with Client(credentials, field_manager="sandbox") as client:
         child = await start_module(client, plane, without)
         simulators = [asyncio.create_task(each.run(credentials)) for each in (Node(), Issuer())]
+        if isinstance(display, TrafficDisplay):
+            ingress = Ingress(plane.workspace, display.event_arrived, port)
+            plane.children["Envoy"] = ingress.envoy
+            simulators += [asyncio.create_task(each.run(credentials)) for each in ingress.simulators]
 
         async with aclosing(_follow(client, display, plane, simulators)) as lulls:
             deadline = time.monotonic() + PATIENCE_SECONDS
@@ -64,13 +76,17 @@ async def _serve(plane: ControlPlane, display: Display, without: Collection[str]
                     break
             display.conclude(status)
             if not once:
-                catalog_url = await start_catalog(plane, client)
-                await anext(lulls)
-                display.catalog_is_up(catalog_url)
                 absent = [name for name in DEPENDENCIES if name in without]
                 left_out = {name: _save(plane, name, DEPENDENCIES[name]()) for name in absent}
-                connector = _save(plane, "connector", [stand_ins.CONNECTOR.new(spec={})])
-                display.suggest(plane, child.log_file, left_out, connector)
+                if isinstance(display, TrafficDisplay):
+                    # No catalog, since its sample Applications would take the name erp.
+                    display.suggest_traffic(plane, ingress, left_out)
+                else:
+                    catalog_url = await start_catalog(plane, client)
+                    await anext(lulls)
+                    display.catalog_is_up(catalog_url)
+                    connector = _save(plane, "connector", [stand_ins.CONNECTOR.new(spec={})])
+                    display.suggest(plane, child.log_file, left_out, connector)
                 async for _ in lulls:
                     pass
             return status.get("state") == State.READY
