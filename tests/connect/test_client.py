@@ -87,6 +87,7 @@ def test_a_dry_run_takes_only_the_key_from_a_request_and_prints_what_can_be_appl
     certificate = x509.load_pem_x509_certificate((tmp_path / "erp/client.crt").read_bytes())
     assert (certificate.subject, certificate.public_key()) == (subject("erp"), key.public_key())
     obj = cluster.apply(yaml.safe_load(result.stdout))
+    assert (tmp_path / "erp/client-issuer.crt").read_text() == obj["spec"]["issuer"]
     wait_for_state(cluster, obj, "Active")
     assert yaml.safe_load(client("revoke", obj["metadata"]["name"], "--dry-run").stdout)["spec"]["revoked"]
     assert not cluster[Ref.of(obj)]["spec"]["revoked"]

@@ -54,8 +54,8 @@ def issue(
     address = None if connect_to is None else Address.parse(connect_to)
     folder = files.ClientFolder(output)
     # Beside a request may lie its own key. Any other old file would pass for a part of the new client.
-    own_key = [] if csr else [files.KEY]
-    folder.require_absent([files.CERTIFICATE, *own_key, files.KEY_STORE, files.SERVER_CA, files.EVENTS_URL])
+    by_key = files.ISSUER if csr else files.KEY
+    folder.require_absent([files.CERTIFICATE, by_key, files.KEY_STORE, files.SERVER_CA, files.EVENTS_URL])
     requested = requested_key(csr) if csr else None
     destination = with_cluster(kubeconfig, context, lambda client: find_destination(client, application))
     password = check_password(_ask_password()) if p12 else None
@@ -87,11 +87,12 @@ def issue(
 
 
 def _ask_password() -> str:
-    if sys.stdin.isatty():
+    if sys.stdin and sys.stdin.isatty():
         return str(
             typer.prompt("Password of client.p12", hide_input=True, confirmation_prompt=True, err=True)
         )
-    return sys.stdin.buffer.readline(1024).decode("utf-8-sig", "replace").rstrip("\r\n")
+    line = sys.stdin.buffer.readline(1024) if sys.stdin else b""
+    return line.decode("utf-8-sig", "replace").rstrip("\r\n")
 
 
 @app.command("list")

@@ -8,6 +8,7 @@ from pathlib import Path
 from application_connector.errors import ExplainedError, printable
 
 CERTIFICATE = "client.crt"
+ISSUER = "client-issuer.crt"
 KEY = "client.key"
 KEY_STORE = "client.p12"
 SERVER_CA = "server-ca.crt"

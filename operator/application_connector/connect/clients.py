@@ -14,6 +14,8 @@ from application_connector.kube.objects import Object, Ref, dig
 from application_connector.lifecycle.conditions import listing
 
 SEE_DIAGNOSE = "`application-connector diagnose` tells why"
+# The operator takes what its own field manager wrote for its own.
+FIELD_MANAGER = "application-connector-client"
 _POLL_SECONDS = 0.1
 
 
@@ -61,6 +63,7 @@ def as_revoked(live: Object) -> Object:
 
 async def revoke(client: Client, clients: list[Object], seconds: int) -> None:
     """Returns once each one's status says Revoked."""
+    client.field_manager = FIELD_MANAGER
     refused: dict[str, KubeError] = {}
     for ref in map(Ref.of, clients):
         try:

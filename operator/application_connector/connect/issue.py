@@ -16,7 +16,7 @@ from application_connector.api.clients import LONGEST_COMMON_NAME, ClientState
 from application_connector.connect import client_folder
 from application_connector.connect.client_folder import ClientFolder
 from application_connector.connect.client_keys import key_store
-from application_connector.connect.clients import SEE_DIAGNOSE, check_name, wait_for
+from application_connector.connect.clients import FIELD_MANAGER, SEE_DIAGNOSE, check_name, wait_for
 from application_connector.connect.endpoint import EventsURL
 from application_connector.connect.ownership import require_local
 from application_connector.connect.server_ca import read_server_ca
@@ -96,6 +96,9 @@ def make_client(
         files[client_folder.KEY] = key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption())
         if password:
             files[client_folder.KEY_STORE] = key_store(application, key, certificate, issuer, password)
+    else:
+        # A key store such as Java's takes the answer to its request only together with the CA.
+        files[client_folder.ISSUER] = pem(issuer).encode()
     if destination.server_ca:
         files[client_folder.SERVER_CA] = destination.server_ca.encode()
     files[client_folder.EVENTS_URL] = f"{destination.url}\n".encode()
@@ -107,6 +110,7 @@ def make_client(
 async def store(client: Client, issued: IssuedClient, folder: ClientFolder, seconds: int) -> None:
     """Returns once it is Active. The files come first and go last, which holds also if we are killed."""
     ref = Ref.of(issued.obj)
+    client.field_manager = FIELD_MANAGER
     folder.write(issued.files)
     creating = asyncio.create_task(client.create(issued.obj))
     try:
