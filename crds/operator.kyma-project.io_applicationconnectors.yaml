@@ -130,6 +130,12 @@ spec:
                     - message: 'must have kind: Issuer, the only kind in the group cert.gardener.cloud'
                       rule: '!has(self.group) || self.group != ''cert.gardener.cloud'' || !has(self.kind) || self.kind
                         == ''Issuer'''
+                  minVersion:
+                    description: The oldest version of TLS that external systems may use. Unset leaves that to Istio.
+                    type: string
+                    enum:
+                    - '1.2'
+                    - '1.3'
                 x-kubernetes-validations:
                 - message: 'must have secretName or issuerRef but not both, such as {secretName: my-cert}'
                   rule: '!has(self.secretName) || !has(self.issuerRef)'
@@ -576,6 +582,52 @@ spec:
                     - message: 'must not have minReplicas above maxReplicas, such as {minReplicas: 2, maxReplicas:
                         5}'
                       rule: '!has(self.minReplicas) || !has(self.maxReplicas) || self.minReplicas <= self.maxReplicas'
+                  trustedCAs:
+                    description: CAs to trust in calls to external systems, beside the public ones. The pods are
+                      replaced when the CAs change.
+                    type: object
+                    properties:
+                      configMapName:
+                        description: A ConfigMap in kyma-system.
+                        type: string
+                        maxLength: 253
+                        x-kubernetes-validations:
+                        - message: must be a name of lower-case letters, digits, dashes and dots, with no namespace,
+                            such as my-name
+                          rule: self.matches(r'^(?:[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$')
+                        example: my-name
+                      key:
+                        description: Its key that holds the CAs' certificates, as PEM.
+                        type: string
+                        maxLength: 253
+                        x-kubernetes-validations:
+                        - message: must be a key of letters, digits, - _ and ., such as proxy-url
+                          rule: self.matches(r'^(?:\.?[-\w][-.\w]*)$')
+                        example: proxy-url
+                    required:
+                    - configMapName
+                  cacheTTL:
+                    description: How long each of the gateway's three caches keeps an entry, rounded up to whole
+                      seconds. Unset means 5 minutes for Applications and Secrets, and 2 minutes for the proxies
+                      made from them.
+                    type: string
+                    maxLength: 64
+                    x-kubernetes-validations:
+                    - message: must be a duration with a unit, above 0s up to 87600h, such as 10s or 1m30s
+                      rule: "self.matches(r'^(?:\\+?(0|(([0-9]{1,18}(\\.[0-9]*)?|\\.[0-9]+)ns|([0-9]{1,15}(\\.[0-9]*)?|\\\
+                        .[0-9]+)us|([0-9]{1,15}(\\.[0-9]*)?|\\.[0-9]+)\xB5s|([0-9]{1,15}(\\.[0-9]*)?|\\.[0-9]+)\u03BC\
+                        s|([0-9]{1,12}(\\.[0-9]*)?|\\.[0-9]+)ms|([0-9]{1,9}(\\.[0-9]*)?|\\.[0-9]+)s|([0-9]{1,7}(\\\
+                        .[0-9]*)?|\\.[0-9]+)m|([0-9]{1,5}(\\.[0-9]*)?|\\.[0-9]+)h){1,9}))$') && duration(self) <=\
+                        \ duration('87600h') && duration(self) > duration('0s')"
+                    example: 30s
+                x-kubernetes-validations:
+                - message: must not have both trustedCAs and SSL_CERT_DIR in env; remove one of them
+                  rule: '!has(self.trustedCAs) || !has(self.env) || self.env.all(each, !has(each.name) || !(each.name
+                    in [''SSL_CERT_DIR'']))'
+                - message: must not have both cacheTTL and ACM_GATEWAY_APPCACHE_RETENTION or ACM_GATEWAY_SECRETCACHE_RETENTION
+                    in env; remove one of them
+                  rule: '!has(self.cacheTTL) || !has(self.env) || self.env.all(each, !has(each.name) || !(each.name
+                    in [''ACM_GATEWAY_APPCACHE_RETENTION'', ''ACM_GATEWAY_SECRETCACHE_RETENTION'']))'
                 default:
                   proxyTimeout: 10s
                   requestTimeout: 10s
@@ -974,6 +1026,10 @@ spec:
                     - message: 'must not have minReplicas above maxReplicas, such as {minReplicas: 2, maxReplicas:
                         5}'
                       rule: '!has(self.minReplicas) || !has(self.maxReplicas) || self.minReplicas <= self.maxReplicas'
+                  ingressOnly:
+                    description: Whether to deny the proxy port to every caller outside istio-system, with an AuthorizationPolicy.
+                      Without it, any pod in the mesh can send events as any Application.
+                    type: boolean
                 x-kubernetes-validations:
                 - message: must not set APP_LOG_LEVEL in env; use spec.appConnValidator.logLevel
                   rule: '!has(self.env) || self.env.all(each, !has(each.name) || !(each.name in [''APP_LOG_LEVEL'']))'
@@ -1649,6 +1705,10 @@ spec:
                   invalid:
                     description: How many can never be trusted as they are.
                     type: integer
+              ingressAddress:
+                description: The IP address or host name of Istio's ingress gateway, at which `gateway.<domain>`
+                  must point.
+                type: string
             required:
             - state
             - served

@@ -10,3 +10,6 @@ spec:
     issuerRef:
       name: letsencrypt
       kind: ClusterIssuer
+  appConnValidator:
+    # Only Istio's ingress gateway may hand events to the validator.
+    ingressOnly: true

@@ -20,6 +20,10 @@ global:
   istio:
     # The served version of networking.istio.io; empty without Istio.
     version: v1
+    # The same for security.istio.io.
+    securityVersion: v1
+    # The Gateway's oldest version of TLS, such as TLSV1_3; empty leaves it to Istio.
+    minProtocolVersion: ""
     # Whether istio-system exists.
     hasNamespace: true
     # The server certificate's Secret in istio-system. Istio reads the client CA from this name plus -cacert.

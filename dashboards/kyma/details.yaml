@@ -8,6 +8,11 @@ header:
     widget: Text
     source: status.gatewayURL
     copyable: true
+  - name: Ingress address
+    widget: Text
+    source: status.ingressAddress
+    visibility: $exists($root.status.ingressAddress)
+    copyable: true
   - name: Catalog URL
     widget: Text
     source: status.catalogURL

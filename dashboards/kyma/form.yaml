@@ -24,6 +24,7 @@
     - {path: issuerRef.kind, name: Issuer kind, widget: Text}
     - {path: issuerRef.group, name: Issuer group, widget: Text}
     - {path: issuerRef.namespace, name: Namespace of a Gardener issuer, widget: Text}
+    - {path: minVersion, name: Oldest TLS version, widget: Text}
 
 - path: spec.images
   name: Images
@@ -50,6 +51,7 @@
   children:
     - {path: logLevel, name: Log level, widget: Text}
     - {path: logFormat, name: Log format, widget: Text}
+    - {path: ingressOnly, name: Accept events only from Istio's ingress, widget: Switch}
     - {path: eventingPublisherHost, name: Eventing publisher host, widget: Text}
     - {path: autoscaling.minReplicas, name: Fewest pods, widget: Number}
     - {path: autoscaling.maxReplicas, name: Most pods, widget: Number}

@@ -13,6 +13,7 @@ DATA_KINDS = (APPLICATION, COMPASS_CONNECTION, APPLICATION_CLIENT)
 ISTIO_GATEWAY = Kind("networking.istio.io", "Gateway")
 VIRTUAL_SERVICE = Kind("networking.istio.io", "VirtualService")
 ISTIO_KINDS = (ISTIO_GATEWAY, VIRTUAL_SERVICE)
+AUTHORIZATION_POLICY = Kind("security.istio.io", "AuthorizationPolicy")
 
 CERT_MANAGER_CERTIFICATE = Kind("cert-manager.io", "Certificate")
 CERT_MANAGER_ISSUER = Kind("cert-manager.io", "Issuer")
@@ -24,12 +25,14 @@ VALIDATOR = kinds.DEPLOYMENT.named(names.VALIDATOR, names.NAMESPACE)
 RUNTIME_AGENT = kinds.DEPLOYMENT.named(names.RUNTIME_AGENT, names.NAMESPACE)
 CATALOG = kinds.DEPLOYMENT.named(names.CATALOG, names.NAMESPACE)
 API_SERVER_POLICY = kinds.NETWORK_POLICY.named(names.API_SERVER_POLICY, names.NAMESPACE)
+INGRESS_ONLY_POLICY = AUTHORIZATION_POLICY.named(names.INGRESS_ONLY_POLICY, names.NAMESPACE)
 INVENTORY = kinds.CONFIG_MAP.named(names.INVENTORY, names.NAMESPACE)
 LEASE = kinds.LEASE.named(names.LEASE, names.NAMESPACE)
 ISTIO_ACCESS_ROLE = kinds.CLUSTER_ROLE.named(names.ISTIO_ACCESS)
 ISTIO_ACCESS = kinds.ROLE_BINDING.named(names.ISTIO_ACCESS, names.ISTIO_NAMESPACE)
 
 ISTIO_NAMESPACE = kinds.NAMESPACE.named(names.ISTIO_NAMESPACE)
+INGRESS_SERVICE = kinds.SERVICE.named("istio-ingressgateway", names.ISTIO_NAMESPACE)
 SHOOT_INFO = kinds.CONFIG_MAP.named("shoot-info", "kube-system")
 API_SERVER_ENDPOINTS = kinds.ENDPOINT_SLICE.named("kubernetes", "default")
 AGENT_CONFIGURATION = kinds.SECRET.named(names.AGENT_CONFIGURATION_SECRET, names.NAMESPACE)
@@ -46,6 +49,10 @@ def is_from_compass(application: Object) -> bool:
 
 def module_secret(name: str) -> Ref:
     return kinds.SECRET.named(name, names.NAMESPACE)
+
+
+def ingress_only_policy(version: str) -> Ref:
+    return AUTHORIZATION_POLICY.at(version).named(names.INGRESS_ONLY_POLICY, names.NAMESPACE)
 
 
 def istio_objects(version: str) -> tuple[Ref, Ref]:

@@ -176,6 +176,11 @@ def test_admission_and_the_operator_agree_on_what_spans_fields(cluster):
         names.APP_ARMOR_ANNOTATION + "a",
     ]
     blocks += [{field: {key: "a"}} for field in ("podLabels", "podAnnotations") for key in keys]
+    blocks += [
+        field | {"env": [{"name": name}]}
+        for field in ({}, {"cacheTTL": "5s"}, {"trustedCAs": {"configMapName": "a"}})
+        for name in ("SSL_CERT_DIR", "ACM_GATEWAY_APPCACHE_RETENTION")
+    ]
     specs = [{"appGateway": block} for block in blocks]
     specs += [
         {block: {"env": [{"name": "A"}, {"name": name}]}}

@@ -9,6 +9,7 @@ from application_connector import __version__
 from application_connector.api import names
 from application_connector.api.reasons import State
 from application_connector.kube import kinds
+from application_connector.refs import INGRESS_SERVICE
 from tests.dashboards.busola import Page, expressions
 from tests.dashboards.shipped import EXTENSION, FOLDER, ROOT
 from tests.harness.cluster import real_schemas
@@ -45,6 +46,9 @@ def test_what_it_shows_of_resources_that_the_operator_wrote(cluster, operator, c
     cluster.tls_secret("mine", validity=timedelta(days=40, hours=12))
     connector.wait_until_settled()
     check_ready(look(), connector)
+
+    cluster.apply(INGRESS_SERVICE.new(spec={"ports": [{"port": 443}], "externalIPs": ["192.0.2.7"]}))
+    eventually(lambda: look()["header"]["Ingress address"] == "192.0.2.7")
 
     connector.set_spec(catalog={"enabled": True})
     connector.wait_for_condition("CatalogReady", True)

@@ -23,6 +23,19 @@ def test_any_other_setting_needs_the_clusters_leave(path):
     assert refuse_setting(path, [path.partition(".")[0]]) is None
 
 
+@pytest.mark.parametrize(
+    "path",
+    [
+        "clientTrust.secretNames",
+        "appGateway.trustedCAs.key",
+        "appConnValidator.ingressOnly",
+        "tls.minVersion",
+    ],
+)
+def test_a_setting_that_decides_who_is_trusted_needs_the_clusters_leave(path):
+    assert f"--allow {path}" in refuse_setting(path, [])
+
+
 @pytest.mark.parametrize("path", ["domainName", "deletionPolicy", "suspend"])
 def test_some_settings_cannot_even_be_allowed(path):
     assert refuse_setting(path, [path]) == "This setting belongs to each cluster alone."

@@ -159,7 +159,7 @@ class Cluster(Api):
         self.install(stand_ins.istio(versions))
 
     def remove_istio(self, *, namespace=True):
-        self.remove_crds(stand_ins.GATEWAY, stand_ins.VIRTUAL_SERVICE)
+        self.remove_crds(stand_ins.GATEWAY, stand_ins.VIRTUAL_SERVICE, stand_ins.AUTHORIZATION_POLICY)
         if namespace:
             self.remove_namespace(names.ISTIO_NAMESPACE)
 

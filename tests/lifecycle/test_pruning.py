@@ -32,7 +32,7 @@ from tests.lifecycle.tls.samples import DOMAIN, NOW, tls_secret
 UNKNOWN = Unknown("timed out")
 FACTS = Facts(IstioAPI("v1"), True, DOMAIN, frozenset({Source.CERT_MANAGER}), True, (6443,))
 LOSSES = {
-    "istio_api": IstioAPI(None, ("gateways.networking.istio.io",)),
+    "istio_api": IstioAPI(None, ("gateways.networking.istio.io",), security_version=None),
     "has_istio_namespace": False,
     "shoot_domain": None,
     "certificate_providers": frozenset(),
@@ -46,6 +46,9 @@ MINE, CATALOG, POLICIES = (
     {"catalog": {"enabled": True}},
     {"networkPoliciesEnabled": True},
 )
+GUARDED = {"appConnValidator": {"ingressOnly": True}}
+CAS = {"appGateway": {"trustedCAs": {"configMapName": "absent"}}}
+NO_POLICIES = replace(FACTS, istio_api=IstioAPI("v1", security_version=None))
 GATEWAY = refs.ISTIO_GATEWAY.named(names.ISTIO_GATEWAY, names.NAMESPACE)
 CERTIFICATE = refs.CERT_MANAGER_CERTIFICATE.named(names.CERTIFICATE, names.ISTIO_NAMESPACE)
 CA_ISSUER = refs.CERT_MANAGER_ISSUER.named(names.OWN_CA, names.ISTIO_NAMESPACE)
@@ -105,6 +108,10 @@ def failing_patch(ref):
     [
         (CATALOG, {}, {}, refs.CATALOG, "pruned"),
         (POLICIES, {}, {}, refs.API_SERVER_POLICY, "pruned"),
+        (GUARDED, {}, {}, refs.INGRESS_ONLY_POLICY, "pruned"),
+        (GUARDED, {}, {"facts": NO_POLICIES}, refs.INGRESS_ONLY_POLICY, "pruned"),
+        (GUARDED, GUARDED, {"facts": NO_POLICIES}, refs.INGRESS_ONLY_POLICY, Retention.MISSING_FACT),
+        ({}, CAS, {}, refs.GATEWAY, Retention.MISSING_FACT),
         ({}, {}, {}, OLD_ROLE, "pruned"),
         ({}, {}, {}, OLD_CRD, Retention.HOLDS_DATA),
         ({}, MINE, {}, CERTIFICATE, "pruned"),
@@ -170,7 +177,7 @@ def test_a_missing_or_unknown_fact_never_removes_anything(decided):
     both = replace(FACTS, certificate_providers=frozenset(PROVIDER_KINDS))
     left_out = 0
     for _ in range(300):
-        spec, facts = chance.choice(sources) | CATALOG | POLICIES, chance.choice([FACTS, both])
+        spec, facts = chance.choice(sources) | CATALOG | POLICIES | GUARDED, chance.choice([FACTS, both])
         inventory = installed(decided, spec, facts)
         losses = LOSSES | {
             "certificate_providers": facts.certificate_providers - {chance.choice([*PROVIDER_KINDS])}

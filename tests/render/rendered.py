@@ -15,7 +15,9 @@ def identity(obj):
 
 def check_strictly(obj):
     """kubernetes-validate has schemas for Kubernetes' own kinds only."""
-    if not obj["apiVersion"].startswith(("networking.istio.io/", "cert-manager.io/", "cert.gardener.cloud/")):
+    if not obj["apiVersion"].startswith(
+        ("networking.istio.io/", "security.istio.io/", "cert-manager.io/", "cert.gardener.cloud/")
+    ):
         kubernetes_validate.validate(obj, "1.34", strict=True)
 
 

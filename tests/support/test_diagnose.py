@@ -93,7 +93,7 @@ def test_a_healthy_module_has_no_problem_and_each_broken_link_has_its_own(connec
     cluster.install_cert_manager()
     cluster.set_shoot_domain()
     cluster.node.injects_sidecars = False
-    connector.create()
+    connector.create(appConnValidator={"ingressOnly": True})
     operator.start("--leader-elect")
     connector.wait_for("Warning", "SidecarMissing")
     expect(cluster, istio="No pod in istio-system has the label", sidecars="no Istio sidecar in central-app")
@@ -117,7 +117,9 @@ def test_a_healthy_module_has_no_problem_and_each_broken_link_has_its_own(connec
     report = json.loads(down.stdout)
     assert (down.returncode, report["problems"]) == (1, 1)
     levels = {check["name"]: check["level"] for check in report["checks"]}
-    assert levels == dict.fromkeys(CHECKS.keys() - {"takeover", "fleet"}, "ok") | {"operator": "problem"}
+    assert levels == dict.fromkeys(CHECKS.keys() - {"trusted-cas", "takeover", "fleet"}, "ok") | {
+        "operator": "problem"
+    }
 
     # From here on nothing heals, and the Lease only looks held.
     cluster.patch(refs.LEASE, {"spec": {"holderIdentity": "one", "renewTime": "2020-01-01T00:00:00.000000Z"}})

@@ -38,3 +38,8 @@ rules:
     resources: [roles, rolebindings]
     resourceNames: [compass-runtime-agent-ca-cert-role, compass-runtime-agent-ca-cert-rolebinding]
     verbs: [create, patch, delete]
+  # For status.ingressAddress.
+  - apiGroups: [""]
+    resources: [services]
+    resourceNames: [istio-ingressgateway]
+    verbs: [list, watch]

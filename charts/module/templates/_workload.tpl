@@ -74,6 +74,15 @@ spec:
       labelSelector:
         matchLabels: {app: {{ $name }}}
   {{- end }}
+  {{- with .Values.trustedCAs }}
+  volumes:
+    - name: trusted-cas
+      configMap:
+        name: {{ include "module.literal" .configMapName }}
+        items: [{key: {{ include "module.literal" .key }}, path: ca.crt}]
+        {{- /* A pod that starts while the ConfigMap is missing can still call every other system. */}}
+        optional: true
+  {{- end }}
   containers:
     - name: {{ $name }}
       image: {{ include "module.literal" (.Values.image | default (printf "%s/%s:%s" .Values.global.images.registry $name .Chart.AppVersion)) }}

@@ -124,3 +124,13 @@ def not_setting(*derived: str, remedy: str) -> Rule:
         f"!has(self.env) || self.env.all(each, !has(each.name) || !(each.name in {list(derived)}))",
         lambda block: not any(variable.name in derived for variable in block.env),
     )
+
+
+def not_setting_beside(field: str, *derived: str) -> Rule:
+    """For variables that `env` may have for as long as `field` is unset."""
+    rule = not_setting(*derived, remedy="")
+    return Rule(
+        f"must not have both {field} and {' or '.join(derived)} in env; remove one of them",
+        f"!has(self.{field}) || {rule.cel}",
+        lambda block: rule.holds(block) or field not in block.to_wire(),
+    )

@@ -73,7 +73,9 @@ def _demand(mistake: ErrorDetails, field: Schema) -> str:
 
 def _expected(field: Schema) -> str:
     if "enum" in field:
-        return ("one of " if len(field["enum"]) > 1 else "") + ", ".join(map(str, field["enum"]))
+        # Without its quotes, YAML reads "1.3" as a number.
+        choices = [shown(each) if str(each)[:1].isdigit() else str(each) for each in field["enum"]]
+        return ("one of " if len(choices) > 1 else "") + ", ".join(choices)
     return _TYPES.get(field.get("type", ""), "of another type") + _such_as(field)
 
 

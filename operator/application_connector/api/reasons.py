@@ -61,6 +61,7 @@ class Reason(StrEnum):
     ROLLING_OUT = "RollingOut"
     ROLLOUT_FAILED = "RolloutFailed"
     SIDECAR_MISSING = "SidecarMissing"
+    TRUSTED_CAS_INVALID = "TrustedCAsInvalid"
     NOT_CONFIGURED = "NotConfigured"
 
     CLIENT_CA_MISSING = "ClientCAMissing"

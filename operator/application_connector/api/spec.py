@@ -12,8 +12,8 @@ from application_connector.api import names
 from application_connector.api.clients import ClientTrust
 from application_connector.api.domains import OptionalDomain
 from application_connector.api.durations import Duration, DurationOrZero
-from application_connector.api.environment import not_setting
-from application_connector.api.identifiers import Host
+from application_connector.api.environment import Key, not_setting, not_setting_beside
+from application_connector.api.identifiers import Host, ObjectName
 from application_connector.api.mistakes import explain
 from application_connector.api.openapi import STORED_DEFAULT
 from application_connector.api.patches import Patch
@@ -49,6 +49,13 @@ class DeletionPolicy(StrEnum):
     PURGE = "Purge"
 
 
+class TrustedCAs(Block):
+    config_map_name: ObjectName
+    """A ConfigMap in kyma-system."""
+    key: Key = "ca.crt"
+    """Its key that holds the CAs' certificates, as PEM."""
+
+
 # Only the Go manager's fields have a STORED_DEFAULT: it needs them filled in, should anyone go back to it.
 class AppGateway(Workload):
     proxy_timeout: Annotated[Duration, STORED_DEFAULT] = "10s"
@@ -59,6 +66,17 @@ class AppGateway(Workload):
     """The least severe level that is logged."""
     autoscaling: Autoscaling = Autoscaling()
     """How many pods run."""
+    trusted_cas: TrustedCAs | None = Field(default=None, alias="trustedCAs")
+    """CAs to trust in calls to external systems, beside the public ones. The pods are replaced when the
+    CAs change."""
+    cache_ttl: Duration | None = Field(default=None, alias="cacheTTL", examples=["30s"])
+    """How long each of the gateway's three caches keeps an entry, rounded up to whole seconds. Unset means
+    5 minutes for Applications and Secrets, and 2 minutes for the proxies made from them."""
+
+    rules = (
+        not_setting_beside("trustedCAs", "SSL_CERT_DIR"),
+        not_setting_beside("cacheTTL", "ACM_GATEWAY_APPCACHE_RETENTION", "ACM_GATEWAY_SECRETCACHE_RETENTION"),
+    )
 
 
 class AppConnValidator(Workload):
@@ -71,6 +89,9 @@ class AppConnValidator(Workload):
     port. The validator's NetworkPolicy follows it."""
     autoscaling: Autoscaling = Autoscaling()
     """How many pods run."""
+    ingress_only: bool = False
+    """Whether to deny the proxy port to every caller outside istio-system, with an AuthorizationPolicy.
+    Without it, any pod in the mesh can send events as any Application."""
 
     rules = (
         not_setting("APP_LOG_LEVEL", remedy="use spec.appConnValidator.logLevel"),

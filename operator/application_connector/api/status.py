@@ -107,6 +107,8 @@ class Status(Model):
     """The state in detail."""
     clients: ClientCounts | None = None
     """The ApplicationClients by their state, if there are any."""
+    ingress_address: str | None = None
+    """The IP address or host name of Istio's ingress gateway, at which `gateway.<domain>` must point."""
 
 
 Condition = StatusCondition  # Its name in 2.0.0.

@@ -1,4 +1,4 @@
-"""The block `spec.tls`: where the server certificate comes from."""
+"""The block `spec.tls`: where the server certificate comes from, and which TLS it is served with."""
 
 from typing import Annotated, Literal
 
@@ -70,6 +70,8 @@ class TLS(Block):
     reads it, and creates no Certificate."""
     issuer_ref: IssuerRef | None = None
     """The issuer from which the operator requests the certificate."""
+    min_version: Literal["1.2", "1.3"] | None = None
+    """The oldest version of TLS that external systems may use. Unset leaves that to Istio."""
 
     rules = (
         Rule(

@@ -9,12 +9,22 @@ from application_connector.lifecycle.conditions import Condition, failed, fine, 
 from application_connector.lifecycle.facts import Facts, Unknown
 from application_connector.lifecycle.inventory import PersistedState
 
+NO_AUTHORIZATION_POLICIES = failed(
+    ConditionType.ISTIO,
+    Reason.ISTIO_MISSING,
+    f"spec.appConnValidator.ingressOnly has no effect without the CRD {refs.AUTHORIZATION_POLICY.crd_name}, "
+    "so any pod can reach the validator; install all of Istio's CRDs.",
+)
+
 
 def dependency_conditions(spec: Spec | None, facts: Facts) -> list[Condition]:
     no_spec = Condition(
         ConditionType.DOMAIN, None, Reason.INVALID_SPEC, "Cannot be judged without a valid spec."
     )
-    return [istio_condition(facts), find_domain(spec, facts)[1] if spec else no_spec]
+    istio = istio_condition(facts)
+    if istio.status and spec and spec.app_conn_validator.ingress_only and not facts.istio_security_version:
+        istio = NO_AUTHORIZATION_POLICIES
+    return [istio, find_domain(spec, facts)[1] if spec else no_spec]
 
 
 def istio_condition(facts: Facts) -> Condition:

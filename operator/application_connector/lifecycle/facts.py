@@ -65,6 +65,8 @@ class IstioAPI:
     """Differs from one installation of Istio to the next."""
     has_ca_credential: bool = True
     """Whether a Gateway can name its client CA's Secret, as it can from Istio 1.28."""
+    security_version: str | None = "v1"
+    """The best one that AuthorizationPolicy is served in."""
 
 
 @dataclass(frozen=True)
@@ -80,6 +82,10 @@ class Facts:
     @property
     def istio_version(self) -> str | None:
         return None if isinstance(self.istio_api, Unknown) else self.istio_api.version
+
+    @property
+    def istio_security_version(self) -> str | None:
+        return None if isinstance(self.istio_api, Unknown) else self.istio_api.security_version
 
 
 async def gather_facts(reader: Reader) -> Facts:
@@ -123,6 +129,7 @@ def known_objects(live: Live) -> dict[Ref, Object | None]:
 async def _istio_api(reader: Reader) -> IstioAPI:
     crds = {kind: await reader.get(refs.crd_of(kind)) for kind in refs.ISTIO_KINDS}
     served = {kind: _served_versions(crd).intersection(_ISTIO_VERSIONS) for kind, crd in crds.items()}
+    security = _served_versions(await reader.get(refs.crd_of(refs.AUTHORIZATION_POLICY)))
     return IstioAPI(
         version=next(
             (version for version in _ISTIO_VERSIONS if all(version in s for s in served.values())), None
@@ -130,6 +137,7 @@ async def _istio_api(reader: Reader) -> IstioAPI:
         missing_crds=tuple(kind.crd_name for kind, versions in served.items() if not versions),
         installation=dig(crds[refs.ISTIO_GATEWAY], "metadata", "uid"),
         has_ca_credential=_has_ca_credential(crds[refs.ISTIO_GATEWAY]),
+        security_version=next((version for version in _ISTIO_VERSIONS if version in security), None),
     )
 
 

@@ -23,3 +23,7 @@ class RenderContext:
     """Taken over from the Go manager, whose `skipCompassTLSVerify: true` then stays the default."""
     has_trust_bundle: bool = False
     """Whether the Istio Gateway takes its client CAs from our bundle."""
+    istio_security_version: str | None = "v1"
+    """The served version of security.istio.io. Without one there is no AuthorizationPolicy."""
+    trusted_cas_digest: str | None = None
+    """Annotates the gateway's pods, which read their CAs only once."""

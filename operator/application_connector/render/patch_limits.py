@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
 from application_connector.api import names
-from application_connector.kube.objects import Object, dig
+from application_connector.kube.objects import Object, dig, omit
 from application_connector.render.pod_security import violations
 
 _POD = ("spec", "template")
@@ -74,6 +74,8 @@ def _objections(before: Object, after: Object) -> Iterator[str]:
             yield from _on_gateway(before["spec"]["servers"][0], after["spec"]["servers"])
         case "VirtualService":
             yield from _on_virtual_service(before["spec"], after["spec"])
+        case "AuthorizationPolicy" if omit(after["spec"], "rules") != omit(before["spec"], "rules"):
+            yield "it changes more than spec.rules, so the policy could apply to other workloads or callers"
         case "Certificate":
             yield from _on_certificate(before["spec"], after["spec"])
         case "Issuer" if after["spec"].keys() != before["spec"].keys():

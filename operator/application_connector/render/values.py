@@ -5,7 +5,7 @@ from typing import Any
 from application_connector import __version__
 from application_connector.api import names
 from application_connector.api.durations import at_least_a_second, whole_seconds
-from application_connector.api.pods import Images, Workload
+from application_connector.api.pods import Workload
 from application_connector.api.sizing import Autoscaling
 from application_connector.api.spec import AppConnValidator, AppGateway, RuntimeAgent, Spec
 from application_connector.render.context import RenderContext
@@ -14,6 +14,8 @@ from application_connector.render.images import DefaultImages, chosen_image
 from application_connector.render.resources import container_resources
 
 Values = dict[str, Any]
+
+_TLS_VERSIONS = {None: "", "1.2": "TLSV1_2", "1.3": "TLSV1_3"}
 
 
 def chart_values(
@@ -35,13 +37,13 @@ def chart_values(
 
     gateway, validator, agent = spec.app_gateway, spec.app_conn_validator, spec.runtime_agent
     return {
-        "global": _shared(spec.images, surroundings, pull_secret),
+        "global": _shared(spec, surroundings, pull_secret),
         "networkPolicies": {
             "enabled": spec.network_policies_enabled,
             "apiServerPorts": sorted(surroundings.api_server_ports),
             "eventingPublisher": publisher_egress(validator.eventing_publisher_host),
         },
-        names.GATEWAY: _gateway(gateway) | pods(names.GATEWAY, gateway),
+        names.GATEWAY: pods(names.GATEWAY, gateway) | _gateway(gateway, surroundings),
         names.VALIDATOR: _validator(validator) | pods(names.VALIDATOR, validator),
         names.RUNTIME_AGENT: _runtime_agent(agent, surroundings) | pods(names.RUNTIME_AGENT, agent),
         names.CATALOG: {
@@ -52,7 +54,8 @@ def chart_values(
     }
 
 
-def _shared(images: Images, context: RenderContext, pull_secret: str) -> Values:
+def _shared(spec: Spec, context: RenderContext, pull_secret: str) -> Values:
+    images = spec.images
     pull_secrets = [*images.pull_secrets, pull_secret] if pull_secret else images.pull_secrets
     # Helm takes null as "delete this key", so what is missing is an empty string.
     return {
@@ -62,6 +65,8 @@ def _shared(images: Images, context: RenderContext, pull_secret: str) -> Values:
         "images": images.to_wire() | {"pullSecrets": pull_secrets},
         "istio": {
             "version": context.istio_version or "",
+            "securityVersion": context.istio_security_version or "",
+            "minProtocolVersion": _TLS_VERSIONS[spec.tls.min_version],
             "hasNamespace": context.has_istio_namespace,
             "credentialName": context.credential_name,
             "caCertCredentialName": names.TRUST_BUNDLE if context.has_trust_bundle else "",
@@ -69,10 +74,14 @@ def _shared(images: Images, context: RenderContext, pull_secret: str) -> Values:
     }
 
 
-def _gateway(gateway: AppGateway) -> Values:
+def _gateway(gateway: AppGateway, context: RenderContext) -> Values:
+    digest = {names.TRUSTED_CAS_ANNOTATION: context.trusted_cas_digest} if context.trusted_cas_digest else {}
     return {
         "proxyTimeoutSeconds": whole_seconds(gateway.proxy_timeout),
         "requestTimeoutSeconds": whole_seconds(gateway.request_timeout),
+        "cacheTTLSeconds": whole_seconds(gateway.cache_ttl or "0s"),
+        "trustedCAs": gateway.trusted_cas.to_wire() if gateway.trusted_cas else {},
+        "podAnnotations": gateway.pod_annotations | digest,
         "logLevel": gateway.log_level,
         "autoscaling": _autoscaling(gateway.autoscaling),
     }
@@ -84,6 +93,7 @@ def _validator(validator: AppConnValidator) -> Values:
         "logLevel": "fatal" if validator.log_level == "panic" else validator.log_level,
         "logFormat": validator.log_format,
         "eventingPublisherHost": validator.eventing_publisher_host,
+        "ingressOnly": validator.ingress_only,
         "autoscaling": _autoscaling(validator.autoscaling),
     }
 

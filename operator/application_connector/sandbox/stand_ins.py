@@ -9,6 +9,7 @@ from application_connector.kube import kinds
 from application_connector.kube.objects import Kind, Object
 
 GATEWAY, VIRTUAL_SERVICE = refs.ISTIO_KINDS
+AUTHORIZATION_POLICY = refs.AUTHORIZATION_POLICY
 CERTIFICATE, ISSUER, GARDENER_CERTIFICATE = refs.CERTIFICATE_KINDS
 CLUSTER_ISSUER = Kind("cert-manager.io", "ClusterIssuer")
 
@@ -20,7 +21,8 @@ ISTIO_VERSIONS = ("v1", "v1beta1")
 
 
 def istio(versions: Sequence[str] = ISTIO_VERSIONS) -> list[Object]:
-    return [ISTIO_NAMESPACE.new(), _crd(GATEWAY, versions), _crd(VIRTUAL_SERVICE, versions)]
+    crds = (_crd(kind, versions) for kind in (GATEWAY, VIRTUAL_SERVICE, AUTHORIZATION_POLICY))
+    return [ISTIO_NAMESPACE.new(), *crds]
 
 
 def cert_manager() -> list[Object]:

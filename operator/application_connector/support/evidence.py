@@ -23,12 +23,19 @@ from application_connector.support.diagnose.publisher import publisher_objects
 T = TypeVar("T")
 
 _APPS = f"app in ({','.join([names.FIELD_MANAGER, names.CATALOG, *(ref.name for ref in WORKLOADS)])})"
-_CRDS = (refs.CONNECTOR, *refs.DATA_KINDS, *refs.ISTIO_KINDS, *refs.CERTIFICATE_KINDS)
+_CRDS = (
+    refs.CONNECTOR,
+    *refs.DATA_KINDS,
+    *refs.ISTIO_KINDS,
+    refs.AUTHORIZATION_POLICY,
+    *refs.CERTIFICATE_KINDS,
+)
 _INSTALLED_KINDS = (
     *(kinds.SERVICE, kinds.SERVICE_ACCOUNT, kinds.CONFIG_MAP, kinds.NETWORK_POLICY),
     *(kinds.AUTOSCALER, kinds.DISRUPTION_BUDGET, kinds.PRIORITY_CLASS),
     *(kinds.ROLE, kinds.ROLE_BINDING, kinds.CLUSTER_ROLE, kinds.CLUSTER_ROLE_BINDING),
     *refs.CERTIFICATE_KINDS,
+    refs.AUTHORIZATION_POLICY,
 )
 
 

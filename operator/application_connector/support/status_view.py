@@ -85,7 +85,12 @@ def _facts(status: Status, now: datetime) -> Table:
         if tls.not_after:
             left = f"in {_span(tls.not_after, now)}" if tls.not_after > now else _ago(tls.not_after, now)
             certificate += f", ends {tls.not_after:%Y-%m-%d} ({left})"
-    facts = {"Gateway": status.gateway_url, "Certificate": certificate, "Operator": status.version}
+    facts = {
+        "Gateway": status.gateway_url,
+        "Ingress": status.ingress_address,
+        "Certificate": certificate,
+        "Operator": status.version,
+    }
     return _table(("", ""), [(name, value) for name, value in facts.items() if value])
 
 

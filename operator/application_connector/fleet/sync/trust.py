@@ -12,6 +12,7 @@ from application_connector.kube.objects import dig
 HARMLESS = (
     "appGateway.proxyTimeout",
     "appGateway.requestTimeout",
+    "appGateway.cacheTTL",
     "appGateway.logLevel",
     "appGateway.autoscaling",
     "appGateway.resources",

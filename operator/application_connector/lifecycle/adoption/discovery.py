@@ -69,6 +69,7 @@ async def discover_existing(inventory: Inventory, facts: Facts, read: Read, rend
         providers = facts.certificate_providers
         for source in CertificateSource if isinstance(providers, Unknown) else providers:
             possible |= set(map(Ref.of, certificate_objects(source, None, _ANY_DOMAIN)))
+        possible.add(refs.ingress_only_policy(facts.istio_security_version or "v1beta1"))
         coming = refs.OWN_SECRETS  # Their issuer may be about to write them.
         # A bundle that is listed is put to use, so a failed read must not list it.
         if facts.has_istio_namespace is not False and await read(refs.TRUST_BUNDLE):

@@ -24,6 +24,7 @@ from application_connector.lifecycle.tls.own_ca import accepted_key
 from application_connector.lifecycle.tls.plan import TLSPlan, plan_tls
 from application_connector.lifecycle.trust.plan import TrustPlan
 from application_connector.lifecycle.trust.revocation import blocking
+from application_connector.lifecycle.trusted_cas import digest_or_problem
 from application_connector.render.context import RenderContext
 from application_connector.render.patches import apply_patches, explain_failures
 from application_connector.render.renderer import Renderer
@@ -74,15 +75,25 @@ async def decide(observed: Observed, trust: TrustPlan, renderer: Renderer) -> De
     assert spec is not None
     state = state.with_changes(ca_key=accepted_key(state.ca_key, observed.live, observed.resource))
     tls = plan_tls(spec, facts, state, observed.live, observed.now)
-    context = replace(_render_context(spec, facts, state, tls), has_trust_bundle=trust.gateway_names_bundle)
+    source = spec.app_gateway.trusted_cas
+    cas = digest_or_problem(source, observed.trusted_cas) if source else None
+    context = replace(
+        _render_context(spec, facts, state, tls),
+        has_trust_bundle=trust.gateway_names_bundle,
+        trusted_cas_digest=cas if isinstance(cas, str) else None,
+    )
     rendered = await renderer.render(spec, context)
-    patched, failures = apply_patches(spec.patches, [*tls.objects, *rendered], _may_be_absent(context, tls))
-
     undecided = _undecided(observed, spec, context)
+    awaited = [
+        *_may_be_absent(context, tls),
+        *(Target(kind=ref.kind.name, name=ref.name) for ref in undecided),
+    ]
+    patched, failures = apply_patches(spec.patches, [*tls.objects, *rendered], awaited)
+
     # After the patches, which must not be able to undo a revocation.
     objects = [_blocking(obj, trust.blocked) for obj in patched if Ref.of(obj) not in undecided]
     unpatched = {failure.target for failure in failures}
-    conditions = []
+    conditions = [cas] if isinstance(cas, Condition) else []
     if failures:
         conditions.append(failed(ConditionType.READY, Reason.INVALID_SPEC, explain_failures(failures)))
     if refs.API_SERVER_POLICY in undecided:
@@ -106,6 +117,7 @@ def _render_context(spec: Spec, facts: Facts, state: PersistedState, tls: TLSPla
     return RenderContext(
         domain=domain_in_use(spec, facts, state),
         istio_version=facts.istio_version,
+        istio_security_version=facts.istio_security_version,
         has_istio_namespace=facts.has_istio_namespace is True,
         mesh_id=api.installation if has_istio and isinstance(api, IstioAPI) else state.mesh_id,
         credential_name=tls.serving.secret_name,
@@ -120,7 +132,7 @@ def _blocking(obj: Object, fingerprints: Collection[str]) -> Object:
 
 
 def _undecided(observed: Observed, spec: Spec, context: RenderContext) -> set[Ref]:
-    """Objects that were rendered without a fact that they depend on, and must not be applied like that."""
+    """Objects that lack a fact that they depend on, and must be neither applied nor pruned."""
     facts, undecided = observed.facts, set()
     agent = observed.workloads[refs.RUNTIME_AGENT]
     may_run = isinstance(agent, Unknown) or dig(agent.deployment, "spec", "replicas")
@@ -130,6 +142,13 @@ def _undecided(observed: Observed, spec: Spec, context: RenderContext) -> set[Re
         undecided.add(refs.RUNTIME_AGENT)
     if isinstance(facts.api_server_ports, Unknown) and spec.network_policies_enabled:
         undecided.add(refs.API_SERVER_POLICY)
+    if spec.app_conn_validator.ingress_only and not context.istio_security_version:
+        undecided.add(refs.INGRESS_ONLY_POLICY)
+    # New pods would lack the CAs that the running ones have loaded. Without a Deployment none run.
+    gateway = observed.workloads[refs.GATEWAY]
+    has_gateway = isinstance(gateway, Unknown) or gateway.deployment
+    if spec.app_gateway.trusted_cas and not context.trusted_cas_digest and has_gateway:
+        undecided.add(refs.GATEWAY)
     return undecided
 
 

@@ -11,10 +11,11 @@ from application_connector.engine.resource_manager import Read
 from application_connector.kube.client import Reader
 from application_connector.kube.objects import Object, Ref, dig, is_terminating
 from application_connector.lifecycle.conditions import Condition, failed, listing, warning
-from application_connector.lifecycle.facts import Facts, Live, gather_facts, or_unknown, read_live
+from application_connector.lifecycle.facts import Facts, Live, Unknown, gather_facts, or_unknown, read_live
 from application_connector.lifecycle.inventory import Inventory
 from application_connector.lifecycle.tls.inputs import served_refs, tls_refs
 from application_connector.lifecycle.trust.inputs import TrustInput, observe_trust
+from application_connector.lifecycle.trusted_cas import config_map_of
 from application_connector.lifecycle.workloads import Workloads, observe_workloads
 
 _SUSPENDED = warning(
@@ -38,6 +39,9 @@ class Observed:
     workloads: Workloads = field(default_factory=dict)
     trust: TrustInput | None = None
     """None if nothing is installed or about to be, since we may then not read istio-system."""
+    ingress_service: Object | Unknown | None = None
+    trusted_cas: Object | Unknown | None = None
+    """The ConfigMap that the spec names."""
 
     @property
     def may_uninstall(self) -> bool:
@@ -71,11 +75,16 @@ async def observe(
         live |= await read_live(read, served_refs(live, inventory), facts)
     if facts.agent_configured is True:
         live[refs.AGENT_CONNECTION] = await or_unknown(reader.get(refs.AGENT_CONNECTION))
-    trust = None
+    trust = ingress = cas = None
     if observed.may_apply or inventory.objects:
         trust = await observe_trust(spec if observed.may_apply else None, inventory, facts, reader, read)
+        [ingress] = (await read_live(reader.get, [refs.INGRESS_SERVICE], facts)).values()
+    if spec and spec.app_gateway.trusted_cas:
+        cas = await or_unknown(reader.get(config_map_of(spec.app_gateway.trusted_cas)))
     workloads = await observe_workloads(resource, read, reader, rollouts)
-    return replace(observed, live=live, workloads=workloads, trust=trust)
+    return replace(
+        observed, live=live, workloads=workloads, trust=trust, ingress_service=ingress, trusted_cas=cas
+    )
 
 
 def read_spec(resource: Object) -> tuple[Spec | None, tuple[Condition, ...]]:

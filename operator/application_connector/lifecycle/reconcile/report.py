@@ -28,7 +28,7 @@ from application_connector.lifecycle.reconcile.installed import (
     without_apply,
 )
 from application_connector.lifecycle.reconcile.observe import Observed
-from application_connector.lifecycle.reconcile.status import compose_status, summarize
+from application_connector.lifecycle.reconcile.status import compose_status, stored_status, summarize
 from application_connector.lifecycle.tls.plan import TLSPlan, check_served
 from application_connector.lifecycle.trust.clients import EXPIRING
 from application_connector.lifecycle.trust.plan import TrustPlan
@@ -182,6 +182,7 @@ def _details(observed: Observed, desired: DesiredState | None, tls: TLSPlan | No
     details: Details = {"components": components(observed.workloads)}
     if domain := (desired.state if desired else observed.inventory.state).domain:
         details |= {"domain_name": domain, "gateway_url": f"https://{names.gateway_host(domain)}"}
+    details["ingress_address"] = _ingress_address(observed)
     if refs.CATALOG in (desired.refs | desired.retained.keys() if desired else observed.inventory.objects):
         details["catalog_url"] = names.CATALOG_URL
     if tls and (tls.serving.source or tls.leaf):
@@ -190,3 +191,13 @@ def _details(observed: Observed, desired: DesiredState | None, tls: TLSPlan | No
             secret_name=tls.serving.secret_name, source=tls.serving.source, not_after=not_after
         )
     return details
+
+
+def _ingress_address(observed: Observed) -> str | None:
+    """It is only shown, so a failed read keeps the last one and is no failure of the module."""
+    service = observed.ingress_service
+    if isinstance(service, Unknown):
+        return stored_status(observed.resource).ingress_address
+    balancers = dig(service, "status", "loadBalancer", "ingress", default=[])
+    addresses = [each.get("hostname") or each.get("ip") for each in balancers]
+    return next(filter(None, [*addresses, *dig(service, "spec", "externalIPs", default=[])]), None)

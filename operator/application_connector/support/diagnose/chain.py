@@ -21,6 +21,7 @@ from application_connector.support.diagnose.manager import check_operator
 from application_connector.support.diagnose.publisher import check_publisher
 from application_connector.support.diagnose.resource import check_domain, check_resource, check_takeover
 from application_connector.support.diagnose.results import CheckResult, CheckResults, Level
+from application_connector.support.diagnose.settings import check_ingress_only, check_trusted_cas
 from application_connector.support.diagnose.sidecars import check_sidecars
 from application_connector.support.diagnose.workloads import check_workloads
 
@@ -36,6 +37,8 @@ CHECKS: dict[str, Check] = {
     "domain": check_domain,
     "certificate": check_certificate,
     "client-ca": check_client_ca,
+    "ingress-only": check_ingress_only,
+    "trusted-cas": check_trusted_cas,
     "publisher": check_publisher,
     "compass": check_compass,
     "applications": check_applications,

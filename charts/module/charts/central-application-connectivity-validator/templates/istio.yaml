@@ -10,6 +10,9 @@ spec:
       port: {name: https-app-connector, number: 443, protocol: HTTPS}
       tls:
         mode: MUTUAL
+        {{- with .Values.global.istio.minProtocolVersion }}
+        minProtocolVersion: {{ . }}
+        {{- end }}
         credentialName: {{ include "module.literal" .Values.global.istio.credentialName }}
         {{- with .Values.global.istio.caCertCredentialName }}
         caCertCredentialName: {{ include "module.literal" . }}
