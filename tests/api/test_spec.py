@@ -32,6 +32,7 @@ def test_whatever_is_left_out_has_its_default(raw):
         "appConnValidator": {
             **proxy,
             "logFormat": "json",
+            "ingressOnly": False,
             "eventingPublisherHost": "eventing-publisher-proxy.kyma-system",
         },
         "runtimeAgent": {
@@ -123,7 +124,7 @@ def test_a_blank_domain_is_unset(blank):
         ({"suspend": "true"}, 'spec.suspend is "true", but must be true or false without quotes.'),
         ({"suspend": 1}, "spec.suspend is 1, but"),
         ({"deletionPolicy": "keep"}, "must be one of Block, Keep, Purge."),
-        ({"tls": "my-cert"}, "must be a mapping of secretName, issuerRef."),
+        ({"tls": "my-cert"}, "must be a mapping of secretName, issuerRef, minVersion."),
         ({"tls": {"issuerRef": {}}}, "spec.tls.issuerRef.name is missing"),
         ({"tls": {"secretName": "a", "issuerRef": {"name": "b"}}}, "but not both"),
         ({"tls": {"secretName": "a-cacert"}}, "must not end in -cacert"),
