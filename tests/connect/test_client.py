@@ -105,7 +105,7 @@ def test_refusals_make_nothing(client, cluster, tmp_path):
         "belongs to Compass": ["issue", "compass", *new],
         "comes from the fleet": ["issue", "synced", *new],
         "client.key exists already": ["issue", "erp", "--output", tmp_path],
-        "at least 6": ["issue", "erp", *new, "--p12"],
+        "client.p12 is empty": ["issue", "erp", *new, "--p12"],
         "no --p12": ["issue", "erp", *new, "--p12", "--csr", "any"],
         "Name either": ["revoke"],
         "erp-0 does not exist": ["revoke", "erp-0"],

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 import typer
 
 from application_connector.cli.options import NOT_OK, Context, Kubeconfig, Output, ReportFormat
-from application_connector.cli.terminal import print_json, show, with_cluster
+from application_connector.cli.terminal import ask_password, print_json, show, with_cluster
 from application_connector.errors import ExplainedError, printable
 
 if TYPE_CHECKING:
@@ -215,21 +215,12 @@ def _secrets(options: "ApiOptions", from_files: dict[str, str]) -> "list[Object]
 
     values = {"username": options.user or "", "clientId": options.client_id or ""} | from_files
     if options.credentials_type == "Basic":
-        values["password"] = _ask("password")
+        values["password"] = ask_password("password")
     elif options.credentials_type == "OAuth":
-        values["clientSecret"] = _ask("client secret")
+        values["clientSecret"] = ask_password("client secret")
     return [
         new_secret(name, {key: values[key] for key in keys}) for name, keys in options.secret_keys.items()
     ]
-
-
-def _ask(what: str) -> str:
-    from application_connector.connect.credentials import LONGEST_PASSWORD, password_from
-
-    if sys.stdin and sys.stdin.isatty():
-        typed = typer.prompt(what.capitalize(), hide_input=True, err=True)
-        return password_from(typed.encode(errors="surrogateescape"), what)
-    return password_from(sys.stdin.buffer.read(LONGEST_PASSWORD + 1) if sys.stdin else b"", what)
 
 
 def _read_parameters(path: Path) -> dict[str, str]:

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from application_connector.cli.options import NOT_OK, Context, Kubeconfig, Output, ReportFormat
-from application_connector.cli.terminal import print_json, show, with_cluster
+from application_connector.cli.terminal import ask_password, print_json, show, with_cluster
 from application_connector.errors import ExplainedError
 
 app = typer.Typer(no_args_is_help=True, help="Issue, list, revoke and test the certificates of systems.")
@@ -58,7 +58,7 @@ def issue(
     folder.require_absent([files.CERTIFICATE, by_key, files.KEY_STORE, files.SERVER_CA, files.EVENTS_URL])
     requested = requested_key(csr) if csr else None
     destination = with_cluster(kubeconfig, context, lambda client: find_destination(client, application))
-    password = check_password(_ask_password()) if p12 else None
+    password = check_password(ask_password("password of client.p12", confirm=True)) if p12 else None
     issued = make_client(destination, requested or new_key(), days, password)
 
     ref, until = Ref.of(issued.obj), when(issued.not_after)
@@ -84,15 +84,6 @@ def issue(
     lines.append(f"Send an event{', with the path of your key after --key' if csr else ''}:")
     lines.append(curl_command(destination.url, output, address, has_ca=bool(destination.server_ca)))
     print(*lines, sep="\n", file=sys.stderr if dry_run else sys.stdout)
-
-
-def _ask_password() -> str:
-    if sys.stdin and sys.stdin.isatty():
-        return str(
-            typer.prompt("Password of client.p12", hide_input=True, confirmation_prompt=True, err=True)
-        )
-    line = sys.stdin.buffer.readline(1024) if sys.stdin else b""
-    return line.decode("utf-8-sig", "replace").rstrip("\r\n")
 
 
 @app.command("list")

@@ -1,4 +1,4 @@
-"""What the commands that talk to a cluster share: the connection, output and progress."""
+"""What the commands that talk to a cluster share: the connection, input, output and progress."""
 
 import asyncio
 import json
@@ -7,6 +7,8 @@ import sys
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
+
+import typer
 
 if TYPE_CHECKING:
     from rich.console import Console, RenderableType
@@ -59,6 +61,15 @@ def progress() -> "Progress":
     errors = console(stderr=True)
     columns = (TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn())
     return Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal)
+
+
+def ask_password(what: str, *, confirm: bool = False) -> str:
+    from application_connector.connect.credentials import LONGEST_PASSWORD, password_from
+
+    if sys.stdin and sys.stdin.isatty():
+        typed = typer.prompt(what.capitalize(), hide_input=True, confirmation_prompt=confirm, err=True)
+        return password_from(typed.encode(errors="surrogateescape"), what)
+    return password_from(sys.stdin.buffer.read(LONGEST_PASSWORD + 1) if sys.stdin else b"", what)
 
 
 def print_json(value: object, *, indent: int | None = 2) -> None:
