@@ -70,7 +70,8 @@ def client_ca_condition(credential: str, secrets: Secrets, now: datetime) -> Con
         problem = f"{ref} {lack}, so a new ingress pod trusts no client, and a running one keeps its last CA"
         remedy = f"to withdraw that CA, replace it. To let clients in, {remedy}"
     elif (ca := read_ca(ref, secrets[source], now)).problem:
-        return invalid_ca(ca)
+        # Envoy rejects what it cannot read. Only a bundle takes the CA away from it.
+        return invalid_ca(ca, "a new ingress pod refuses its clients, and a running one may keep its last CA")
     else:
         return expiring_ca([ca], now) or fine(
             _TYPE, f"Client certificates are checked against the CA in {ref}."
@@ -78,10 +79,8 @@ def client_ca_condition(credential: str, secrets: Secrets, now: datetime) -> Con
     return Condition(_TYPE, False, Reason.CLIENT_CA_MISSING, f"{problem}; {remedy}.")
 
 
-def invalid_ca(ca: ClientCA) -> Condition:
-    message = (
-        f"{ca.secret} {ca.problem}, so its clients are refused; give it a valid CA under the key cacert."
-    )
+def invalid_ca(ca: ClientCA, effect: str = "its clients are refused") -> Condition:
+    message = f"{ca.secret} {ca.problem}, so {effect}; give it a valid CA under the key cacert."
     return warning(_TYPE, Reason.CLIENT_CA_INVALID, message)
 
 
