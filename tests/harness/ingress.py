@@ -24,6 +24,8 @@ from tests.harness.waiting import TIMEOUT, eventually
 HOST = names.gateway_host(stand_ins.DOMAIN)
 ACCEPTED = 204
 UNTRUSTED = "TLSV1_ALERT_UNKNOWN_CA"
+# Without a filter chain or a secret, Envoy hangs up with no alert.
+CLOSED = ("ConnectionResetError", "UNEXPECTED_EOF_WHILE_READING")
 _EVENT = {"ce-specversion": "1.0", "ce-type": "order.created.v1", "ce-source": "tests", "ce-id": "1"}
 # Of steady traffic, for each system and kind of connection.
 _PAUSE, _MOST_REQUESTS = 0.02, 10_000
