@@ -17,6 +17,7 @@ AUTHORIZATION_POLICY = Kind("security.istio.io", "AuthorizationPolicy")
 
 CERT_MANAGER_CERTIFICATE = Kind("cert-manager.io", "Certificate")
 CERT_MANAGER_ISSUER = Kind("cert-manager.io", "Issuer")
+CERTIFICATE_REQUEST = Kind("cert-manager.io", "CertificateRequest")
 GARDENER_CERTIFICATE = Kind("cert.gardener.cloud", "Certificate", "v1alpha1")
 CERTIFICATE_KINDS = (CERT_MANAGER_CERTIFICATE, CERT_MANAGER_ISSUER, GARDENER_CERTIFICATE)
 

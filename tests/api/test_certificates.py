@@ -29,7 +29,8 @@ def test_the_gateways_host_is_issued_into_our_labelled_secret(source, issuer):
     objects = certificate_objects(source, issuer, DOMAIN)
     spec = objects[-1]["spec"]
     assert objects[-1]["metadata"]["name"] == names.CERTIFICATE
-    assert (spec["dnsNames"], spec["secretName"]) == ([f"gateway.{DOMAIN}"], names.ISSUED_SECRET)
+    label = "*" if source == CertificateSource.GARDENER else "gateway"
+    assert (spec["dnsNames"], spec["secretName"]) == ([f"{label}.{DOMAIN}"], names.ISSUED_SECRET)
     assert "commonName" not in spec
     assert (spec.get("secretLabels") or spec["secretTemplate"]["labels"]) == names.OWNER_LABELS
     for obj in objects:
@@ -50,6 +51,20 @@ def test_the_gateways_host_is_issued_into_our_labelled_secret(source, issuer):
 def test_a_given_issuer_gets_one_certificate_of_its_group(issuer, api_version, written):
     (certificate,) = certificate_objects(issuer.source, issuer, DOMAIN)
     assert (certificate["apiVersion"], certificate["spec"]["issuerRef"]) == (api_version, written)
+
+
+@pytest.mark.parametrize(
+    ("issuer", "has_subject"),
+    [
+        (None, False),
+        (IssuerRef(name=names.OWN_CA), False),
+        (IssuerRef(name=names.OWN_CA, kind="ClusterIssuer"), True),
+        (IssuerRef(name="self-signed"), True),
+    ],
+)
+def test_any_issuer_that_may_be_self_signed_is_given_a_subject(issuer, has_subject):
+    spec = certificate_objects(CertificateSource.CERT_MANAGER, issuer, DOMAIN)[-1]["spec"]
+    assert spec.get("subject") == ({"organizations": ["Kyma Application Connector"]} if has_subject else None)
 
 
 def test_without_an_issuer_cert_manager_gets_an_unbroken_chain():

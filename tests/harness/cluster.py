@@ -167,7 +167,9 @@ class Cluster(Api):
         self.install(stand_ins.cert_manager())
 
     def remove_cert_manager(self):
-        self.remove_crds(stand_ins.CERTIFICATE, stand_ins.ISSUER, stand_ins.CLUSTER_ISSUER)
+        self.remove_crds(
+            stand_ins.CERTIFICATE, stand_ins.CERTIFICATE_REQUEST, stand_ins.ISSUER, stand_ins.CLUSTER_ISSUER
+        )
 
     def install_gardener(self):
         self.install(stand_ins.gardener())
@@ -222,6 +224,7 @@ class Cluster(Api):
 
 _NAMESPACED_KINDS = (
     stand_ins.CERTIFICATE,
+    stand_ins.CERTIFICATE_REQUEST,
     stand_ins.ISSUER,
     stand_ins.GARDENER_CERTIFICATE,
     kinds.SECRET,

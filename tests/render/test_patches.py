@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from application_connector.api.reasons import CertificateSource
-from application_connector.api.spec import parse_spec
+from application_connector.api.spec import IssuerRef, parse_spec
 from application_connector.kube import kinds
 from application_connector.render.certificates import certificate_objects
 from application_connector.render.patches import apply_patches, explain_failures
@@ -172,6 +172,21 @@ def test_a_patch_that_reaches_beyond_the_module_is_refused(objects, target, oper
 )
 def test_a_patch_that_stays_within_the_module_is_applied(objects, target, operations):
     assert apply_patches(patches(target, operations), objects)[1] == []
+
+
+def test_a_literal_subject_takes_the_place_of_ours():
+    objects = certificate_objects(CertificateSource.CERT_MANAGER, IssuerRef(name="theirs"), "example.com")
+    [patched], _ = apply_patches(patches(CERTIFICATE, [add("/spec/literalSubject", f"CN={HOST}")]), objects)
+    assert patched["spec"].keys() & {"subject", "literalSubject"} == {"literalSubject"}
+
+
+@pytest.mark.parametrize(
+    ("name", "is_allowed"), [(HOST, True), ("*.example.com", True), ("shop.example.com", False)]
+)
+def test_gardeners_wildcard_allows_a_patch_no_other_host(name, is_allowed):
+    objects = certificate_objects(CertificateSource.GARDENER, None, "example.com")
+    _, failures = apply_patches(patches(CERTIFICATE, [add("/spec/dnsNames", [name])]), objects)
+    assert (not failures) == is_allowed
 
 
 def test_an_absent_target_is_a_failure_unless_it_is_awaited(objects):

@@ -6,7 +6,13 @@ from cryptography import x509
 from application_connector.kube import kinds
 from application_connector.kube.objects import condition, dig
 from application_connector.sandbox.pki import KeyPair
-from application_connector.sandbox.stand_ins import CERTIFICATE, CLUSTER_ISSUER, GARDENER_CERTIFICATE, ISSUER
+from application_connector.sandbox.stand_ins import (
+    CERTIFICATE,
+    CERTIFICATE_REQUEST,
+    CLUSTER_ISSUER,
+    GARDENER_CERTIFICATE,
+    ISSUER,
+)
 from tests.harness.waiting import eventually
 
 LEAF = CERTIFICATE.named("leaf", "default")
@@ -50,7 +56,9 @@ def cluster(cluster):
 
 def test_a_certificate_waits_for_its_issuer_and_is_signed_by_its_ca(cluster):
     ask(cluster, issuer={"name": "ca"})
-    assert "Issuer default/ca" in wait_for(cluster, "Issuing", "True")["message"]
+    assert "not found" not in wait_for(cluster, "Issuing", "True")["message"]
+    [request] = cluster.list(CERTIFICATE_REQUEST, "default")
+    assert condition(request, "Ready")["message"] == 'Referenced "Issuer" not found'
     wait_for(cluster, "Ready", "False")
     assert SECRET not in cluster
 

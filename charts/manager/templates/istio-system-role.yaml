@@ -24,6 +24,10 @@ rules:
     resources: [certificates, issuers]
     resourceNames: [application-connector-ca, application-connector-gateway, application-connector-selfsigned]
     verbs: [create, patch, delete]
+  # Only a request says why an issuer does not answer.
+  - apiGroups: [cert-manager.io]
+    resources: [certificaterequests]
+    verbs: [list, watch]
   - apiGroups: [cert.gardener.cloud]
     resources: [certificates]
     verbs: [get, list, watch]

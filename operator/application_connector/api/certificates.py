@@ -32,6 +32,10 @@ class SecretTemplate(_Written):
     labels: dict[str, str]
 
 
+class X509Subject(_Written):
+    organizations: list[str]
+
+
 class CertManagerCertificateSpec(_Written):
     secret_name: str
     secret_template: SecretTemplate
@@ -41,6 +45,7 @@ class CertManagerCertificateSpec(_Written):
     common_name: str | None = Field(default=None, max_length=64)
     is_ca: bool | None = Field(default=None, alias="isCA")
     duration: str | None = None
+    subject: X509Subject | None = None
 
 
 class CertManagerCertificate(_Written):

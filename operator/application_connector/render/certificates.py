@@ -19,6 +19,7 @@ from application_connector.api.certificates import (
     SecretTemplate,
     SelfSignedIssuerSpec,
     SigningSecret,
+    X509Subject,
 )
 from application_connector.api.reasons import CertificateSource
 from application_connector.api.spec import IssuerRef
@@ -26,6 +27,8 @@ from application_connector.kube.objects import Object
 
 # External systems have to trust our CA by hand, so it should seldom change.
 _TEN_YEARS = f"{10 * 365 * 24}h0m0s"
+# A self-signed issuer repeats the subject as the issuer's name, and Java refuses an empty one.
+DEFAULT_SUBJECT = X509Subject(organizations=["Kyma Application Connector"])
 
 
 def certificate_objects(source: CertificateSource, issuer_ref: IssuerRef | None, domain: str) -> list[Object]:
@@ -35,7 +38,8 @@ def certificate_objects(source: CertificateSource, issuer_ref: IssuerRef | None,
         case CertificateSource.SECRET | CertificateSource.KYMA:
             return []
         case CertificateSource.GARDENER:
-            return [_gardener_certificate(host, issuer_ref)]
+            # A DNS challenge below the host would hide the wildcard record that resolves it (RFC 4592).
+            return [_gardener_certificate(f"*.{domain}", issuer_ref)]
         case CertificateSource.CERT_MANAGER:
             if issuer_ref is None:
                 return [*_own_ca(), _cert_manager_certificate(host, IssuerRef(name=names.OWN_CA))]
@@ -53,12 +57,14 @@ def _gardener_certificate(host: str, issuer: IssuerRef | None) -> Object:
 
 
 def _cert_manager_certificate(host: str, issuer: IssuerRef) -> Object:
+    is_own_ca = (issuer.kind, issuer.name) == ("Issuer", names.OWN_CA)
     spec = CertManagerCertificateSpec(
         secret_name=names.ISSUED_SECRET,
         secret_template=SecretTemplate(labels=names.OWNER_LABELS),
         issuer_ref=CertManagerIssuerRef(name=issuer.name, kind=issuer.kind),
         private_key=PrivateKey(rotation_policy="Always"),
         dns_names=[host],
+        subject=None if is_own_ca else DEFAULT_SUBJECT,
     )
     return CertManagerCertificate(metadata=_metadata(names.CERTIFICATE), spec=spec).to_wire()
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from fnmatch import fnmatchcase
 
 from application_connector.api import names
 from application_connector.kube.objects import Object, dig, omit
@@ -115,10 +114,11 @@ def _on_virtual_service(before: Object, after: Object) -> Iterator[str]:
 
 
 def _on_certificate(before: Object, after: Object) -> Iterator[str]:
+    ours = _names_in(before)
     if before.get("isCA"):
         if after["issuerRef"] != before["issuerRef"]:
             yield "it changes spec.issuerRef, so the module's CA could sign in another CA's name"
-    elif not all(any(fnmatchcase(name, ours) for ours in _names_in(before)) for name in _names_in(after)):
+    elif not set(_names_in(after)) <= {*ours, *(name.replace("*.", names.gateway_host("")) for name in ours)}:
         yield "it asks for names other than the module's host, which follows spec.domainName"
 
 

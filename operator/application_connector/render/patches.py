@@ -10,7 +10,8 @@ from jsonpointer import JsonPointerException
 
 from application_connector.api.mistakes import closest, shown
 from application_connector.api.patches import Operation, Patch, Target
-from application_connector.kube.objects import Object, Ref
+from application_connector.kube.objects import Object, Ref, dig
+from application_connector.render.certificates import DEFAULT_SUBJECT
 from application_connector.render.patch_limits import objection
 
 # Each `copy` can double an object.
@@ -69,6 +70,9 @@ def _apply(patch: Patch, obj: Object) -> Object:
             raise _NotAppliedError(
                 f"fails at operations[{index}] ({operation.op} {shown(operation.path)}): {cause}"
             )
+    # cert-manager refuses both together, so our subject gives way to the user's.
+    if dig(result, "spec", "literalSubject") and dig(result, "spec", "subject") == DEFAULT_SUBJECT.to_wire():
+        del result["spec"]["subject"]
     if cause := objection(obj, result):
         raise _NotAppliedError(f"is refused: {cause}")
     return result

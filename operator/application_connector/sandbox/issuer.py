@@ -13,6 +13,7 @@ from application_connector.kube.objects import (
     Kind,
     Object,
     Ref,
+    condition,
     dig,
     is_condition_true,
     is_terminating,
@@ -21,7 +22,13 @@ from application_connector.kube.objects import (
 )
 from application_connector.sandbox import pki
 from application_connector.sandbox.simulator import ANNOTATION_PREFIX, Simulator, new_condition, raise_first
-from application_connector.sandbox.stand_ins import CERTIFICATE, CLUSTER_ISSUER, GARDENER_CERTIFICATE, ISSUER
+from application_connector.sandbox.stand_ins import (
+    CERTIFICATE,
+    CERTIFICATE_REQUEST,
+    CLUSTER_ISSUER,
+    GARDENER_CERTIFICATE,
+    ISSUER,
+)
 
 CLUSTER_ISSUER_NAMESPACE = "cert-manager"
 _SPEC_ANNOTATION = ANNOTATION_PREFIX + "issued-for"
@@ -34,6 +41,10 @@ class Obstacle:
 
     message: str
     is_failure: bool = False
+    reason: str = "Failed"
+    """Of a failure."""
+    is_on_request: bool = False
+    """cert-manager tells it only on the CertificateRequest."""
 
 
 class Issuer(Simulator):
@@ -53,8 +64,12 @@ class Issuer(Simulator):
         """Whatever is due fails with this message."""
         self._obstruct(Obstacle(message, is_failure=True))
 
+    def deny(self, message: str = "the sandbox was asked to deny") -> None:
+        """As `fail`, but as when an approver denies cert-manager's request."""
+        self._obstruct(Obstacle(message, is_failure=True, reason="sandbox.kyma-project.io"))
+
     def recover(self) -> None:
-        """Lifts `hold` and `fail`."""
+        """Lifts `hold`, `fail` and `deny`."""
         self._obstruct(None)
 
     def renew(self, lifetime: timedelta = pki.DEFAULT_LIFETIME) -> None:
@@ -94,6 +109,7 @@ class Issuer(Simulator):
                 obstacle = issued
             else:
                 secret = await client.apply(issued)
+        await _tend_request(client, cache, certificate, obstacle)
         await _report(client, certificate, _cert_manager_status(certificate, secret, obstacle))
 
     async def _for_gardener(self, client: Client, cache: Cache, certificate: Object) -> None:
@@ -133,12 +149,15 @@ class Issuer(Simulator):
             wanted = ISSUER.named(name, certificate["metadata"]["namespace"])
         issuer = next((obj for obj in await _listed(cache, wanted.kind) if Ref.of(obj) == wanted), None)
         if not issuer:
-            return Obstacle(f"Waiting for {wanted}, which does not exist")
+            return Obstacle(f'Referenced "{wanted.kind.name}" not found', is_on_request=True)
+        unready = Obstacle("Referenced issuer is not ready", is_on_request=True)
+        if condition(issuer, "Ready").get("status") == "False":
+            return unready
         if "selfSigned" in issuer["spec"]:
             return None
         if ca_name := dig(issuer, "spec", "ca", "secretName"):
             ca = kinds.SECRET.named(ca_name, wanted.namespace or CLUSTER_ISSUER_NAMESPACE)
-            return _key_pair(await cache.get(ca)) or Obstacle(f"Waiting for an EC key pair in {ca}")
+            return _key_pair(await cache.get(ca)) or unready
         return self.public_ca
 
     def _sign(
@@ -150,6 +169,7 @@ class Issuer(Simulator):
             pair = pki.issue(
                 spec.get("dnsNames", []),
                 common_name=spec.get("commonName"),
+                organizations=dig(spec, "subject", "organizations", default=[]),
                 signer=signer,
                 is_ca=is_ca,
                 lifetime=timedelta(days=3650) if is_ca else self._lifetime,
@@ -164,9 +184,35 @@ class Issuer(Simulator):
         return secret
 
 
+async def _tend_request(client: Client, cache: Cache, certificate: Object, obstacle: Obstacle | None) -> None:
+    """Unlike cert-manager's, it exists only while it has something to tell, and holds no real request."""
+    metadata = certificate["metadata"]
+    ref = CERTIFICATE_REQUEST.named(f"{metadata['name']}-1", metadata["namespace"])
+    if not await _is_served(cache, ref.kind):
+        return
+    request = next((each for each in await cache.list(ref.kind) if Ref.of(each) == ref), None)
+    if not (obstacle and obstacle.is_on_request):
+        if request:
+            await client.delete(ref, uid=request["metadata"]["uid"])
+        return
+    spec = {"issuerRef": certificate["spec"].get("issuerRef", {}), "request": "AA=="}
+    if not request or request["spec"] != spec:
+        request = ref.new(metadata.get("labels"), spec=spec)
+        request["metadata"]["annotations"] = {
+            "cert-manager.io/certificate-name": metadata["name"],
+            "cert-manager.io/certificate-revision": "1",
+        }
+        request = await client.apply(request)
+    ready = new_condition(request, "Ready", False, reason="Pending", message=obstacle.message)
+    await _report(client, request, {"conditions": [ready]})
+
+
+async def _is_served(cache: Cache, kind: Kind) -> bool:
+    return is_condition_true(await cache.get(kinds.CRD.named(kind.crd_name)), "Established")
+
+
 async def _listed(cache: Cache, kind: Kind) -> list[Object]:
-    crd = await cache.get(kinds.CRD.named(kind.crd_name))
-    if not is_condition_true(crd, "Established"):
+    if not await _is_served(cache, kind):
         return []
     return [obj for obj in await cache.list(kind) if "spec" in obj and not is_terminating(obj)]
 
@@ -191,9 +237,11 @@ def _cert_manager_status(certificate: Object, secret: Object | None, obstacle: O
     conditions = [ready]
     if obstacle:
         cause = ready["reason"] if ready["status"] == "False" else "Renewing"
-        reason = "Failed" if obstacle.is_failure else cause
-        conditions.append(judged("Issuing", not obstacle.is_failure, reason, obstacle.message))
-    return {"conditions": conditions, "notAfter": _expiry(secret)}
+        reason = obstacle.reason if obstacle.is_failure else cause
+        message = ready["message"] if obstacle.is_on_request else obstacle.message
+        conditions.append(judged("Issuing", not obstacle.is_failure, reason, message))
+    attempts = 1 if obstacle and obstacle.is_failure else None
+    return {"conditions": conditions, "failedIssuanceAttempts": attempts, "notAfter": _expiry(secret)}
 
 
 def _gardener_status(certificate: Object, secret: Object | None, obstacle: Obstacle | None) -> Object:

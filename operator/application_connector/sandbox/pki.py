@@ -53,6 +53,7 @@ def issue(
     hosts: Sequence[str] = (),
     *,
     common_name: str | None = None,
+    organizations: Sequence[str] = (),
     signer: KeyPair | None = None,
     is_ca: bool = False,
     not_before: datetime | None = None,
@@ -61,7 +62,11 @@ def issue(
 ) -> KeyPair:
     """A certificate for this key or a new one; self-signed without a signer."""
     key = key or ec.generate_private_key(ec.SECP256R1())
-    subject = x509.Name([x509.NameAttribute(NameOID.COMMON_NAME, common_name)] if common_name else [])
+    parts = [
+        *((NameOID.ORGANIZATION_NAME, each) for each in organizations),
+        (NameOID.COMMON_NAME, common_name),
+    ]
+    subject = x509.Name([x509.NameAttribute(oid, value) for oid, value in parts if value])
     signing_key = signer.key if signer else key
     not_before = not_before or datetime.now(UTC) - timedelta(minutes=1)
     builder = (
@@ -80,7 +85,7 @@ def issue(
     if hosts:
         purposes = [ExtendedKeyUsageOID.SERVER_AUTH, ExtendedKeyUsageOID.CLIENT_AUTH]
         builder = builder.add_extension(x509.ExtendedKeyUsage(purposes), critical=False)
-        builder = builder.add_extension(x509.SubjectAlternativeName(map(_name, hosts)), not common_name)
+        builder = builder.add_extension(x509.SubjectAlternativeName(map(_name, hosts)), not subject.rdns)
     return KeyPair(builder.sign(signing_key, hashes.SHA256()), key)
 
 

@@ -11,6 +11,7 @@ from application_connector.kube.objects import Kind, Object
 GATEWAY, VIRTUAL_SERVICE = refs.ISTIO_KINDS
 AUTHORIZATION_POLICY = refs.AUTHORIZATION_POLICY
 CERTIFICATE, ISSUER, GARDENER_CERTIFICATE = refs.CERTIFICATE_KINDS
+CERTIFICATE_REQUEST = refs.CERTIFICATE_REQUEST
 CLUSTER_ISSUER = Kind("cert-manager.io", "ClusterIssuer")
 
 CONNECTOR = refs.CONNECTOR.named(names.DEFAULT_RESOURCE, names.NAMESPACE)
@@ -26,7 +27,7 @@ def istio(versions: Sequence[str] = ISTIO_VERSIONS) -> list[Object]:
 
 
 def cert_manager() -> list[Object]:
-    return [_crd(CERTIFICATE), _crd(ISSUER), _crd(CLUSTER_ISSUER, scope="Cluster")]
+    return [_crd(CERTIFICATE), _crd(CERTIFICATE_REQUEST), _crd(ISSUER), _crd(CLUSTER_ISSUER, scope="Cluster")]
 
 
 def gardener() -> list[Object]:

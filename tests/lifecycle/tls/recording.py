@@ -53,7 +53,8 @@ def assert_serves(moment, client_ca):
     name = server["tls"]["credentialName"]
     pair = pki.KeyPair.from_secret_data(moment[kinds.SECRET.named(name, names.ISTIO_NAMESPACE)]["data"])
     assert pair.key.public_key() == pair.certificate.public_key()
-    assert hosts_of(pair.certificate) == server["hosts"]
+    [host] = server["hosts"]
+    assert hosts_of(pair.certificate) in ([host], [f"*.{host.partition('.')[2]}"])
     assert pair.certificate.not_valid_before_utc < datetime.now(UTC) < pair.certificate.not_valid_after_utc
     trusted = moment[kinds.SECRET.named(f"{name}-cacert", names.ISTIO_NAMESPACE)]["data"]["cacert"]
     assert base64.b64decode(trusted).decode() == client_ca

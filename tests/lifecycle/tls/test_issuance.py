@@ -1,5 +1,7 @@
 import pytest
 
+from application_connector import refs
+from application_connector.api import names
 from application_connector.api.reasons import CertificateSource as Source
 from application_connector.api.spec import IssuerRef
 from application_connector.lifecycle.tls.issuance import Issuance, issuance_of
@@ -24,6 +26,7 @@ def live(desired, status, **spec):
         ([READY | {"observedGeneration": 1}], Issuance()),
         ([READY | {"status": "False", "message": "soon"}], Issuance(message="soon")),
         ([FAILED], Issuance(has_failed=True, message="no")),
+        ([FAILED | {"reason": "policy.cert-manager.io"}], Issuance(has_failed=True, message="no")),
         ([FAILED | {"observedGeneration": 1}], Issuance(message="no")),
         ([READY, FAILED], Issuance(is_ready=True, message="no")),
     ],
@@ -61,3 +64,48 @@ def test_gardeners_state_counts_for_its_own_generation(state, generation, expect
 def test_only_an_answer_to_the_present_request_counts(spec, is_ready):
     answered = live(CERT_MANAGERS, {"conditions": [READY]}, **spec)
     assert issuance_of(CERT_MANAGERS, answered).is_ready == is_ready
+
+
+@pytest.mark.parametrize(("name", "is_ready"), [("gateway.example.com", True), ("*.example.org", False)])
+def test_gardeners_certificate_for_the_host_answers_a_request_for_the_wildcard(name, is_ready):
+    answered = live(GARDENERS, {"state": "Ready", "observedGeneration": 2}, dnsNames=[name])
+    assert issuance_of(GARDENERS, answered).is_ready == is_ready
+
+
+def request(*conditions, certificate=names.CERTIFICATE, revision="4", kind="Issuer"):
+    obj = refs.CERTIFICATE_REQUEST.named("r", "istio-system").new(
+        spec={"issuerRef": {"name": "ca", "kind": kind}}, status={"conditions": list(conditions)}
+    )
+    marks = {
+        "cert-manager.io/certificate-name": certificate,
+        "cert-manager.io/certificate-revision": revision,
+    }
+    obj["metadata"]["annotations"] = marks
+    return obj
+
+
+PENDING = {"type": "Ready", "status": "False", "reason": "Pending", "message": "not found"}
+
+
+@pytest.mark.parametrize(
+    ("requests", "message"),
+    [
+        ([request(PENDING)], "Issuer istio-system/ca: not found"),
+        ([request(PENDING, kind="ClusterIssuer")], "ClusterIssuer ca: not found"),
+        ([request()], "Issuer istio-system/ca: CertificateRequest istio-system/r waits for approval"),
+        (
+            [request({"type": "Approved"})],
+            "Issuer istio-system/ca: CertificateRequest istio-system/r waits for an answer",
+        ),
+        (
+            [request(PENDING, revision="3"), request(PENDING, certificate=names.OWN_CA)],
+            "Issuer istio-system/ca: soon",
+        ),
+        ([], "Issuer istio-system/ca: soon"),
+    ],
+)
+@pytest.mark.parametrize("is_renewal", [False, True])
+def test_a_wait_names_the_issuer_and_quotes_the_present_request(requests, message, is_renewal):
+    conditions = [{"type": "Issuing", "status": "True", "message": "soon"}, *([READY] if is_renewal else [])]
+    waiting = live(CERT_MANAGERS, {"conditions": conditions, "revision": 3})
+    assert issuance_of(CERT_MANAGERS, waiting, requests) == Issuance(is_ready=is_renewal, message=message)

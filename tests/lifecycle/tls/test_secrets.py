@@ -3,12 +3,20 @@ import ssl
 from datetime import timedelta
 
 import pytest
-from cryptography.hazmat.primitives.serialization import BestAvailableEncryption, Encoding, PrivateFormat
+from cryptography.hazmat.primitives.asymmetric import ec, ed25519, rsa
+from cryptography.hazmat.primitives.serialization import (
+    BestAvailableEncryption,
+    Encoding,
+    NoEncryption,
+    PrivateFormat,
+)
 
 from application_connector.lifecycle.tls.secrets import check_secret
+from application_connector.sandbox import pki
 from tests.lifecycle.tls.samples import DAY, HOST, NOW, pair, secret, tls_secret
 
 GOOD, OTHER = pair(), pair()
+RSA = rsa.generate_private_key(65537, 2048)
 LOCKED = GOOD.key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, BestAvailableEncryption(b"x")).decode()
 
 
@@ -21,6 +29,22 @@ def with_an_x400_name():
     return ssl.DER_cert_to_PEM_cert(der.replace(b"\x82\x020\x00", b"\xa3\x020\x00"))
 
 
+def with_key(key):
+    made = pki.issue([HOST], signer=OTHER, not_before=NOW - DAY, key=key)
+    pem = key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption())
+    return holding(made.certificate_pem, pem.decode())
+
+
+def damaged(part):
+    numbers = RSA.private_numbers()
+    parts = {
+        name: getattr(numbers, name) for name in ("p", "q", "d", "dmp1", "dmq1", "iqmp", "public_numbers")
+    }
+    return rsa.RSAPrivateNumbers(**parts | {part: parts[part] + 2}).private_key(
+        unsafe_skip_rsa_key_validation=True
+    )
+
+
 CASES = {
     "exact host": (holding(), None),
     "wildcard": (tls_secret(["*.example.com"]), None),
@@ -29,6 +53,23 @@ CASES = {
     "CRLF": (holding(GOOD.certificate_pem.replace("\n", "\r\n"), GOOD.key_pem.replace("\n", "\r\n")), None),
     "generic keys": (secret(cert=GOOD.certificate_pem, key=GOOD.key_pem), None),
     "issuer's clock ahead": (tls_secret(age=timedelta(minutes=-4)), None),
+    "key in both": (holding(GOOD.certificate_pem + GOOD.key_pem), None),
+    "text around": (holding(f"friendlyName: Zürich\n{GOOD.certificate_pem}end\n"), None),
+    "junk beside it": (holding(**{"ca.crt": "junk"}), None),
+    "RSA": (with_key(RSA), None),
+    "P-521": (with_key(ec.generate_private_key(ec.SECP521R1())), None),
+    "Ed25519": (with_key(ed25519.Ed25519PrivateKey.generate()), None),
+    "short RSA": (with_key(rsa.generate_private_key(65537, 1024)), "SecretInvalid"),
+    "other curve": (with_key(ec.generate_private_key(ec.SECP256K1())), "SecretInvalid"),
+    **{
+        f"damaged {part}": (with_key(damaged(part)), "SecretInvalid")
+        for part in ("d", "dmp1", "dmq1", "iqmp")
+    },
+    "chain cut off": (holding(GOOD.certificate_pem + OTHER.certificate_pem[:200]), "SecretInvalid"),
+    "no line break between": (holding(GOOD.certificate_pem.strip() + OTHER.certificate_pem), "SecretInvalid"),
+    "byte order mark": (holding("\ufeff" + GOOD.certificate_pem), "SecretInvalid"),
+    "byte order mark in key": (holding(key="\ufeff" + GOOD.key_pem), "SecretInvalid"),
+    "key on one line": (holding(key=GOOD.key_pem.replace("\n", " ")), "SecretInvalid"),
     "absent": (None, "SecretMissing"),
     "no data": ({}, "SecretInvalid"),
     "empty key": (holding(key=""), "SecretInvalid"),

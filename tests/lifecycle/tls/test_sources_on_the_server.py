@@ -140,14 +140,46 @@ def test_a_source_is_chosen_once_and_again_only_for_cause(cluster, operator, con
 
 
 def test_the_module_gets_ready_under_the_real_crds(cluster, operator, connector):
-    cluster.install_real_crds("istio", "cert-manager", "gardener")
+    cluster.install_real_crds("istio", "cert-manager", "cert-manager-requests", "gardener")
     cluster.set_shoot_domain()
     connector.create()
     operator.start()
     wait_for_source(connector, "Gardener")
-    assert seen.server(cluster)["hosts"] == hosts_of(seen.served_certificate(cluster)) == [HOST]
+    assert seen.server(cluster)["hosts"] == [HOST]
+    assert hosts_of(seen.served_certificate(cluster)) == [f"*.{connector.domain}"]
 
     connector.set_spec(domainName="outside.example.org")
     wait_for_source(connector, "CertManager")
     assert len(cluster.list(stand_ins.ISSUER, names.ISTIO_NAMESPACE)) == 2
     assert hosts_of(seen.served_certificate(cluster)) == ["gateway.outside.example.org"]
+
+    connector.set_spec(tls={"issuerRef": {"name": "absent"}})
+    eventually(
+        lambda: (
+            'Issuer istio-system/absent: Referenced "Issuer" not found' in connector.status()["description"]
+        )
+    )
+
+
+def test_an_issuer_may_be_missing_unready_denied_and_self_signed(cluster, module):
+    def waits_because(words):
+        eventually(
+            lambda: (
+                f"ClusterIssuer theirs: {words}" in module.wait_for("Processing", "Issuing")["description"]
+            )
+        )
+
+    before, issuer = seen.served_certificate(cluster), stand_ins.CLUSTER_ISSUER.named("theirs")
+    module.set_spec(tls={"issuerRef": {"name": issuer.name, "kind": issuer.kind.name}})
+    waits_because('Referenced "ClusterIssuer" not found')
+    cluster.apply(issuer.new(spec={"ca": {"secretName": "absent"}}))
+    waits_because("Referenced issuer is not ready")
+
+    cluster.issuer.deny("no policy allows it")
+    assert "no policy allows it" in module.wait_for("Error", "IssuanceFailed")["description"]
+    assert seen.served_certificate(cluster) == before
+
+    cluster.apply(issuer.new(spec={"selfSigned": {}}))
+    cluster.issuer.recover()
+    module.wait_for("Ready")
+    assert issuer_of(seen.served_certificate(cluster)) == "O=Kyma Application Connector"

@@ -13,7 +13,8 @@ from application_connector.kube.objects import Object, Ref, dig, is_terminating
 from application_connector.lifecycle.conditions import Condition, failed, listing, warning
 from application_connector.lifecycle.facts import Facts, Live, Unknown, gather_facts, or_unknown, read_live
 from application_connector.lifecycle.inventory import Inventory
-from application_connector.lifecycle.tls.inputs import served_refs, tls_refs
+from application_connector.lifecycle.tls.inputs import served_refs
+from application_connector.lifecycle.tls.reading import read_tls
 from application_connector.lifecycle.trust.inputs import TrustInput, observe_trust
 from application_connector.lifecycle.trusted_cas import config_map_of
 from application_connector.lifecycle.workloads import Workloads, observe_workloads
@@ -68,7 +69,7 @@ async def observe(
         return observed
 
     if spec and observed.may_apply:
-        live = await read_live(read, tls_refs(spec, facts, inventory.state), facts)
+        live = await read_tls(spec, facts, inventory.state, reader, read)
     else:
         # Nothing will be applied, so only this shows what is missing and which Secret the Gateway names.
         live = await read_live(read, inventory.objects, facts)

@@ -74,6 +74,15 @@ def issued_certificate_has_expired(given: TLSInput) -> Condition | None:
     return failed(_TYPE, Reason.EXPIRED, f"{refs.ISSUED_SECRET} {issued.problem}; {remedy}.")
 
 
+def issued_certificate_is_invalid(given: TLSInput) -> Condition | None:
+    """The issuer takes it for good, so waiting would not help."""
+    issued = given.check(names.ISSUED_SECRET)
+    if not given.issuance.is_ready or issued.reason != Reason.SECRET_INVALID:
+        return None
+    remedy = f"mend the issuer of the {given.target.source} {_CERTIFICATE}, then delete that Secret"
+    return failed(_TYPE, Reason.SECRET_INVALID, f"{refs.ISSUED_SECRET} {issued.problem}; {remedy}.")
+
+
 def is_issued_by_the_lost_key(given: TLSInput) -> Condition | None:
     if not (given.own_ca and is_signed_by_another_key(given.secrets[names.ISSUED_SECRET], given.own_ca)):
         return None
@@ -111,12 +120,12 @@ def served_is_unusable(given: TLSInput, name: str, served: SecretStatus) -> Cond
 def served_is_expiring(given: TLSInput, name: str, served: SecretStatus) -> Condition | None:
     if served.leaf is None or given.now < served.leaf.warn_at:
         return None
-    is_ours = name == names.SERVED_SECRET
-    remedy = (
-        f"see why the {_CERTIFICATE} is not renewed{_issuers_words(given)}"
-        if is_ours
-        else "renew it before then"
-    )
+    if ca := served.leaf.ending_ca:
+        remedy = f"that is when {ca} ends, so have it issued under a CA that lasts longer"
+    elif name == names.SERVED_SECRET:
+        remedy = f"see why the {_CERTIFICATE} is not renewed{_issuers_words(given)}"
+    else:
+        remedy = "renew it before then"
     message = (
         f"The certificate in {refs.istio_secret(name)} expires on {when(served.leaf.not_after)}; {remedy}."
     )
@@ -138,6 +147,7 @@ ISSUER_CHECKS = (
     issuance_has_failed,
     issued_certificate_has_expired,
     is_issued_by_the_lost_key,
+    issued_certificate_is_invalid,
     is_not_issued_yet,
 )
 SERVED_CHECKS = (served_is_unusable, ca_was_replaced, served_is_expiring)

@@ -12,7 +12,7 @@ from application_connector.lifecycle.facts import Facts, Live, Unknown
 from application_connector.lifecycle.inventory import Inventory, PersistedState, Serving
 from application_connector.lifecycle.tls.issuance import Issuance
 from application_connector.lifecycle.tls.own_ca import issuers_named
-from application_connector.lifecycle.tls.secrets import SecretStatus, check_secret
+from application_connector.lifecycle.tls.secrets import SecretStatus, check_secret, key_pair
 from application_connector.lifecycle.tls.source import ServerSecret, find_source
 from application_connector.lifecycle.trust.client_ca import Secrets
 from application_connector.render.certificates import certificate_objects
@@ -33,7 +33,13 @@ class TLSInput:
     """The same, if it has a key that nobody has accepted."""
 
     def check(self, name: str) -> SecretStatus:
-        return check_secret(self.secrets[name], self.target.host, self.now)
+        return self.check_content(name, self.secrets[name])
+
+    def check_content(self, name: str, secret: Object | None) -> SecretStatus:
+        # Our copy lacks `ca.crt`, which tells when the issuer's root ends.
+        issued = self.secrets.get(names.ISSUED_SECRET)
+        is_copy = name == names.SERVED_SECRET and key_pair(secret) and key_pair(secret) == key_pair(issued)
+        return check_secret(issued if is_copy else secret, self.target.host, self.now)
 
 
 def secrets_that_matter(target: ServerSecret, current: Serving | None) -> set[str]:

@@ -27,7 +27,7 @@ from application_connector.lifecycle.tls.inputs import (
 )
 from application_connector.lifecycle.tls.issuance import Issuance, issuance_of
 from application_connector.lifecycle.tls.own_ca import accepted_key, is_signed_by, key_id
-from application_connector.lifecycle.tls.secrets import Leaf, check_secret, key_pair
+from application_connector.lifecycle.tls.secrets import Leaf, key_pair
 from application_connector.lifecycle.tls.source import ServerSecret, find_source, last_served
 from application_connector.lifecycle.trust.client_ca import carry_over
 
@@ -64,11 +64,12 @@ def plan_tls(spec: Spec, facts: Facts, state: PersistedState, live: Live, now: d
     known, certificates = known_objects(live), requested_certificates(target, spec, facts)
     secrets = {name: known[refs.istio_secret(name)] for name in secrets_that_matter(target, state.serving)}
     ca = known.get(refs.OWN_CA)
+    requests = [obj for ref, obj in known.items() if obj and ref.kind == refs.CERTIFICATE_REQUEST]
     given = TLSInput(
         target=target,
         current=state.serving,
         secrets=secrets,
-        issuance=issuance_of(certificates[-1], known[Ref.of(certificates[-1])])
+        issuance=issuance_of(certificates[-1], known[Ref.of(certificates[-1])], requests)
         if certificates
         else Issuance(),
         now=now,
@@ -92,7 +93,9 @@ def check_served(resource: Object, inventory: Inventory, live: Live, now: dateti
     )
     if (unknown := first_unknown(live[ref] for ref in needed)) is not None:
         return TLSPlan(serving, state.choice, [unreadable(_CERTIFICATE, unknown)])
-    secrets = {ref.name: obj for ref, obj in known_objects(live).items() if ref in needed}
+    secrets = {
+        ref.name: obj for ref, obj in known_objects(live).items() if ref in {*needed, refs.ISSUED_SECRET}
+    }
     target = ServerSecret(serving.source or CertificateSource.SECRET, name, state.domain)
     ca = known_objects(live).get(refs.OWN_CA)
     is_replaced = is_signed_by(secrets[name], ca) and key_id(ca) != accepted_key(state.ca_key, live, resource)
@@ -113,7 +116,7 @@ def plan_switch(given: TLSInput, certificates: list[Object], choice: Choice | No
     has_arrived = problem is None and credential == target.secret_name
     source = target.source if has_arrived else _source_meanwhile(given, credential)
     served = copy if copy and credential == names.SERVED_SECRET else given.secrets[credential]
-    status = check_secret(served, target.host, given.now)
+    status = given.check_content(credential, served)
 
     client_ca_copy = first if isinstance(first, dict) else None
     conflict = first if isinstance(first, Condition) else None

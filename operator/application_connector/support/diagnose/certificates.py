@@ -5,9 +5,8 @@ from application_connector.api import names
 from application_connector.api.reasons import ConditionType, Reason
 from application_connector.api.spec import Spec
 from application_connector.lifecycle.conditions import Condition
-from application_connector.lifecycle.facts import read_live
-from application_connector.lifecycle.tls.inputs import tls_refs
 from application_connector.lifecycle.tls.plan import plan_tls
+from application_connector.lifecycle.tls.reading import read_tls
 from application_connector.lifecycle.tls.secrets import check_secret
 from application_connector.lifecycle.trust.inputs import observe_trust
 from application_connector.lifecycle.trust.plan import plan_trust
@@ -51,6 +50,6 @@ async def check_client_ca(context: CheckContext) -> CheckResults:
 
 async def _planned(context: CheckContext, spec: Spec, type_: ConditionType) -> Condition | None:
     facts, state = context.facts, await context.state()
-    live = await read_live(context.reader.get, tls_refs(spec, facts, state), facts)
+    live = await read_tls(spec, facts, state, context.reader, context.reader.get)
     plan = plan_tls(spec, facts, state, live, context.now)
     return next((condition for condition in plan.conditions if condition.type == type_), None)
