@@ -1,6 +1,7 @@
 """trustedCAs, ingressOnly and ingressAddress, with the real operator. No Istio enforces the policy here."""
 
 import base64
+import tarfile
 
 import pytest
 
@@ -82,7 +83,9 @@ def test_the_gateway_rolls_for_new_cas_and_never_for_lost_ones(cluster, module):
     assert "volumes" not in module.deployment(names.GATEWAY)["spec"]["template"]["spec"]
 
 
-def test_the_policy_waits_for_its_crd_heals_and_is_found_without_an_inventory(cluster, module, operator):
+def test_the_policy_waits_for_its_crd_heals_and_is_found_without_an_inventory(
+    cluster, module, operator, tmp_path
+):
     cluster.remove_crds(POLICY.kind)
     module.reconcile_now()
     module.wait_for("Ready")
@@ -98,6 +101,10 @@ def test_the_policy_waits_for_its_crd_heals_and_is_found_without_an_inventory(cl
     eventually(lambda: cluster[POLICY]["spec"] == wanted)
     cluster.delete(POLICY)
     eventually(lambda: cluster[POLICY]["spec"] == wanted)
+
+    program("gather", "--output", tmp_path / "support.tar.gz", on=cluster)
+    with tarfile.open(tmp_path / "support.tar.gz") as archive:
+        assert any(b"notNamespaces" in archive.extractfile(each).read() for each in archive if each.isfile())
 
     operator.kill()
     cluster.delete(refs.INVENTORY)
