@@ -75,8 +75,9 @@ def restore(
     """Create what a backup holds and the cluster lacks. It is safe to repeat."""
     from application_connector.kube.client import Client
     from application_connector.support.backup.file import unpack
-    from application_connector.support.backup.plan import Step, plan_restore
+    from application_connector.support.backup.plan import plan_restore
     from application_connector.support.backup.restore import Restore
+    from application_connector.support.backup.steps import Step
     from application_connector.support.backup.view import restore_json, restore_lines
 
     header, contents = unpack(file, ask_passphrase)

@@ -8,10 +8,12 @@ from application_connector.api import names
 from application_connector.api.reasons import CertificateSource
 from application_connector.errors import ExplainedError
 from application_connector.fleet import names as fleet
+from application_connector.kube import kinds
 from application_connector.kube.client import Client
 from application_connector.kube.objects import Object, Ref, dig
 from application_connector.lifecycle.conditions import listing
 from application_connector.lifecycle.inventory import Inventory, PersistedState
+from application_connector.support.backup.clients import lost_for_good
 from application_connector.support.backup.file import Contents
 from application_connector.support.backup.objects import (
     AGENT_CERTIFICATES,
@@ -37,8 +39,10 @@ async def collect(
     is_only_a_hub = fleet.POLICY in crds and await client.get(refs.crd_of(refs.CONNECTOR)) is None
     resource = None if is_only_a_hub else await find_served(client)
     objects = [resource] if resource else []
+    found = {kind: [obj async for obj in each_of(client, kind, "", on_progress)] for kind in crds}
+    lost = lost_for_good(found.get(refs.APPLICATION_CLIENT, []), found.get(refs.APPLICATION, []))
     for kind, crd in crds.items():
-        if listed := [obj async for obj in each_of(client, kind, "", on_progress) if is_worth_saving(obj)]:
+        if listed := [obj for obj in found[kind] if is_worth_saving(obj) and Ref.of(obj) not in lost]:
             objects += [crd, *listed]
     if not objects:
         raise ExplainedError(
@@ -46,8 +50,20 @@ async def collect(
             "back up; check the context"
         )
     notes = [] if resource or is_only_a_hub else [f"The cluster has no {names.KIND}, so the backup has none."]
+    if lost:
+        cut_off = listing(sorted(ref.name for ref in lost))
+        notes.append(
+            f"These ApplicationClients are cut off, and are left out so that they stay so: {cut_off}."
+        )
     inventory = await read_inventory(client, resource)
     state = portable_state(inventory.state) if inventory else None
+
+    config_map = trusted_cas(resource)
+    if config_map and with_secrets and (cas := await client.get(config_map)):
+        objects.append(cas)
+    elif config_map:
+        why = "does not exist" if with_secrets else "may hold more than CAs"
+        notes.append(f"{config_map} of spec.appGateway.trustedCAs {why}, so the backup lacks it.")
 
     if not with_secrets:
         return _without_secrets(objects, state), notes
@@ -57,6 +73,11 @@ async def collect(
         notes.append(f"These Secrets are named, and do not exist: {listing(absent)}.")
     objects += [secrets[ref] for ref in sorted(secrets) if is_worth_saving(secrets[ref])]
     return Contents(objects=[*map(portable, objects), *_as_objects(state)]), notes
+
+
+def trusted_cas(resource: Object | None) -> Ref | None:
+    name = dig(resource, "spec", "appGateway", "trustedCAs", "configMapName")
+    return kinds.CONFIG_MAP.named(name, names.NAMESPACE) if name and name != names.INVENTORY else None
 
 
 def _without_secrets(objects: list[Object], state: PersistedState | None) -> Contents:
@@ -88,8 +109,8 @@ def _module_secrets(resource: Object | None, state: PersistedState | None) -> se
 def _secrets_of_spec(resource: Object | None) -> set[Ref]:
     spec = dig(resource, "spec", default={})
     for_pods = {*dig(spec, "images", "pullSecrets", default=[]), *_secrets_in_env(spec)}
-    named = {refs.module_secret(name) for name in for_pods}
-    return named | ({refs.istio_secret(name)} if (name := dig(spec, "tls", "secretName")) else set())
+    for_istio = {dig(spec, "tls", "secretName"), *dig(spec, "clientTrust", "secretNames", default=[])}
+    return {*map(refs.module_secret, for_pods), *map(refs.istio_secret, filter(None, for_istio))}
 
 
 def _secrets_in_env(value: Any) -> Iterator[str]:

@@ -16,7 +16,7 @@ from application_connector.kube.objects import Kind, Object, Ref, dig, is_termin
 # Assignments are left out, since the hub controller makes them again.
 HUB_KINDS = (fleet.CLUSTER, fleet.POLICY)
 # Every object of these kinds is saved, with the kind's CRD.
-LISTED_KINDS = (refs.APPLICATION, refs.COMPASS_CONNECTION, *HUB_KINDS)
+LISTED_KINDS = (*refs.DATA_KINDS, *HUB_KINDS)
 
 AGENT_CERTIFICATES = kinds.SECRET.named(names.AGENT_CERTIFICATES_SECRET, names.NAMESPACE)
 
@@ -33,7 +33,7 @@ _URL = re.compile(r'://[^\s"]*')
 
 
 def is_worth_saving(obj: Object) -> bool:
-    """The one place that keeps an object out of a backup, and with it the Secrets that it names."""
+    """An object that is kept out of a backup takes the Secrets that it names with it."""
     # Restored, a hub's copy would count as the cluster's own, and win over the hub for ever.
     is_the_hubs = fleet.has_label(obj, fleet.SYNCED_LABEL) and not fleet.is_kept_local(obj)
     return not (is_terminating(obj) or is_the_hubs)
@@ -42,15 +42,16 @@ def is_worth_saving(obj: Object) -> bool:
 def is_known(ref: Ref) -> bool:
     if ref.kind == kinds.SECRET:
         return ref.namespace in (names.NAMESPACE, names.ISTIO_NAMESPACE, fleet.HUB_NAMESPACE)
-    crds = map(refs.crd_of, LISTED_KINDS)
-    return ref.kind in (*LISTED_KINDS, refs.CONNECTOR) or ref in (refs.INVENTORY, *crds)
+    if ref.kind == kinds.CONFIG_MAP:
+        return ref.namespace == names.NAMESPACE
+    return ref.kind in (*LISTED_KINDS, refs.CONNECTOR) or ref in map(refs.crd_of, LISTED_KINDS)
 
 
 def portable(obj: Object) -> Object:
     """Without what is valid only in the cluster that it came from, such as UIDs."""
     ref, metadata = Ref.of(obj), obj["metadata"]
     body = body_of(obj)
-    if ref.kind in refs.DATA_KINDS and "status" in obj:
+    if ref.kind in (refs.APPLICATION, refs.COMPASS_CONNECTION) and "status" in obj:
         body["status"] = obj["status"]  # No controller writes it again.
     annotations = omit(metadata.get("annotations", {}), names.RECONCILE_ANNOTATION)
     extras = {
@@ -130,7 +131,9 @@ def without_credentials(obj: Object) -> tuple[Object, list[str]]:
             return {key: clean(value[key], below[key]) for key in value if key not in dropped}
         if isinstance(value, list):
             return [clean(item, f"{path}[{index}]") for index, item in enumerate(value)]
-        if isinstance(value, str) and _may_hold_a_credential(value, path):
+        # A certificate is public, also with the text that `openssl x509 -text` puts before it.
+        is_public = Kind.of(obj) == refs.APPLICATION_CLIENT and path.startswith("spec.")
+        if isinstance(value, str) and not is_public and _may_hold_a_credential(value, path):
             # All of it, since a URL without its query may lead somewhere else. Some are required fields.
             fields.append(path)
             return ""

@@ -1,7 +1,7 @@
 """What a restore does with each object, and in which order. It only reads."""
 
+import base64
 from dataclasses import dataclass, field
-from enum import IntEnum, StrEnum, auto
 
 from application_connector import refs
 from application_connector.api import names
@@ -13,67 +13,28 @@ from application_connector.kube.client import Client
 from application_connector.kube.objects import Object, Ref, dig, is_terminating
 from application_connector.lifecycle.conditions import listing
 from application_connector.lifecycle.inventory import PersistedState
+from application_connector.lifecycle.trust.certificates import ca_data
+from application_connector.support.backup.clients import (
+    application_of,
+    client_notes,
+    client_steps,
+    is_revoked,
+    revoked,
+)
 from application_connector.support.backup.file import Contents
 from application_connector.support.backup.objects import (
     AGENT_CERTIFICATES,
     OnProgress,
     body_of,
+    each_of,
     is_known,
     read_many,
     secrets_of_applications,
     without_credentials,
 )
 from application_connector.support.backup.persisted_state import is_restored, read_inventory, saved_state
+from application_connector.support.backup.steps import RestoreAction, Step
 from application_connector.support.resource import find_served
-
-
-class Stage(IntEnum):
-    """Each is finished before the next begins."""
-
-    FOUNDATIONS = auto()
-    DATA = auto()
-    SECRETS = auto()
-    # The agent exits if it finds a connection without certificates.
-    CONNECTION = auto()
-    # Else the operator would take itself for a fresh installation, and choose a certificate.
-    INVENTORY = auto()
-    RESOURCE = auto()
-    # The operator starts the agent once this exists.
-    AGENT_CONFIGURATION = auto()
-
-
-class RestoreAction(StrEnum):
-    CREATE = "create"
-    OVERWRITE = "overwrite"
-    UNCHANGED = "unchanged"
-    DIFFERS = "differs"
-    SKIP = "skip"
-
-
-@dataclass(frozen=True)
-class Step:
-    saved: Object
-    live: Object | None
-    action: RestoreAction
-    reason: str = ""
-
-    @property
-    def ref(self) -> Ref:
-        return Ref.of(self.saved)
-
-    @property
-    def writes(self) -> bool:
-        return self.action in (RestoreAction.CREATE, RestoreAction.OVERWRITE)
-
-    @property
-    def is_left_undone(self) -> bool:
-        return self.action in (RestoreAction.DIFFERS, RestoreAction.SKIP)
-
-    @property
-    def stage(self) -> Stage:
-        if self.ref == refs.AGENT_CONFIGURATION:
-            return Stage.AGENT_CONFIGURATION
-        return _STAGES.get(self.ref.kind, Stage.DATA)
 
 
 @dataclass(frozen=True)
@@ -82,16 +43,6 @@ class Plan:
     resource: Object | None
     """The one that was served before the restore."""
     notes: list[str] = field(default_factory=list)
-
-
-_STAGES = {
-    kinds.NAMESPACE: Stage.FOUNDATIONS,
-    kinds.CRD: Stage.FOUNDATIONS,
-    kinds.SECRET: Stage.SECRETS,
-    refs.COMPASS_CONNECTION: Stage.CONNECTION,
-    kinds.CONFIG_MAP: Stage.INVENTORY,
-    refs.CONNECTOR: Stage.RESOURCE,
-}
 
 
 async def plan_restore(
@@ -116,7 +67,8 @@ async def plan_restore(
         saved[kinds.NAMESPACE.named(name)] = kinds.NAMESPACE.named(name).new()
 
     needed = secrets_of_applications(saved.values())
-    live = await read_many(client, {*saved, *needed, AGENT_CERTIFICATES}, on_progress)
+    of_clients = {application_of(obj) for ref, obj in saved.items() if ref.kind == refs.APPLICATION_CLIENT}
+    live = await read_many(client, {*saved, *needed, *of_clients, AGENT_CERTIFICATES}, on_progress)
     has_certificates = AGENT_CERTIFICATES in saved or AGENT_CERTIFICATES in live
     lacking = []
     for ref, obj in saved.items():
@@ -124,6 +76,8 @@ async def plan_restore(
         if ref.kind == refs.CONNECTOR and resource:
             # Under another name it would be a duplicate, and not be served.
             obj, live[ref] = obj | {"metadata": obj["metadata"] | {"name": Ref.of(resource).name}}, resource
+        if ref.kind == refs.APPLICATION_CLIENT and is_revoked(live.get(ref)):
+            obj = revoked(obj)
         step = _step(obj, live.get(ref), overwrite)
         if not has_secrets and step.live and step.action in (RestoreAction.DIFFERS, RestoreAction.OVERWRITE):
             step = _sparing_credentials(step, step.live, left_out)
@@ -135,7 +89,7 @@ async def plan_restore(
             lacking.append(f"{step.ref} lacks what the backup left out; set it again: {', '.join(left_out)}.")
         steps.append(step)
 
-    notes = []
+    steps, notes = await _with_clients(client, steps, live, on_progress, overwrite)
     if any(step.ref.kind == fleet.CLUSTER and step.action == RestoreAction.CREATE for step in steps):
         notes.append("Run `fleet init` here and `fleet join` for each cluster, since access is not saved.")
     if preserved_fields := contents.left_out.get(str(refs.INVENTORY)):
@@ -145,11 +99,25 @@ async def plan_restore(
     return Plan(sorted(steps, key=lambda step: (step.stage, step.ref)), resource, notes + lacking)
 
 
+async def _with_clients(
+    client: Client, steps: list[Step], live: dict[Ref, Object], on_progress: OnProgress, overwrite: bool
+) -> tuple[list[Step], list[str]]:
+    """Their steps depend on those of their Applications."""
+    planned = {step.ref: step for step in steps}
+    result = [step for step in steps if step.ref.kind != refs.APPLICATION_CLIENT]
+    for step in (step for step in steps if step.ref.kind == refs.APPLICATION_CLIENT):
+        result += client_steps(step, planned, live.get(application_of(step.saved)), overwrite=overwrite)
+    existing = []
+    if any(step.ref.kind == refs.APPLICATION and step.action == RestoreAction.CREATE for step in steps):
+        existing = [obj async for obj in each_of(client, refs.APPLICATION_CLIENT, "", on_progress)]
+    return result, client_notes(result, existing)
+
+
 def _step(saved: Object, live: Object | None, overwrite: bool) -> Step:
     ref = Ref.of(saved)
     if live is None:
         return Step(saved, None, RestoreAction.CREATE)
-    is_foundation = _STAGES.get(ref.kind) == Stage.FOUNDATIONS
+    is_foundation = ref.kind in (kinds.NAMESPACE, kinds.CRD)
     if is_terminating(live):
         if is_foundation:
             raise ExplainedError(f"{ref} is being deleted; restore once it is gone")
@@ -170,6 +138,9 @@ def _action(is_in_place: bool, overwrite: bool) -> RestoreAction:
 
 def _is_in_place(saved: Object, live: Object) -> bool:
     """Further labels and annotations are no difference, nor is a status that has moved on."""
+    if Ref.of(saved).kind == refs.APPLICATION_CLIENT:
+        # Its spec is either amended or cannot be changed.
+        live = live | {"spec": saved.get("spec")}
     return body_of(saved) == body_of(live) and all(
         saved["metadata"].get(key, {}).items() <= live["metadata"].get(key, {}).items()
         for key in ("labels", "annotations")
@@ -203,4 +174,11 @@ def _client_ca_where_it_is_read(
         return {}
     old = refs.istio_secret(names.client_ca_secret(then.serving.secret_name))
     new = refs.istio_secret(names.client_ca_secret(now.serving.secret_name))
-    return {new: new.new(**body_of(saved[old]))} if old in saved else {}
+    if old in saved:
+        return {new: new.new(**body_of(saved[old]))}
+    # The operator would not switch to a Secret with a CA inside from one that trusts nobody.
+    ca, crl = ca_data(saved.get(refs.istio_secret(then.serving.secret_name)))
+    if not ca or old == new or then.serving.secret_name == names.KYMA_SECRET:
+        return {}
+    data = {key: base64.b64encode(text).decode() for key, text in (("cacert", ca), ("crl", crl)) if text}
+    return {new: new.new(type="Opaque", data=data)}

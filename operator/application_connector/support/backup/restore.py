@@ -11,13 +11,15 @@ from application_connector.errors import ExplainedError
 from application_connector.kube import kinds
 from application_connector.kube.client import Client
 from application_connector.kube.errors import ApiError, ConflictError, NotFoundError
-from application_connector.kube.objects import Object, Ref, is_condition_true
+from application_connector.kube.objects import Object, Ref, dig, is_condition_true
 from application_connector.lifecycle.conditions import listing
 from application_connector.lifecycle.tls.own_ca import is_signed_by_another_key
+from application_connector.support.backup.clients import application_of
 from application_connector.support.backup.objects import AGENT_CERTIFICATES, OnProgress
 from application_connector.support.backup.owners import Owners, references
 from application_connector.support.backup.persisted_state import hand_over, saved_state, write_state
-from application_connector.support.backup.plan import Plan, RestoreAction, Stage, Step
+from application_connector.support.backup.plan import Plan
+from application_connector.support.backup.steps import Amendment, RestoreAction, Stage, Step
 
 _AT_ONCE = 16
 _ATTEMPTS = 5
@@ -73,12 +75,24 @@ class Restore:
             if step.stage == Stage.INVENTORY:
                 await write_state(self._client, saved_state(step.saved), self._plan.resource, dry_run=dry_run)
                 return
-            written = await self._send(step, dry_run)
+            written = await (self._amend if step.amendment else self._send)(step, dry_run)
         except ApiError as error:
             raise ExplainedError(f"the server refused {step.ref}: {error}{_remedy(step, error)}") from error
         if not dry_run:
             self._live[step.ref] = written
             self._owners.learn(step.ref, written)
+
+    async def _amend(self, step: Step, dry_run: bool) -> Object:
+        # By UID and not by version, since the operator writes the status meanwhile. Its own writes name a
+        # version, so none that began earlier can undo this one.
+        same = {"metadata": {"uid": dig(step.live, "metadata", "uid")}}
+        if step.amendment == Amendment.REVOKE:
+            return await self._client.patch(step.ref, same | {"spec": {"revoked": True}}, dry_run=dry_run)
+        # Replaced and not cleared, so that no other Application of that name can ever claim the client.
+        status = {"applicationUID": dig(self._live[application_of(step.saved)], "metadata", "uid")}
+        return await self._client.patch(
+            step.ref, same | {"status": status}, subresource="status", dry_run=dry_run
+        )
 
     async def _send(self, step: Step, dry_run: bool) -> Object:
         ref, live = step.ref, step.live

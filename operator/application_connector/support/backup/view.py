@@ -7,7 +7,7 @@ from pathlib import Path
 from application_connector import refs
 from application_connector.kube.objects import Object, Ref
 from application_connector.support.backup.file import Contents, Header
-from application_connector.support.backup.plan import RestoreAction, Step
+from application_connector.support.backup.steps import RestoreAction, Step
 
 _MOST_NAMED = 20
 _NO_SECRETS = (

@@ -1,0 +1,187 @@
+"""ApplicationClients and client CAs through `backup` and `restore`."""
+
+import json
+
+import pytest
+
+from application_connector import refs
+from application_connector.api import names
+from application_connector.kube import kinds
+from application_connector.kube.objects import Ref
+from application_connector.lifecycle.trust.revocation import blocked_by
+from application_connector.support.backup.clients import client_steps, lost_for_good
+from application_connector.support.backup.collect import trusted_cas
+from application_connector.support.backup.objects import without_credentials
+from application_connector.support.backup.steps import Amendment, RestoreAction, Step
+from tests.harness.clients import new_ca, new_client, trusted, wait_for_state
+from tests.harness.users_data import application
+from tests.harness.waiting import eventually
+from tests.lifecycle.scenes import prepare
+from tests.lifecycle.tls import seen
+from tests.lifecycle.tls.samples import DAY
+from tests.lifecycle.trust import samples
+from tests.lifecycle.trust.samples import TRUSTED
+from tests.support.backups.scene import ERP, backup, restore
+from tests.support.test_restore import written
+
+_, ROUTES = refs.istio_objects("v1")
+REVOKE = {"spec": {"revoked": True}}
+CREATE, OVERWRITE, UNCHANGED, DIFFERS, SKIP = RestoreAction
+LIVE = samples.client(status=TRUSTED)
+
+
+def store(cluster, name, of="erp"):
+    client = eventually(lambda: cluster.apply(new_client(of, name)[0]))
+    wait_for_state(cluster, client, "Active")
+    return client
+
+
+def issuers(*clients):
+    return {each["spec"]["issuer"] for each in clients}
+
+
+def named(*clients):
+    return {str(Ref.of(each)) for each in clients}
+
+
+def recreated(manager):
+    return ERP.new() | {"metadata": {"name": "erp", "uid": "2", "managedFields": [{"manager": manager}]}}
+
+
+@pytest.mark.parametrize(
+    ("changes", "applications", "is_lost"),
+    [
+        ({"status": TRUSTED}, [samples.ERP], False),
+        ({"status": TRUSTED}, [], True),
+        ({"status": TRUSTED}, [recreated("kubectl")], True),
+        ({"status": TRUSTED, "age": 9000 * DAY}, [], True),
+        ({"status": TRUSTED, "revoked": True}, [], False),
+        ({}, [], False),
+    ],
+)
+def test_which_clients_a_backup_must_not_revive(changes, applications, is_lost):
+    assert bool(lost_for_good([samples.client(**changes)], applications)) == is_lost
+
+
+@pytest.mark.parametrize(
+    ("live", "action", "overwrite", "outcome"),
+    [
+        (samples.ERP, UNCHANGED, True, (UNCHANGED, None)),
+        (None, CREATE, False, (OVERWRITE, Amendment.REVIVE)),
+        (recreated(names.RESTORE_FIELD_MANAGER), UNCHANGED, False, (OVERWRITE, Amendment.REVIVE)),
+        (recreated(names.RESTORE_FIELD_MANAGER), DIFFERS, False, (DIFFERS, None)),
+        (recreated("kubectl"), UNCHANGED, False, (DIFFERS, None)),
+        (recreated("kubectl"), UNCHANGED, True, (OVERWRITE, Amendment.REVIVE)),
+        (recreated("kubectl"), SKIP, True, (SKIP, None)),
+        (recreated("kubectl"), None, True, (SKIP, None)),
+    ],
+)
+def test_a_client_is_revived_only_with_its_application(live, action, overwrite, outcome):
+    planned = {ERP: Step(ERP.new(), live, action)} if action else {}
+    [step] = client_steps(Step(LIVE, LIVE, UNCHANGED), planned, live, overwrite=overwrite)
+    assert (step.action, step.amendment) == outcome
+
+
+def test_a_backup_without_secrets_keeps_a_certificate_whole():
+    client = samples.client(certificate=f"URI:ldap:///CN=ca?crl\n{LIVE['spec']['certificate']}")
+    assert without_credentials(client) == (client, [])
+
+
+def test_on_the_same_cluster_clients_return_with_their_application_and_revocations_stay(
+    module, cluster, tmp_path
+):
+    cluster.apply(application("erp"))
+    good, leaked, replaced = (store(cluster, name) for name in ("good", "leaked", "replaced"))
+    backup(cluster, saved := tmp_path / "saved", "--no-secrets")
+    later = store(cluster, "later")
+    cluster.patch(Ref.of(leaked), REVOKE)
+    cluster.delete(Ref.of(replaced))
+    cluster.delete(ERP)
+    other = cluster.apply(new_client("shop", "replaced")[0])
+    wait_for_state(cluster, good, "Invalid")
+
+    restore(cluster, saved, "--dry-run", status=1)
+    assert cluster[Ref.of(good)]["status"]["state"] == "Invalid"
+    actions, notes = restore(cluster, saved, status=1)
+    assert (actions["overwrite"], actions["skip"]) == (named(good), named(other))
+    assert "stay cut off: later." in notes
+    wait_for_state(cluster, good, "Active")
+    assert trusted(cluster[refs.TRUST_BUNDLE]) == issuers(good)
+    assert len(blocked_by(cluster[ROUTES])) == 2
+
+    # Recreating an Application is a way to cut all of its clients off.
+    cluster.delete(ERP)
+    cluster.apply(application("erp"))
+    wait_for_state(cluster, good, "Invalid")
+    assert restore(cluster, saved, status=1)[0]["differs"] == named(good)
+    assert restore(cluster, saved, "--overwrite", status=1)[0]["overwrite"] == named(good)
+    wait_for_state(cluster, good, "Active")
+    assert trusted(cluster[refs.TRUST_BUNDLE]) == issuers(good)
+    assert [cluster[Ref.of(each)]["status"]["state"] for each in (leaked, later)] == ["Revoked", "Invalid"]
+    assert cluster[Ref.of(other)]["spec"] == other["spec"]
+
+
+def test_on_a_new_cluster_only_those_that_were_trusted_are_trusted(module, cluster, operator, tmp_path):
+    corporate = new_ca().certificate_pem
+    cluster.secret("corporate", cacert=corporate)
+    module.set_spec(clientTrust={"secretNames": ["corporate"]})
+    cluster.apply(application("erp"))
+    former = store(cluster, "former")
+    cluster.delete(ERP)
+    cluster.apply(application("erp"))
+    wait_for_state(cluster, former, "Invalid")
+    good, leaked = store(cluster, "good"), store(cluster, "leaked")
+    cluster.patch(Ref.of(leaked), REVOKE)
+    assert "so that they stay so: former." in backup(cluster, saved := tmp_path / "saved")
+    backup(cluster, plain := tmp_path / "plain", "--no-secrets")
+    objects = json.loads(plain.read_text().splitlines()[1])["objects"]
+    assert ["status" in obj for obj in objects if obj["kind"] == "ApplicationClient"] == [False, False]
+
+    operator.kill()
+    cluster.reset()
+    assert "revoke any" in restore(cluster, saved)[1]
+    assert (refs.TRUST_BUNDLE in cluster, Ref.of(former) in cluster) == (False, False)
+    # As if it had come from git, where it was never revoked.
+    cluster.delete(Ref.of(leaked))
+    cluster.apply(Ref.of(leaked).new(spec=leaked["spec"]))
+    assert restore(cluster, saved)[0]["overwrite"] == named(leaked)
+
+    prepare(cluster)
+    operator.start()
+    wait_for_state(cluster, good, "Active")
+    wait_for_state(cluster, leaked, "Revoked")
+    assert trusted(cluster[refs.TRUST_BUNDLE]) == {corporate} | issuers(good)
+    assert list(restore(cluster, saved)[0]) == ["unchanged"]
+
+
+@pytest.mark.parametrize("where", ["beside", pytest.param("inside", marks=pytest.mark.slow)])
+def test_a_module_that_began_afresh_switches_to_the_saved_secret_and_its_ca(
+    connector, cluster, operator, tmp_path, where
+):
+    prepare(cluster)
+    mine, ca = cluster.tls_secret("mine"), new_ca().certificate_pem
+    if where == "beside":
+        cluster.secret("mine-cacert", cacert=ca)
+    else:
+        cluster.patch(Ref.of(mine), {"stringData": {"ca.crt": ca}})
+    connector.create(tls={"secretName": "mine"})
+    operator.start()
+    connector.wait_for("Ready")
+    backup(cluster, saved := tmp_path / "saved")
+
+    operator.kill()
+    cluster.reset()
+    prepare(cluster)
+    connector.create()
+    operator.start()
+    connector.wait_for("Ready")
+    restore(cluster, saved, "--overwrite")
+    connector.wait_for("Ready")
+    assert seen.credential(cluster) == "mine"
+
+
+def test_the_config_map_of_trusted_cas_is_restored(cluster, tmp_path):
+    ref = trusted_cas({"spec": {"appGateway": {"trustedCAs": {"configMapName": "cas", "key": "ca.crt"}}}})
+    assert ref == kinds.CONFIG_MAP.named("cas", names.NAMESPACE)
+    restore(cluster, written(tmp_path / "saved", ref.new(data={"ca.crt": "text"})))
+    assert cluster[ref]["data"] == {"ca.crt": "text"}
