@@ -11,12 +11,14 @@ groups:
           description: The state has been Error for 10 minutes. Its status.description has the cause and the remedy.
           runbook_url: docs/troubleshooting.md#applicationconnectorerror
 
-      # A certificate near its end leaves the condition Ready true, and has an alert of its own.
+      # A certificate near its end leaves the condition Ready true, and has an alert of its own. So has an invalid client CA.
       - alert: ApplicationConnectorWarning
         expr: |
           max without (instance, pod, state) (application_connector_state{state="Warning"}) == 1
           unless
           max without (instance, pod, type, status, reason) (application_connector_condition{type="Ready", status="True"})
+          unless
+          max without (instance, pod, type, status, reason) (application_connector_condition{type="Ready", reason="ClientCAInvalid"})
         for: 1h
         labels: {severity: warning}
         annotations:
@@ -55,6 +57,58 @@ groups:
           summary: The Application Connector's server certificate has expired.
           description: External systems will refuse the certificate in istio-system/{{ $labels.secret }}.
           runbook_url: docs/troubleshooting.md#applicationconnectorcertificateexpired
+
+  - name: application-connector-clients
+    rules:
+      # The operator says when a renewal is due, since that depends on how long the certificate lives.
+      - alert: ApplicationConnectorClientExpiring
+        expr: |
+          max without (instance, pod) (application_connector_client_expiry_timestamp_seconds) > time()
+          and
+          max without (instance, pod) (application_connector_client_renewal_due)
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: The certificate of an external system expires soon.
+          description: The ApplicationClient {{ $labels.client }} of {{ $labels.application }} ends at {{ $value | humanizeTimestamp }}.
+          runbook_url: docs/troubleshooting.md#applicationconnectorclientexpiring
+
+      - alert: ApplicationConnectorClientExpired
+        expr: |
+          max without (instance, pod) (application_connector_client_expiry_timestamp_seconds) <= time()
+          and
+          max without (instance, pod) (application_connector_client_renewal_due)
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: The certificate of an external system has expired.
+          description: The ApplicationClient {{ $labels.client }} is refused, and {{ $labels.application }} has no newer one.
+          runbook_url: docs/troubleshooting.md#applicationconnectorclientexpired
+
+      - alert: ApplicationConnectorClientCAExpiring
+        expr: |
+          max without (instance, pod, type, status, reason) (
+            application_connector_condition{type="ClientCAReady", reason="Expiring"}
+          )
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: A client CA of the Application Connector, or its revocation list, expires soon.
+          description: The condition ClientCAReady has the Secret and the date.
+          runbook_url: docs/troubleshooting.md#applicationconnectorclientcaexpiring
+
+      # By the condition, since a CA that has expired is no longer trusted and has no expiry metric.
+      - alert: ApplicationConnectorClientCAInvalid
+        expr: |
+          max without (instance, pod, type, status, reason) (
+            application_connector_condition{type="ClientCAReady", reason="ClientCAInvalid"}
+          )
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: A client CA of the Application Connector has expired or is unusable.
+          description: Its clients are refused. The condition ClientCAReady has the Secret and the cause.
+          runbook_url: docs/troubleshooting.md#applicationconnectorclientcainvalid
 
   - name: application-connector-operator
     rules:

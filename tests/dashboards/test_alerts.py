@@ -40,6 +40,9 @@ def condition(type_, status, reason):
 LEADER_AND_STANDBY = {operator("leader"): ON, operator("leader", "b"): OFF}
 FAILING = {operator("passes_total", outcome="error"): per_minute(2)}
 EXPIRY = operator("certificate_expiry_timestamp_seconds", secret="mine", source="Secret")
+CLIENT = {"client": "erp-1", "application": "erp"}
+CLIENT_EXPIRY = operator("client_expiry_timestamp_seconds", **CLIENT)
+RENEWAL_DUE = operator("client_renewal_due", **CLIENT)
 FAILOVER = {
     operator("state", state="Error"): "1x5 stale",
     operator("state", "b", state="Error"): f"_x6 {ON}",
@@ -61,6 +64,24 @@ FIRING = {
         {},
     ),
     "expired": ({EXPIRY: f"630x{MINUTES}"}, "CertificateExpired", 12, {"secret": "mine"}),
+    "client expiring": ({CLIENT_EXPIRY: f"86400x{MINUTES}", RENEWAL_DUE: ON}, "ClientExpiring", 15, CLIENT),
+    "client expired": ({CLIENT_EXPIRY: f"630x{MINUTES}", RENEWAL_DUE: ON}, "ClientExpired", 16, CLIENT),
+    "client CA expiring": (
+        state("Warning")
+        | condition("Ready", "True", "Ready")
+        | condition("ClientCAReady", "True", "Expiring"),
+        "ClientCAExpiring",
+        15,
+        {},
+    ),
+    "client CA expired": (
+        state("Warning")
+        | condition("Ready", "False", "ClientCAInvalid")
+        | condition("ClientCAReady", "False", "ClientCAInvalid"),
+        "ClientCAInvalid",
+        5,
+        {"severity": "critical"},
+    ),
     "only standbys": ({operator("leader"): OFF}, "NoLeader", 10, {}),
     "not scraped": ({operator("leader"): "stale", operator("leader", "b"): "stale"}, "NoLeader", 10, {}),
     "failing behind a stale Ready": (state("Ready") | FAILING, "PassesFailing", 11, {}),
@@ -82,6 +103,8 @@ QUIET = {
     "no resource": {},
     "a short error": {operator("state", state="Error"): f"1x8 {OFF}"},
     "a short-lived certificate": {EXPIRY: f"86400x{MINUTES}"},
+    "a short-lived client": {CLIENT_EXPIRY: f"86400x{MINUTES}"},
+    "an expired client with a successor": {CLIENT_EXPIRY: f"630x{MINUTES}"},
     "some passes succeed": FAILING | {operator("passes_total", outcome="success"): per_minute(1)},
     "a few repairs": {operator("repairs_total", kind="Service"): f"0 3x{MINUTES}"},
     "few 5xx": {requests(200): per_minute(99), requests(502): per_minute(1), requests(403): per_minute(50)},

@@ -1,4 +1,5 @@
 import re
+from datetime import UTC, datetime, timedelta
 
 import urllib3
 import yaml
@@ -9,6 +10,8 @@ from application_connector.api.reasons import ConditionType, Reason, State
 from application_connector.kube import kinds
 from tests.dashboards.promtool import promtool
 from tests.dashboards.shipped import ALERTS, ROOT, panel_queries
+from tests.harness.clients import new_client
+from tests.harness.users_data import application
 from tests.harness.waiting import eventually
 
 PANELS = panel_queries()
@@ -87,6 +90,11 @@ def test_queries_name_only_states_conditions_and_reasons_that_exist():
 def test_a_live_scrape_has_what_the_queries_name_and_what_the_docs_list(cluster, operator, module):
     cluster.delete(kinds.SERVICE.named(names.GATEWAY, names.NAMESPACE))
     eventually(lambda: operator.metric("application_connector_repairs_total"))
+    cluster.apply(application("erp"))
+    cluster.apply(new_client("erp", "short-lived", lifetime=timedelta(days=1))[0])
+    cluster.apply(new_client("erp", "old", issued_at=datetime.now(UTC) - timedelta(days=360))[0])
+    eventually(lambda: operator.metric("application_connector_client_renewal_due", client="old"))
+    assert operator.metric("application_connector_client_renewal_due") == 1
     text = urllib3.request("GET", operator.metrics_url, timeout=5).data.decode()
     labels = {
         sample.name: set(sample.labels)

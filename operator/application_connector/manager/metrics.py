@@ -13,6 +13,7 @@ from application_connector.api.reasons import State
 from application_connector.api.status import Status
 from application_connector.lifecycle.reconcile.report import Report
 from application_connector.lifecycle.trust.plan import TrustPlan
+from application_connector.lifecycle.trust.renewal import due_for_renewal
 from application_connector.runtime.loop import Result
 
 _PREFIX = "application_connector_"
@@ -31,19 +32,28 @@ class TrustCollector(Collector):
             "When an ApplicationClient that is neither revoked nor invalid expires.",
             labels=("client", "application"),
         )
+        renewals = GaugeMetricFamily(
+            f"{_PREFIX}client_renewal_due",
+            "1 for an ApplicationClient that expires soon, or has expired and has no successor.",
+            labels=("client", "application"),
+        )
         cas = GaugeMetricFamily(
             f"{_PREFIX}client_ca_expiry_timestamp_seconds",
             "When the first client CA or revocation list in a Secret expires.",
             labels=("secret",),
         )
-        for each in self.plan.clients if self.plan else ():
+        judged = self.plan.clients if self.plan else []
+        due = due_for_renewal(judged)
+        for each in judged:
             if each.certificate and each.state not in (ClientState.REVOKED, ClientState.INVALID):
                 labels = each.obj["metadata"]["name"], each.obj["spec"]["application"]
                 clients.add_metric(labels, each.certificate.validity.not_after.timestamp())
+                if labels[0] in due:
+                    renewals.add_metric(labels, 1)
         for ca in self.plan.cas if self.plan else ():
             if ca.validity:
                 cas.add_metric([ca.secret.name], ca.validity.not_after.timestamp())
-        yield from (clients, cas)
+        yield from (clients, renewals, cas)
 
 
 class Metrics:
