@@ -19,7 +19,7 @@ from application_connector.sandbox import stand_ins
 from application_connector.sandbox.node import FAIL_ANNOTATION
 from application_connector.support.cached_reader import CachedReader
 from application_connector.support.diagnose.chain import CHECKS, walk
-from application_connector.support.diagnose.context import check_context, istio_objects
+from application_connector.support.diagnose.context import check_context
 from tests.harness.go_manager import data_crds
 from tests.harness.program import program
 from tests.harness.relay import Relay
@@ -117,7 +117,7 @@ def test_a_healthy_module_has_no_problem_and_each_broken_link_has_its_own(connec
     report = json.loads(down.stdout)
     assert (down.returncode, report["problems"]) == (1, 1)
     levels = {check["name"]: check["level"] for check in report["checks"]}
-    assert levels == dict.fromkeys(CHECKS.keys() - {"trusted-cas", "takeover", "fleet"}, "ok") | {
+    assert levels == dict.fromkeys(CHECKS.keys() - {"clients", "trusted-cas", "takeover", "fleet"}, "ok") | {
         "operator": "problem"
     }
 
@@ -138,7 +138,7 @@ def break_the_ingress_side(cluster):
     failing, sound = ({"metadata": {"annotations": {FAIL_ANNOTATION: why}}} for why in ("OOMKilled", None))
     with changed(cluster, INGRESS, failing, sound):
         expect(cluster, istio="No ingress pod is ready")
-    for ref in istio_objects("v1"):
+    for ref in refs.istio_objects("v1"):
         with without(cluster, ref):
             expect(cluster, istio=f"{ref} does not exist")
     off, on = ({"metadata": {"labels": {"istio-injection": value}}} for value in ("disabled", None))
@@ -149,7 +149,7 @@ def break_the_ingress_side(cluster):
     with without(cluster, refs.istio_secret(names.SERVED_SECRET)):
         expect(cluster, certificate=f"{names.SERVED_SECRET}, which does not exist")
     with without(cluster, CLIENT_CA):
-        expect(cluster, client_ca="trusts no client certificate")
+        expect(cluster, client_ca="a new ingress pod trusts no client")
 
 
 def break_the_publisher(cluster):

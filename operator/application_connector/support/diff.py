@@ -26,11 +26,12 @@ from application_connector.lifecycle.reconcile.decide import DesiredState, decid
 from application_connector.lifecycle.reconcile.observe import Observed, observe
 from application_connector.lifecycle.reconcile.prune import Retention, prunable
 from application_connector.lifecycle.trust.client_ca import carry_over
-from application_connector.lifecycle.trust.plan import TrustPlan, plan_trust
+from application_connector.lifecycle.trust.plan import TrustPlan
 from application_connector.render.helm import Helm
 from application_connector.render.patches import aims_at
 from application_connector.render.renderer import Renderer
 from application_connector.support.diagnose.context import containers
+from application_connector.support.diff_trust import TrustPreview
 from application_connector.support.resource import find_served
 
 
@@ -62,24 +63,45 @@ async def find_difference(client: Client, helm: Helm, proposed: Object | None) -
     resources = resource_manager(client, client.get)
     renderer = await _operators_renderer(client, helm)
     observed = await _observe(client, resource, renderer)
-    assert observed.trust is not None
-    trust = plan_trust(observed.trust, observed.now)
-    desired = await _final_state(observed, trust, renderer)
+    # The first pass writes the bundle, the second has the Gateway name it, and the third reports.
+    passes = TrustPreview(client, observed)
+    first = await passes.plan_after()
+    desired = await _final_state(observed, await passes.plan_after(first.bundle), renderer)
+    written = [first.virtual_service, *desired.objects, desired.tls.client_ca_copy]
+    trust = await passes.plan_after(*written, first.bundle)
+    objects = [*desired.objects, *filter(None, [trust.bundle])]
 
-    changes, unread = await resources.plan(desired.objects, preserved_paths(desired.state.preserved_fields))
+    changes, unread = await resources.plan(objects, preserved_paths(desired.state.preserved_fields))
     if unread:
         raise KubeError(unread[0].detail)
     previews = [each for each in await asyncio.gather(*(preview(client, each) for each in changes)) if each]
     previews += await _secrets_to_come(client, desired)
+    # A revocation also reaches a VirtualService that a failing patch keeps from being applied.
+    if (routes := first.virtual_service) and Ref.of(routes) not in desired.refs:
+        stored = await client.get(Ref.of(routes)) or routes
+        previews.append(Preview(Ref.of(routes), substance(stored), substance(routes)))
     refused = [each.ref for each in previews if each.refusal]
     listed = observed.inventory.objects
     for ref in (desired.superseded & listed) | prunable(listed, desired.refs, desired.retained, refused):
         if (live := await client.get(ref)) and resources.owner.owns(live):
             previews.append(Preview(ref, substance(live), None))
-    conditions = [*dependency_conditions(spec, observed.facts), *desired.tls.conditions, *desired.conditions]
+    conditions = [
+        *dependency_conditions(spec, observed.facts),
+        *desired.tls.conditions,
+        *desired.conditions,
+        trust.condition,
+    ]
+    # The Gateway does not name a bundle that could not be written.
+    held = {kinds.SECRET, refs.ISTIO_GATEWAY} if refs.TRUST_BUNDLE in refused else set()
+    held |= {ref.kind for ref in refused if ref.kind in refs.ISTIO_KINDS}
+    accepted = [obj for obj in (*written, trust.bundle) if obj and Ref.of(obj).kind not in held]
     return Difference(
         changes=sorted(previews, key=lambda each: each.ref),
-        notes=[*_suspected_patches(spec, refused), *_notes(resource, spec, conditions)],
+        notes=[
+            *_suspected_patches(spec, refused),
+            *await passes.notes(trust, *accepted),
+            *_notes(resource, spec, conditions, trust),
+        ],
         has_problems=bool(refused) or any(condition.state == State.ERROR for condition in conditions),
     )
 
@@ -167,10 +189,15 @@ def _suspected_patches(spec: Spec, refused: list[Ref]) -> list[str]:
     ]
 
 
-def _notes(resource: Object, spec: Spec, conditions: list[Condition]) -> list[str]:
+def _notes(resource: Object, spec: Spec, conditions: list[Condition], trust: TrustPlan) -> list[str]:
     notes = [each.message for each in conditions if each.state != State.READY]
     if spec.suspend:
-        notes.append("Nothing of this happens while spec.suspend is true.")
+        but = (
+            ", except that ended clients are cut off and trusted CAs follow their Secrets"
+            if trust.bundle
+            else ""
+        )
+        notes.append(f"Nothing of this happens while spec.suspend is true{but}.")
     if is_terminating(resource):
         notes.append(f"The {names.KIND} is being deleted, so this holds only while the deletion is blocked.")
     if (version := dig(resource, "status", "version", default=__version__)) != __version__:

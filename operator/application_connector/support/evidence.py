@@ -70,7 +70,10 @@ async def find_objects(context: CheckContext) -> list[Object]:
 async def find_secrets(context: CheckContext, objects: list[Object]) -> Secrets:
     credentials = {names.SERVED_SECRET, names.KYMA_SECRET, await _or(context.served_secret(), None)}
     credentials.add(dig(context.resource, "spec", "tls", "secretName"))
-    wanted = {refs.AGENT_CONFIGURATION, AGENT_CERTIFICATES, *refs.OWN_SECRETS}
+    wanted = {refs.AGENT_CONFIGURATION, AGENT_CERTIFICATES, *refs.OWN_SECRETS, refs.TRUST_BUNDLE}
+    wanted |= set(
+        map(refs.istio_secret, dig(context.resource, "spec", "clientTrust", "secretNames", default=[]))
+    )
     for name in filter(None, credentials):
         wanted |= {refs.istio_secret(name), refs.istio_secret(names.client_ca_secret(name))}
     for obj in objects:

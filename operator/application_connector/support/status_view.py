@@ -9,7 +9,7 @@ from rich.text import Text
 
 from application_connector.api import names
 from application_connector.api.reasons import State
-from application_connector.api.status import Component, Status, StatusCondition
+from application_connector.api.status import ClientCounts, Component, Status, StatusCondition
 from application_connector.kube.objects import Object, Ref
 from application_connector.lifecycle.reconcile.status import stored_status
 
@@ -89,9 +89,16 @@ def _facts(status: Status, now: datetime) -> Table:
         "Gateway": status.gateway_url,
         "Ingress": status.ingress_address,
         "Certificate": certificate,
+        "Clients": _clients(status.clients) if status.clients else None,
         "Operator": status.version,
     }
     return _table(("", ""), [(name, value) for name, value in facts.items() if value])
+
+
+def _clients(counts: ClientCounts) -> str:
+    active = f"{counts.active} active" + (f" ({counts.expiring} expiring)" if counts.expiring else "")
+    others = counts.model_dump(exclude={"active", "expiring"})
+    return ", ".join([active, *(f"{count} {state}" for state, count in others.items() if count)])
 
 
 def _condition_row(condition: StatusCondition, status: Status, now: datetime) -> tuple[str | Text, ...]:

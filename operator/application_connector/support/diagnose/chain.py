@@ -13,6 +13,7 @@ from application_connector.kube.objects import Object
 from application_connector.support.cached_reader import CachedReader
 from application_connector.support.diagnose.applications import check_applications
 from application_connector.support.diagnose.certificates import check_certificate, check_client_ca
+from application_connector.support.diagnose.clients import check_clients
 from application_connector.support.diagnose.compass import check_compass
 from application_connector.support.diagnose.context import CheckContext, check_context
 from application_connector.support.diagnose.fleet import check_fleet
@@ -39,6 +40,7 @@ CHECKS: dict[str, Check] = {
     "client-ca": check_client_ca,
     "ingress-only": check_ingress_only,
     "trusted-cas": check_trusted_cas,
+    "clients": check_clients,
     "publisher": check_publisher,
     "compass": check_compass,
     "applications": check_applications,

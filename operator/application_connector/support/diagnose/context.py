@@ -1,10 +1,11 @@
 """What the checks share: the resource, the facts, and the operator's inventory."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from application_connector import refs
+from application_connector.api import names
 from application_connector.api.spec import InvalidSpecError, Spec, parse_spec
 from application_connector.kube.errors import KubeError
 from application_connector.kube.objects import Object, dig
@@ -13,7 +14,9 @@ from application_connector.lifecycle.facts import Facts, gather_facts
 from application_connector.lifecycle.inventory import Inventory, NewerInventoryError, PersistedState
 from application_connector.lifecycle.inventory_store import load_inventory
 from application_connector.lifecycle.tls.inputs import credential_name
+from application_connector.lifecycle.trust.inputs import TrustInput, observe_trust
 from application_connector.support.cached_reader import CachedReader
+from application_connector.support.ingress_trust import named_ca_secret
 from application_connector.support.resource import find_served
 
 
@@ -44,6 +47,18 @@ class CheckContext:
 
     async def served_secret(self) -> str | None:
         return credential_name(await self.istio_gateway())
+
+    async def trust(self) -> TrustInput | None:
+        """As the operator would observe it. None if a later release has written the inventory."""
+        try:
+            inventory = await self.inventory()
+        except NewerInventoryError:
+            return None
+        # An inventory that was lost or edited does not list it until an operator runs.
+        if named_ca_secret(await self.istio_gateway()) == names.TRUST_BUNDLE:
+            inventory = replace(inventory, objects=inventory.objects | {refs.TRUST_BUNDLE})
+        applied = self.spec if self.spec and not self.spec.suspend else None
+        return await observe_trust(applied, inventory, self.facts, self.reader, self.reader.get)
 
     async def is_in_use(self) -> bool:
         """Whether any external system could be calling in."""
