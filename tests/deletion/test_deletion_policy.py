@@ -6,6 +6,7 @@ from application_connector import refs
 from application_connector.api import names
 from application_connector.kube import kinds
 from application_connector.kube.objects import Ref
+from tests.harness.clients import new_client, trusted, wait_for_state
 from tests.harness.users_data import application, census, store_agents_data
 from tests.harness.waiting import eventually
 
@@ -74,9 +75,36 @@ def test_only_users_data_remains(module, cluster, before, policy, has_handmade, 
     assert [cluster[Ref.of(obj)] for obj in kept] == kept
 
 
+def test_keep_leaves_the_clients_for_the_next_installation_and_purge_removes_them(module, cluster, before):
+    erp = cluster.apply(application("erp"))
+    good, leaked = (cluster.apply(new_client()[0]) for _ in range(2))
+    cluster.patch(Ref.of(leaked), {"spec": {"revoked": True}})
+    wait_for_state(cluster, good, "Active")
+    fingerprint = wait_for_state(cluster, leaked, "Revoked")["fingerprint"]
+    assert refs.TRUST_BUNDLE in cluster
+
+    module.set_spec(deletionPolicy="Keep")
+    module.delete()
+    module.wait_until_gone()
+    assert census(cluster) == before | {APPLICATION_CRD, CLIENT_CRD, *map(Ref.of, (erp, good, leaked))}
+
+    module.create(deletionPolicy="Purge")
+    module.wait_for_condition("ClientCAReady", True)
+    module.wait_for("Ready")
+    gateway, routes = (cluster[ref]["spec"] for ref in refs.istio_objects("v1"))
+    assert gateway["servers"][0]["tls"]["caCertCredentialName"] == names.TRUST_BUNDLE
+    assert trusted(cluster[refs.TRUST_BUNDLE]) == {good["spec"]["issuer"]}
+    assert fingerprint in str(routes["http"][0])
+
+    module.delete()
+    module.wait_until_gone()
+    assert census(cluster) == before
+
+
 def test_empty_crds_go_while_suspended_and_without_a_domain_and_the_module_can_return(
     module, cluster, before
 ):
+    assert CLIENT_CRD in cluster
     module.set_spec(suspend=True)
     cluster.delete(refs.SHOOT_INFO)
     module.wait_for("Warning", "Suspended")
