@@ -23,6 +23,7 @@ def test_whatever_is_left_out_has_its_default(raw):
     assert parse_spec(raw).to_wire() == {
         "images": {"pullSecrets": []},
         "patches": [],
+        "clientTrust": {"secretNames": []},
         "tls": {},
         "networkPoliciesEnabled": False,
         "deletionPolicy": "Block",

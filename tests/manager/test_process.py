@@ -49,7 +49,7 @@ def test_a_run_is_frugal_and_observable_and_a_restart_writes_only_the_lease(clus
         for request in requests
         if request.verb == "watch" and not request.query.keys() & {"labelSelector", "fieldSelector"}
     }
-    assert unfiltered <= {names.PLURAL, refs.APPLICATION.plural}
+    assert unfiltered <= {names.PLURAL, refs.APPLICATION.plural, refs.APPLICATION_CLIENT.plural}
     secrets = [request for request in requests if request.resource == "secrets"]
     assert {request.namespace for request in secrets} == {names.NAMESPACE, names.ISTIO_NAMESPACE}
     assert all(request.name for request in secrets)

@@ -66,7 +66,6 @@ def test_an_open_connection_ends_with_its_certificate(scene, cluster):
 
 
 @pytest.mark.slow
-@pytest.mark.xfail(strict=True, reason="The 403 route lists only ApplicationClients that still exist.")
 @pytest.mark.parametrize("was_revoked", [False, True])
 def test_an_open_connection_of_a_deleted_client_is_refused(scene, cluster, module, was_revoked):
     client, erp = scene.issue()

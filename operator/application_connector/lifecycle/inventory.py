@@ -1,6 +1,7 @@
 """The list of the module's objects, the state that outlives a restart, and their ConfigMap."""
 
 from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import Any, Self
 
 from pydantic import Field
@@ -56,6 +57,8 @@ class PersistedState(Model):
     """Identifies the key of our own CA that external systems are known to trust."""
     trusted_secrets: tuple[str, ...] | None = None
     """spec.clientTrust.secretNames as last applied, which count while the spec is suspended or invalid."""
+    deleted_clients: dict[str, datetime] | None = None
+    """The fingerprints of deleted ApplicationClients, and until when their open connections are refused."""
     preserved_fields: dict[str, PreservedFields] = Field(default={}, alias="kept")
     """By the object's line in the inventory."""
 

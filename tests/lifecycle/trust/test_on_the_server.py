@@ -80,7 +80,7 @@ def test_from_the_first_client_to_nobody(cluster, operator, connector, crds):
     ):
         cluster.delete(ref)
     eventually(lambda: trusted(cluster[refs.TRUST_BUNDLE]) == {nobodys_ca()})
-    eventually(lambda: len(cluster[ROUTES]["spec"]["http"]) == 1)
+    eventually(lambda: len(cluster[ROUTES]["spec"]["http"][0]["match"]) == 2)
     assert connector.events("DriftRepaired") == []
 
     # Also if the inventory is lost, and with no write to the bundle or the Gateway.

@@ -43,7 +43,7 @@ def stored(*members, **more):
     return refs.TRUST_BUNDLE.new(names.OWNER_LABELS) | data
 
 
-def plan(clients=(OLD,), agents=holding(AGENTS), server=None, corporate=(), **changes):  # noqa: B008
+def plan(clients=(OLD,), agents=holding(AGENTS), server=None, corporate=(), last=None, **changes):  # noqa: B008
     """By default for a module that already uses the bundle. `corporate` are the Secrets in secretNames."""
     named = {f"ca-{number}": each for number, each in enumerate(corporate)}
     given = TrustInput(
@@ -59,7 +59,7 @@ def plan(clients=(OLD,), agents=holding(AGENTS), server=None, corporate=(), **ch
         gateway=NAMING,
         virtual_service=ROUTES,
     )
-    return plan_trust(replace(given, **changes), NOW)
+    return plan_trust(replace(given, **changes), NOW, last)
 
 
 def members(planned):
@@ -189,6 +189,20 @@ def test_whoever_was_trusted_is_blocked_when_that_ends_but_no_copy_blocks_a_good
     expired = client(age=400 * DAY, status=TRUSTED)
     copy = OLD | {"spec": OLD["spec"] | {"application": "shop"}, "status": {}}
     assert plan([OLD, expired, copy]).blocked == {fingerprint(expired)}
+
+
+def test_a_deleted_client_stays_blocked_until_it_expires_or_is_trusted_again():
+    both = {fingerprint(OLD), fingerprint(REVOKED)}
+    before = plan([OLD, REVOKED, client(application="shop")])
+    unreadable = plan(UNKNOWN, last=before)
+    after = plan([], last=unreadable)
+    assert (unreadable.deleted, after.deleted.keys(), after.blocked) == ({}, both, both)
+
+    assert plan([], deleted=after.deleted).blocked == both
+    assert plan([], deleted=dict.fromkeys(both, NOW)).blocked == set()
+    again = OLD | {"status": {}}
+    assert plan([again], deleted=after.deleted).blocked == {fingerprint(REVOKED)}
+    assert plan([again], deleted=after.deleted, may_admit=False).blocked == both
 
 
 def test_a_thousand_clients_fit_and_a_further_one_pushes_nobody_out():

@@ -26,10 +26,13 @@ async def apply_trust(
     plan: TrustPlan, inventory: Inventory, client: Client, store: InventoryStore
 ) -> tuple[Inventory, ChangeSet]:
     changes = ChangeSet()
+    before, inventory = inventory, inventory.with_state(deleted_clients=dict(plan.deleted) or None)
     if plan.bundle:
         inventory = replace(inventory, objects=inventory.objects | {refs.TRUST_BUNDLE})
         inventory = inventory.with_state(trusted_secrets=plan.secret_names or None)
+    if inventory != before:
         await store.save(inventory)
+    if plan.bundle:
         changes += await _store_bundle(plan.bundle, client, store.resources)
     if live := plan.virtual_service:
         routes = {"spec": {"http": live["spec"]["http"]}}

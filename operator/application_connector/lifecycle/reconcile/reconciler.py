@@ -26,7 +26,7 @@ from application_connector.lifecycle.reconcile.observe import observe
 from application_connector.lifecycle.reconcile.prepare import prepare
 from application_connector.lifecycle.reconcile.report import Attempt, Report, report_duplicate, report_on
 from application_connector.lifecycle.reconcile.uninstall import uninstall
-from application_connector.lifecycle.trust.plan import plan_trust
+from application_connector.lifecycle.trust.plan import TrustPlan, plan_trust
 from application_connector.render.renderer import Renderer
 from application_connector.runtime.loop import Result
 
@@ -48,6 +48,7 @@ class Reconciler:
         self.resources = resource_manager(client, self.read)
         self.store = InventoryStore(self.resources)
         self.rollouts = RolloutJudge(cache)
+        self._last_trust: TrustPlan | None = None
         self._last_refusal: object = None
 
     async def reconcile_all(self) -> Result:
@@ -74,9 +75,9 @@ class Reconciler:
             if observed.may_uninstall:
                 changes = await uninstall(observed, self.client, self.store)
             elif observed.trust:
-                trust = plan_trust(observed.trust, observed.now)
+                trust = plan_trust(observed.trust, observed.now, self._last_trust)
                 inventory, trust_changes = await apply_trust(trust, inventory, self.client, self.store)
-                changes += trust_changes
+                changes, self._last_trust = changes + trust_changes, trust
                 if observed.may_apply:
                     desired = await decide(replace(observed, inventory=inventory), trust, self.renderer)
                     changes += await apply(desired, inventory, self.client, self.store)

@@ -25,7 +25,7 @@ _FULL = (
 
 
 @dataclass(frozen=True)
-class Bundle:
+class TrustBundle:
     secret: Object
     cas: list[ClientCA]
     clients: list[JudgedClient]
@@ -34,7 +34,7 @@ class Bundle:
     """Why something that should be in it is not."""
 
 
-def fill(sources: list[ClientCA], clients: list[JudgedClient], has_crl: bool) -> Bundle:
+def fill(sources: list[ClientCA], clients: list[JudgedClient], has_crl: bool) -> TrustBundle:
     """`has_crl` says whether Istio has a revocation list today, which decides who gives way in a conflict."""
     cas = [each for each in sources if not each.problem]
     wanting = [each for each in clients if each.state == ClientState.ACTIVE]
@@ -65,7 +65,7 @@ def fill(sources: list[ClientCA], clients: list[JudgedClient], has_crl: bool) ->
     )
     certificates = [*(text for ca in fitting for text in ca.certificates), *issuers]
     secret = _secret(certificates, "".join(ca.crl for ca in fitting))
-    return Bundle(secret, fitting, clients, next(iter(problems), None))
+    return TrustBundle(secret, fitting, clients, next(iter(problems), None))
 
 
 def without_ended(stored: Object | None, clients: list[JudgedClient]) -> Object | None:

@@ -1,7 +1,7 @@
 """Reads all that the rules of client trust go by."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from application_connector import refs
 from application_connector.api import names
@@ -13,6 +13,7 @@ from application_connector.lifecycle.facts import Facts, Unknown, or_unknown, re
 from application_connector.lifecycle.inventory import Inventory
 from application_connector.lifecycle.tls.inputs import credential_name
 from application_connector.lifecycle.tls.source import last_served
+from application_connector.lifecycle.trust.revocation import Expiries
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class TrustInput:
     bundle: Object | Unknown | None = None
     gateway: Object | Unknown | None = None
     virtual_service: Object | Unknown | None = None
+    deleted: Expiries = field(default_factory=dict)
 
     @property
     def wants_bundle(self) -> bool:
@@ -69,6 +71,7 @@ async def observe_trust(
         refs.TRUST_BUNDLE in inventory.objects,
         spec is not None,
         facts,
+        deleted=state.deleted_clients or {},
     )
     bundle = await read_live(read, [refs.TRUST_BUNDLE] if given.wants_bundle else [], facts)
     return replace(

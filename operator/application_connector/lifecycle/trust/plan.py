@@ -12,12 +12,19 @@ from application_connector.engine.ownership import Owner
 from application_connector.kube.objects import Object, dig
 from application_connector.lifecycle.conditions import Condition, fine, listing, unreadable, waiting, warning
 from application_connector.lifecycle.facts import IstioAPI, Unknown, first_unknown
-from application_connector.lifecycle.trust.bundle import Bundle, fill, without_ended
+from application_connector.lifecycle.trust.bundle import TrustBundle, fill, without_ended
 from application_connector.lifecycle.trust.certificates import ClientCA, ca_data, read_ca
 from application_connector.lifecycle.trust.client_ca import ca_secret, client_ca_condition, expiring_ca
 from application_connector.lifecycle.trust.clients import JudgedClient, held_back, judge_clients
 from application_connector.lifecycle.trust.inputs import TrustInput
-from application_connector.lifecycle.trust.revocation import blocked_by, blocking, to_block
+from application_connector.lifecycle.trust.revocation import (
+    Expiries,
+    blocked_by,
+    blocking,
+    ever_trusted,
+    still_deleted,
+    to_block,
+)
 
 _TYPE = ConditionType.CLIENT_CA
 _SUSPENDED = "No new client is trusted while the ApplicationConnector is suspended or invalid."
@@ -35,13 +42,16 @@ class TrustPlan:
     gateway_names_bundle: bool = False
     blocked: Collection[str] = ()
     """The fingerprints that the VirtualService refuses."""
+    ever_trusted: Expiries = field(default_factory=dict)
+    """For the next pass, which can tell a deleted client only by this."""
+    deleted: Expiries = field(default_factory=dict)
     virtual_service: Object | None = None
     """The live one with those refused, if it is not like that yet."""
     is_in_effect: bool = True
     """The bundle and the route are stored, so the clients' states are true."""
 
 
-def plan_trust(given: TrustInput, now: datetime) -> TrustPlan:
+def plan_trust(given: TrustInput, now: datetime, last: TrustPlan | None = None) -> TrustPlan:
     clients = (
         [] if isinstance(given.clients, Unknown) else judge_clients(given.clients, given.applications, now)
     )
@@ -49,7 +59,9 @@ def plan_trust(given: TrustInput, now: datetime) -> TrustPlan:
 
     live = given.virtual_service if isinstance(given.virtual_service, dict) else None
     is_unsure = first_unknown([given.clients, given.applications]) is not None
-    blocked = {*to_block(clients), *(blocked_by(live) if is_unsure else ())}
+    before, is_listed = last.ever_trusted if last else {}, not isinstance(given.clients, Unknown)
+    deleted = still_deleted(given.deleted, before, plan.clients, now) if is_listed else given.deleted
+    blocked = to_block(clients, deleted).union(blocked_by(live) if is_unsure else ())
     is_behind = live is not None and (blocked or blocked_by(live)) and blocking(live, blocked) != live
     is_stored = plan.bundle is None or (
         isinstance(given.bundle, dict) and given.bundle.get("data") == plan.bundle["data"]
@@ -59,6 +71,8 @@ def plan_trust(given: TrustInput, now: datetime) -> TrustPlan:
         secret_names=given.secret_names,
         gateway_names_bundle=_gateway_names_bundle(given),
         blocked=blocked,
+        ever_trusted=ever_trusted(plan.clients) if is_listed else before,
+        deleted=deleted,
         virtual_service=blocking(live, blocked) if live and is_behind else None,
         is_in_effect=is_stored
         and not is_behind
@@ -148,7 +162,7 @@ def _is_named(gateway: Object | Unknown | None) -> bool:
     return {dig(server, "tls", "caCertCredentialName") for server in servers} == {names.TRUST_BUNDLE}
 
 
-def _in_use(bundle: Bundle, now: datetime) -> Condition:
+def _in_use(bundle: TrustBundle, now: datetime) -> Condition:
     count = sum(each.state == ClientState.ACTIVE for each in bundle.clients)
     trusted = [
         *(f"the CA in {ca.secret.name}" for ca in bundle.cas),

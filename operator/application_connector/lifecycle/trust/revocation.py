@@ -1,8 +1,10 @@
 """The route that refuses a certificate on open connections, which a changed bundle does not affect."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
+from datetime import datetime, timedelta
 
+from application_connector.api.clients import ClientState
 from application_connector.kube.objects import Object, dig
 from application_connector.lifecycle.trust.clients import JudgedClient, cut_off
 
@@ -10,12 +12,44 @@ ROUTE = "revoked-clients"
 # Envoy tries each match in turn for every request.
 MOST_BLOCKED = 1000
 _HEADER = "x-forwarded-client-cert"
+# A connection can outlive its certificate.
+_LEAST_BLOCK = timedelta(days=1)
+
+Expiries = Mapping[str, datetime]
+"""By a certificate's fingerprint."""
 
 
-def to_block(clients: Iterable[JudgedClient]) -> list[str]:
-    """Their fingerprints. If there are too many, those that are valid longest."""
-    ended = {(each.validity.not_after, each.fingerprint) for each in cut_off(clients)}
-    return [fingerprint for _, fingerprint in sorted(ended, reverse=True)[:MOST_BLOCKED]]
+def ever_trusted(clients: Iterable[JudgedClient]) -> Expiries:
+    return {
+        each.certificate.fingerprint: each.certificate.validity.not_after
+        for each in clients
+        if each.certificate and (each.was_trusted or each.state in (ClientState.ACTIVE, ClientState.REVOKED))
+    }
+
+
+def still_deleted(
+    recorded: Expiries, before: Expiries, clients: list[JudgedClient], now: datetime
+) -> Expiries:
+    """The deleted clients to block, and until when. `before` is `ever_trusted` of the last pass."""
+    present = ever_trusted(clients)
+    gone = {
+        fingerprint: max(end, now + _LEAST_BLOCK)
+        for fingerprint, end in before.items()
+        if fingerprint not in present
+    }
+    return _longest(
+        {each: end for each, end in {**recorded, **gone}.items() if end > now and each not in present}
+    )
+
+
+def to_block(clients: Iterable[JudgedClient], deleted: Expiries) -> set[str]:
+    ended = {each.fingerprint: each.validity.not_after for each in cut_off(clients)}
+    return set(_longest({**deleted, **ended}))
+
+
+def _longest(expiries: Expiries) -> Expiries:
+    """If there are too many, those that are valid longest."""
+    return dict(sorted(expiries.items(), key=lambda each: (each[1], each[0]), reverse=True)[:MOST_BLOCKED])
 
 
 def blocked_by(virtual_service: Object | None) -> list[str]:
