@@ -34,8 +34,15 @@ def measure(rig):
     few, many = (resident_mib(each.operator.pid) for each in modules.values())
     among = f"{MANY:,} clients"
     return [
-        ratio_row(
-            f"{among}: a revocation until the bundle has it", seconds[MANY], f"among {FEW}", seconds[FEW], 3
+        *(
+            ratio_row(
+                f"{among}: a revocation until the {place} has it",
+                [each[place] for each in seconds[MANY]],
+                f"among {FEW}",
+                [each[place] for each in seconds[FEW]],
+                3,
+            )
+            for place in ("route", "bundle")
         ),
         Row(
             f"{among}: memory",
@@ -69,16 +76,18 @@ def connect(module, count):
 
 
 def revoke(module, clients):
-    """Returns the seconds from the revocation's answer to the bundle's. A new client takes its place."""
+    """The seconds from sending it until each of the two writes is answered. A new client takes its place."""
     cluster, client = module.cluster, clients.pop(0)
     time.sleep(UNDISTURBED_SECONDS)
     cluster.mark()
+    revoked_at = time.time()  # The operator may hear of it before we have the answer.
     cluster.patch(Ref.of(client), {"spec": {"revoked": True}})
-    revoked_at = time.time()
     time.sleep(UNDISTURBED_SECONDS)
     wait_for_state(cluster, client, "Revoked")
-    [write] = [each for each in cluster.writes() if each.name == names.TRUST_BUNDLE]
+    route = next(each for each in cluster.writes() if each.resource == "virtualservices")
+    bundle = next(each for each in cluster.writes() if each.name == names.TRUST_BUNDLE)
+    assert (route.code, bundle.code) == (200, 200)
 
     clients.append(cluster.apply(new_client(client["spec"]["application"])[0]))
     wait_for_state(cluster, clients[-1], "Active")
-    return answered_at(write) - revoked_at
+    return {"route": answered_at(route) - revoked_at, "bundle": answered_at(bundle) - revoked_at}

@@ -1,6 +1,7 @@
 """Requests to the API server, on plain dicts."""
 
 import asyncio
+import io
 import json
 import re
 import ssl
@@ -19,7 +20,9 @@ from application_connector.kube.objects import Kind, Object, Ref
 PAGE_SIZE = 500
 _THROTTLED_ATTEMPTS = 5
 _LONGEST_RETRY_AFTER = 30
-_METADATA_ONLY = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1"
+_JSON = "application/json"
+_METADATA = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1"
+_METADATA_LIST = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1"
 # The server reads an apply as YAML, which refuses or changes these characters, and escaped surrogate pairs.
 _UNSAFE_IN_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 
@@ -111,7 +114,7 @@ class Client:
     ) -> AsyncIterator[Object]:
         """One consistent listing, a page at a time."""
         query = {"labelSelector": labels, "fieldSelector": fields, "limit": str(size)}
-        accept = _METADATA_ONLY if metadata_only else "application/json"
+        accept = _METADATA_LIST if metadata_only else _JSON
         while True:
             page = await self.request("GET", kind.path(namespace), query, accept=accept)
             identity = {"apiVersion": kind.api_version, "kind": kind.name}
@@ -144,10 +147,14 @@ class Client:
 
     async def create(self, obj: Object, *, dry_run: bool = False) -> Object:
         path = Kind.of(obj).path(obj["metadata"].get("namespace", ""))
-        return await self._write("POST", path, obj, "application/json", dry_run)
+        return await self._write("POST", path, obj, _JSON, dry_run)
 
-    async def replace(self, obj: Object, *, subresource: str = "", dry_run: bool = False) -> Object:
-        return await self._write("PUT", _below(Ref.of(obj), subresource), obj, "application/json", dry_run)
+    async def replace(
+        self, obj: Object, *, subresource: str = "", dry_run: bool = False, metadata_only: bool = False
+    ) -> Object:
+        """With `metadata_only` the object is not sent back, and reaches a Cache only through its watch."""
+        path, accept = _below(Ref.of(obj), subresource), _METADATA if metadata_only else _JSON
+        return await self._write("PUT", path, obj, _JSON, dry_run, accept)
 
     async def delete(self, ref: Ref, *, uid: str | None = None, **options: Any) -> None:
         """Asks for the deletion of an object, with `uid` of that very one. An absent object is no error."""
@@ -162,8 +169,8 @@ class Client:
         path: str,
         query: Query | None = None,
         body: object = None,
-        content_type: str = "application/json",
-        accept: str = "application/json",
+        content_type: str = _JSON,
+        accept: str = _JSON,
     ) -> Object:
         headers = {"Accept": accept, "Content-Type": content_type}
         if method != "GET":
@@ -193,7 +200,8 @@ class Client:
                     method,
                     self.credentials.server + path,
                     params={key: value for key, value in (query or {}).items() if value},
-                    data=None if body is None else _encode(body),
+                    # As a stream, or each connection would keep a TLS buffer as large as its largest body.
+                    data=None if body is None else io.BytesIO(_encode(body)),
                     headers=headers,
                     timeout=aiohttp.ClientTimeout(total=seconds or self._timeout, connect=self._timeout),
                     allow_redirects=False,
@@ -215,10 +223,17 @@ class Client:
         raise refusal
 
     async def _write(
-        self, method: str, path: str, body: object, content_type: str, dry_run: bool, **extra: str
+        self,
+        method: str,
+        path: str,
+        body: object,
+        content_type: str,
+        dry_run: bool,
+        accept: str = _JSON,
+        **extra: str,
     ) -> Object:
         query = {"fieldManager": self.field_manager, "dryRun": "All" if dry_run else "", **extra}
-        written = await self.request(method, path, query, body, content_type)
+        written = await self.request(method, path, query, body, content_type, accept)
         if not dry_run:
             self.on_written(written)
         return written
@@ -277,12 +292,11 @@ def _below(ref: Ref, subresource: str) -> str:
 
 
 def _encode(body: object) -> bytes:
-    text = json.dumps(body, ensure_ascii=False, separators=(",", ":"))
-    if (
-        text.isascii() and "\x7f" not in text
-    ):  # Far quicker than the pattern, which matters for a large Secret.
-        return text.encode()
-    return _UNSAFE_IN_YAML.sub(lambda match: f"\\u{ord(match[0]):04x}", text).encode(errors="replace")
+    text = json.dumps(body, separators=(",", ":"))
+    if "\\u" in text:  # Most bodies have no such character, and a large one would be slow to search for it.
+        text = json.dumps(body, ensure_ascii=False, separators=(",", ":"))
+        text = _UNSAFE_IN_YAML.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+    return text.encode(errors="replace")
 
 
 def _parse(body: bytes) -> object:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any, Self
 from urllib.parse import quote
 
@@ -18,8 +19,13 @@ class Kind:
 
     @classmethod
     def of(cls, obj: Object) -> Self:
-        group, _, version = obj["apiVersion"].rpartition("/")
-        return cls(group, obj["kind"], version)
+        return cls._parse(obj["apiVersion"], obj["kind"])
+
+    @classmethod
+    @lru_cache(maxsize=256)  # So that the Refs of a thousand objects share one.
+    def _parse(cls, api_version: str, name: str) -> Self:
+        group, _, version = api_version.rpartition("/")
+        return cls(group, name, version)
 
     @property
     def api_version(self) -> str:

@@ -32,11 +32,12 @@ async def apply_trust(
         inventory = inventory.with_state(trusted_secrets=plan.secret_names or None)
     if inventory != before:
         await store.save(inventory)
-    if plan.bundle:
-        changes += await _store_bundle(plan.bundle, client, store.resources)
+    # First, since it is small, and refuses a certificate on new and open connections alike.
     if live := plan.virtual_service:
         routes = {"spec": {"http": live["spec"]["http"]}}
         changes += await _attempt(Ref.of(live), client.patch(Ref.of(live), routes))
+    if plan.bundle:
+        changes += await _store_bundle(plan.bundle, client, store.resources)
     if plan.is_in_effect:
         outdated = (each for each in plan.clients if status_of(each) != each.obj.get("status"))
         # Endings first, since somebody may be waiting for one.
@@ -67,7 +68,7 @@ async def _store_bundle(bundle: Object, client: Client, resources: ResourceManag
     if editors:
         resources.backoff.record_repair(ref, change.editors)
     metadata = live["metadata"] | {"labels": labels | names.OWNER_LABELS}
-    return await _attempt(ref, client.replace(bundle | {"metadata": metadata}), change)
+    return await _attempt(ref, client.replace(bundle | {"metadata": metadata}, metadata_only=True), change)
 
 
 async def _write_status(client: Client, judged: JudgedClient) -> ChangeSet:

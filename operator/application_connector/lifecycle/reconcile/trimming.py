@@ -1,6 +1,9 @@
 """Cuts watched objects down to what a pass looks at: less memory, and no pass for a change elsewhere."""
 
+import sys
+from collections.abc import Callable
 from functools import reduce
+from typing import Any
 
 from application_connector import refs
 from application_connector.kube import kinds
@@ -18,9 +21,11 @@ def trim(scope: Scope, obj: Object) -> Object:
     if scope.kind in (kinds.POD, kinds.REPLICA_SET):
         return _identity(obj, "ownerReferences", "annotations") | {"status": obj.get("status", {})}
     if scope.kind == refs.APPLICATION:
-        return _identity(obj) | {"spec": {"compassMetadata": {}} if refs.is_from_compass(obj) else {}}
+        return _interned(
+            _identity(obj) | {"spec": {"compassMetadata": {}} if refs.is_from_compass(obj) else {}}
+        )
     if scope.kind == refs.APPLICATION_CLIENT:
-        return _identity(obj, "creationTimestamp") | pick(obj, "spec", "status")
+        return _interned(_identity(obj, "creationTimestamp") | pick(obj, "spec", "status"))
     if scope.name == refs.AGENT_CONFIGURATION.name:
         return _identity(obj)
     if scope.kind in (kinds.AUTOSCALER, kinds.DISRUPTION_BUDGET):
@@ -36,6 +41,15 @@ def _crd_version(version: Object) -> Object:
     fields: Object = dict.fromkeys(dig(version, *TLS_SCHEMA, default={}))
     schema = reduce(lambda inner, key: {key: inner}, reversed(TLS_SCHEMA), fields)
     return {"name": version["name"], "served": version["served"]} | schema
+
+
+def _interned(obj: Object) -> Object:
+    """For kinds with thousands of objects, which then share their keys and equal values."""
+    shared: dict[type, Callable[[Any], Any]] = {str: sys.intern, dict: _interned}
+    return {
+        sys.intern(key): shared[type(value)](value) if type(value) in shared else value
+        for key, value in obj.items()
+    }
 
 
 def _identity(obj: Object, *also: str) -> Object:

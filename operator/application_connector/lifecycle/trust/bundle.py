@@ -80,6 +80,13 @@ def without_ended(stored: Object | None, clients: list[JudgedClient]) -> Object 
 
 def _admit(clients: list[JudgedClient], room: int) -> tuple[list[JudgedClient], bool]:
     """Those that were trusted before go first, so that a new client never pushes one out."""
+    sizes = [
+        len(each.certificate.issuer)
+        for each in clients
+        if each.certificate and each.state == ClientState.ACTIVE
+    ]
+    if len(sizes) <= MOST_ACTIVE_CLIENTS and sum(sizes) <= room:
+        return clients, False
     admitted, count, is_full = [], 0, False
     for client in sorted(clients, key=_seniority):
         if client.state == ClientState.ACTIVE and client.certificate:

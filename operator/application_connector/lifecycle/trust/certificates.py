@@ -2,6 +2,7 @@
 
 import base64
 import re
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -73,7 +74,7 @@ def read_client(application: str, certificate: str, issuer: str) -> ClientCertif
         return ClientCertificate(
             fingerprint=leaf.fingerprint(hashes.SHA256()).hex(),
             validity=Validity(start, min(leaf.not_valid_after_utc, ca.not_valid_after_utc)),
-            issuer=pem(ca),
+            issuer=sys.intern(pem(ca)),
             issuer_key=x509.SubjectKeyIdentifier.from_public_key(ca.public_key()).digest.hex(),
             problem=next(_problems(application, leaf, ca), None),
         )
@@ -112,10 +113,20 @@ def _problems(application: str, leaf: x509.Certificate, ca: x509.Certificate) ->
 
 
 def ca_data(secret: Object | None) -> tuple[bytes, bytes]:
-    """The CA and the revocation list that Istio takes from it. Each CA key has its own key for the list."""
+    """The CA and the revocation list that Istio takes from it."""
+    ca, crl = _encoded(secret)
+    return base64.b64decode(ca), base64.b64decode(crl)
+
+
+def has_crl(secret: Object | None) -> bool:
+    return bool(_encoded(secret)[1])
+
+
+def _encoded(secret: Object | None) -> tuple[str, str]:
     data = dig(secret, "data", default={})
-    ca, crl = ("cacert", "crl") if data.get("cacert") else ("ca.crt", "ca.crl")
-    return base64.b64decode(data.get(ca, "")), base64.b64decode(data.get(crl, "") if data.get(ca) else "")
+    # Each key of a CA has its own key for the list.
+    pairs = ((data.get(ca), data.get(crl, "")) for ca, crl in (("cacert", "crl"), ("ca.crt", "ca.crl")))
+    return next(((ca, crl) for ca, crl in pairs if ca), ("", ""))
 
 
 def read_ca(ref: Ref, secret: Object | None, now: datetime) -> ClientCA:

@@ -1,9 +1,9 @@
 """Whether each ApplicationClient deserves trust. No I/O."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Self
+from operator import itemgetter
+from typing import NamedTuple
 
 from application_connector import refs
 from application_connector.api.clients import ClientState
@@ -13,13 +13,16 @@ from application_connector.lifecycle.tls.secrets import when
 from application_connector.lifecycle.trust.certificates import ClientCertificate, read_client
 
 _ISSUE_ANOTHER = "delete it, and issue another with `application-connector client issue`"
+_TEXTS = itemgetter("application", "certificate", "issuer")
+_ENDED = frozenset({ClientState.REVOKED, ClientState.EXPIRED, ClientState.INVALID})
 EXPIRING = (
     "It expires soon; issue another with `application-connector client issue`, and then revoke this one."
 )
 
 
-@dataclass(frozen=True)
-class JudgedClient:
+class JudgedClient(NamedTuple):
+    """A tuple, since each pass makes one for every client, and a frozen dataclass is slow to make."""
+
     obj: Object
     certificate: ClientCertificate | None
     state: ClientState | None
@@ -33,19 +36,16 @@ class JudgedClient:
 
     @property
     def has_ended(self) -> bool:
-        return self.state in (ClientState.REVOKED, ClientState.EXPIRED, ClientState.INVALID)
+        return self.state in _ENDED
 
-    def waiting(self, why: str) -> Self:
-        return replace(self, state=ClientState.PENDING, message=why, application_uid=None)
+    def waiting(self, why: str) -> "JudgedClient":
+        return self._replace(state=ClientState.PENDING, message=why, application_uid=None)
 
 
 def judge_clients(
     clients: Iterable[Object], applications: Mapping[str, Object] | Unknown, now: datetime
 ) -> list[JudgedClient]:
-    read = [
-        (obj, read_client(*(obj["spec"][key] for key in ("application", "certificate", "issuer"))))
-        for obj in clients
-    ]
+    read = [(obj, read_client(*_TEXTS(obj["spec"]))) for obj in clients]
     revoked = {found.issuer_key for obj, found in read if found and obj["spec"].get("revoked")}
     return [_judge(obj, found, revoked, applications, now) for obj, found in read]
 

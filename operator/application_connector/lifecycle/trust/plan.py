@@ -13,7 +13,7 @@ from application_connector.kube.objects import Object, dig
 from application_connector.lifecycle.conditions import Condition, fine, listing, unreadable, waiting, warning
 from application_connector.lifecycle.facts import IstioAPI, Unknown, first_unknown
 from application_connector.lifecycle.trust.bundle import TrustBundle, fill, without_ended
-from application_connector.lifecycle.trust.certificates import ClientCA, ca_data, read_ca
+from application_connector.lifecycle.trust.certificates import ClientCA, ca_data, has_crl, read_ca
 from application_connector.lifecycle.trust.client_ca import ca_secret, client_ca_condition, expiring_ca
 from application_connector.lifecycle.trust.clients import JudgedClient, held_back, judge_clients
 from application_connector.lifecycle.trust.inputs import TrustInput
@@ -59,8 +59,9 @@ def plan_trust(given: TrustInput, now: datetime, last: TrustPlan | None = None) 
 
     live = given.virtual_service if isinstance(given.virtual_service, dict) else None
     is_unsure = first_unknown([given.clients, given.applications]) is not None
-    before, is_listed = last.ever_trusted if last else {}, not isinstance(given.clients, Unknown)
-    deleted = still_deleted(given.deleted, before, plan.clients, now) if is_listed else given.deleted
+    before = last.ever_trusted if last else {}
+    present = before if isinstance(given.clients, Unknown) else ever_trusted(plan.clients)
+    deleted = still_deleted(given.deleted, before, present, now)
     blocked = to_block(clients, deleted).union(blocked_by(live) if is_unsure else ())
     is_behind = live is not None and (blocked or blocked_by(live)) and blocking(live, blocked) != live
     is_stored = plan.bundle is None or (
@@ -71,7 +72,7 @@ def plan_trust(given: TrustInput, now: datetime, last: TrustPlan | None = None) 
         secret_names=given.secret_names,
         gateway_names_bundle=_gateway_names_bundle(given),
         blocked=blocked,
-        ever_trusted=ever_trusted(plan.clients) if is_listed else before,
+        ever_trusted=present,
         deleted=deleted,
         virtual_service=blocking(live, blocked) if live and is_behind else None,
         is_in_effect=is_stored
@@ -94,7 +95,7 @@ def _plan_bundle(given: TrustInput, clients: list[JudgedClient], now: datetime) 
         *given.secrets.values(),
     ]
     if (unknown := first_unknown(reads)) is not None:
-        unsure = [each if each.has_ended else replace(each, state=None) for each in clients]
+        unsure = [each if each.has_ended else each._replace(state=None) for each in clients]
         bundle = without_ended(given.bundle, clients) if isinstance(given.bundle, dict) else None
         return TrustPlan(unreadable(_TYPE, unknown), clients=unsure, bundle=bundle)
 
@@ -116,7 +117,7 @@ def _plan_bundle(given: TrustInput, clients: list[JudgedClient], now: datetime) 
     if not given.may_admit:
         clients = [each if each.was_trusted else held_back([each], _SUSPENDED)[0] for each in clients]
     stored = given.bundle if given.is_recorded and isinstance(given.bundle, dict) else secrets[implicit]
-    filled = fill(sources, clients, has_crl=bool(ca_data(stored)[1]))
+    filled = fill(sources, clients, has_crl=has_crl(stored))
     if filled.problem and filled.problem.reason == Reason.CLIENT_CA_CONFLICT and not given.is_recorded:
         return TrustPlan(filled.problem, sources, held_back(clients, filled.problem.message))
     if not _is_named(given.gateway):

@@ -27,11 +27,8 @@ def ever_trusted(clients: Iterable[JudgedClient]) -> Expiries:
     }
 
 
-def still_deleted(
-    recorded: Expiries, before: Expiries, clients: list[JudgedClient], now: datetime
-) -> Expiries:
-    """The deleted clients to block, and until when. `before` is `ever_trusted` of the last pass."""
-    present = ever_trusted(clients)
+def still_deleted(recorded: Expiries, before: Expiries, present: Expiries, now: datetime) -> Expiries:
+    """The deleted clients to block, and until when, given `ever_trusted` of the last pass and this."""
     gone = {
         fingerprint: max(end, now + _LEAST_BLOCK)
         for fingerprint, end in before.items()

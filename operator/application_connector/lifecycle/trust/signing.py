@@ -1,6 +1,7 @@
 """Makes certificates whose CA has no key that anybody could steal."""
 
 import hashlib
+import secrets
 from datetime import UTC, datetime, timedelta
 from functools import cache
 
@@ -17,7 +18,8 @@ def subject(common_name: str) -> x509.Name:
 
 
 # One for all, since a TLS server lists the distinct names of its CAs in every handshake.
-ISSUER_SUBJECT = subject("application-connector")
+# It is short, because a full bundle holds it 2,000 times.
+ISSUER_SUBJECT = subject("kyma")
 _CLOCK_SKEW = timedelta(minutes=5)
 
 
@@ -26,7 +28,7 @@ def sign_client(
 ) -> tuple[x509.Certificate, x509.Certificate]:
     """The client's certificate, and a CA made for it alone. The CA's key ends with this call."""
     key, period = ec.generate_private_key(ec.SECP256R1()), (now - _CLOCK_SKEW, now + lifetime)
-    issuer = _ca(key.public_key(), *period).serial_number(x509.random_serial_number())
+    issuer = _ca(key.public_key(), *period).serial_number(secrets.randbits(63) + 1)
     certificate = (
         _certificate(subject(application), public_key, *period)
         .serial_number(x509.random_serial_number())
