@@ -85,7 +85,7 @@ def _read(path: Path, wanted: str, load: Callable[[bytes], T]) -> T:
     try:
         return load(data)
     # The library's own words may quote the file, which may be a key.
-    except (TypeError, *_UNREADABLE):
+    except _UNREADABLE:
         if wanted == _KEY and _ENCRYPTED_KEY in held:
             raise refuse(f"it holds {_ENCRYPTED_KEY}", "decrypt it with `openssl pkey`") from None
         if wanted in held:

@@ -1,5 +1,7 @@
 """Whether an ApplicationClient deserves trust."""
 
+import ssl
+
 import pytest
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes
@@ -33,6 +35,12 @@ def with_spec(obj, **changes):
     return obj | {"spec": obj["spec"] | changes}
 
 
+def with_bits_for_a_name(obj):
+    """The common name as a BIT STRING, which the library refuses with a TypeError."""
+    der = ssl.PEM_cert_to_DER_cert(obj["spec"]["certificate"])
+    return with_spec(obj, certificate=ssl.DER_cert_to_PEM_cert(der.replace(b"\x0c\x03erp", b"\x03\x03erp")))
+
+
 CASES = {
     "issued by us": (GOOD, "Active", "trusts it"),
     "from another CA": (signed(), "Active", "trusts it"),
@@ -44,6 +52,7 @@ CASES = {
     "revoked": (client(revoked=True), "Revoked", "revoked"),
     "revoked and unreadable": (client(revoked=True, issuer="hello"), "Revoked", "revoked"),
     "unreadable": (client(certificate="hello"), "Invalid", "one PEM certificate"),
+    "a malformed name": (with_bits_for_a_name(GOOD), "Invalid", "one PEM certificate"),
     "a second CA": (
         with_spec(GOOD, issuer=GOOD["spec"]["issuer"] + CA.certificate_pem),
         "Invalid",

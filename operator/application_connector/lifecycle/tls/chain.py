@@ -40,9 +40,7 @@ def needed_cas(leaf: x509.Certificate, others: Sequence[x509.Certificate]) -> li
 
 def _issuers(leaf: x509.Certificate, others: Sequence[x509.Certificate]) -> Iterator[x509.Certificate]:
     current, unused = leaf, list(others)
-    while current.issuer != current.subject and (
-        issuers := [ca for ca in unused if _has_signed(ca, current)]
-    ):
+    while current.issuer != current.subject and (issuers := [ca for ca in unused if has_signed(ca, current)]):
         # A CA may be there twice, as when it was renewed with the same key.
         current = max(issuers, key=lambda ca: ca.not_valid_after_utc)
         unused = [ca for ca in unused if ca not in issuers]
@@ -61,7 +59,7 @@ def _public_roots(path: str) -> bytes:
     return b"".join(ssl.create_default_context(cafile=path).get_ca_certs(binary_form=True))
 
 
-def _has_signed(ca: x509.Certificate, certificate: x509.Certificate) -> bool:
+def has_signed(ca: x509.Certificate, certificate: x509.Certificate) -> bool:
     try:
         certificate.verify_directly_issued_by(ca)
     except (InvalidSignature, TypeError, ValueError, UnsupportedAlgorithm):

@@ -21,7 +21,8 @@ _WARNING_TIME = timedelta(days=14)
 # An issuer's clock may be ahead of ours.
 _CLOCK_SKEW = timedelta(minutes=5)
 _LEAST_RSA_BITS = 2048
-X509_ERRORS = (x509.DuplicateExtension, x509.InvalidVersion, x509.UnsupportedGeneralNameType)
+# A name with a part of the wrong ASN.1 type raises TypeError.
+X509_ERRORS = (TypeError, x509.DuplicateExtension, x509.InvalidVersion, x509.UnsupportedGeneralNameType)
 
 
 @dataclass(frozen=True)
@@ -132,7 +133,7 @@ def _parse(certificate: str, key: str, ca: str) -> Leaf | str:
         ]
         cas = tuple(
             ChainCA(each.subject.rfc4514_string(), each.not_valid_before_utc, each.not_valid_after_utc)
-            for each in needed_cas(leaf, [*others, *_certificates_if_any(ca)])
+            for each in needed_cas(leaf, [*others, *certificates_if_any(ca)])
         )
     except (ValueError, UnsupportedAlgorithm, *X509_ERRORS):
         return "has no readable PEM certificate"
@@ -144,7 +145,7 @@ def _parse(certificate: str, key: str, ca: str) -> Leaf | str:
     return Leaf(hosts, leaf.not_valid_before_utc, leaf.not_valid_after_utc, cas)
 
 
-def _certificates_if_any(encoded: str) -> list[x509.Certificate]:
+def certificates_if_any(encoded: str) -> list[x509.Certificate]:
     """Envoy does not serve `ca.crt`, so junk there does not spoil the key pair."""
     with suppress(ValueError, *X509_ERRORS):
         return x509.load_pem_x509_certificates(base64.b64decode(encoded))
