@@ -61,6 +61,13 @@ def test_a_switch_never_changes_who_is_trusted(secrets, waits):
         (holding(ca(days_left=29)), PAIR, "True Expiring Warning", "expires on 2030-01-30"),
         (holding(ONE, crl=crl(ONE, days_left=1)), PAIR, "True Expiring Warning", "revocation list"),
         (secret(cacert="hello"), PAIR, "False ClientCAInvalid Warning", "no readable PEM certificate"),
+        (
+            secret(cacert=ONE.certificate_pem + TWO.certificate_pem[:200]),
+            PAIR,
+            "False ClientCAInvalid Warning",
+            "cut off",
+        ),
+        (secret(cacert="\ufeff" + ONE.certificate_pem), PAIR, "False ClientCAInvalid Warning", "first line"),
         (secret(cacert=ONE.key_pem), PAIR, "False ClientCAInvalid Warning", "a private key"),
         (holding(ca(days_left=0)), PAIR, "False ClientCAInvalid Warning", "a CA that expired"),
         (holding(ONE, crl=crl(ONE, days_left=0)), PAIR, "False ClientCAInvalid Warning", "list that expired"),

@@ -6,8 +6,9 @@ from datetime import datetime
 from application_connector import refs
 from application_connector.api import names
 from application_connector.api.reasons import ConditionType, Reason, State
-from application_connector.kube.objects import Object, dig
+from application_connector.kube.objects import Object, Ref, dig
 from application_connector.lifecycle.conditions import Condition, fine, warning
+from application_connector.lifecycle.tls.chain import is_readable
 from application_connector.lifecycle.tls.secrets import key_pair, when
 from application_connector.lifecycle.trust.certificates import ClientCA, ca_data, read_ca
 
@@ -69,7 +70,7 @@ def client_ca_condition(credential: str, secrets: Secrets, now: datetime) -> Con
         lack = "does not exist" if source == credential else "has no key cacert"
         problem = f"{ref} {lack}, so a new ingress pod trusts no client, and a running one keeps its last CA"
         remedy = f"to withdraw that CA, replace it. To let clients in, {remedy}"
-    elif (ca := read_ca(ref, secrets[source], now)).problem:
+    elif (ca := _as_envoy_reads(ref, secrets[source], now)).problem:
         # Envoy rejects what it cannot read. Only a bundle takes the CA away from it.
         return invalid_ca(ca, "a new ingress pod refuses its clients, and a running one may keep its last CA")
     else:
@@ -77,6 +78,16 @@ def client_ca_condition(credential: str, secrets: Secrets, now: datetime) -> Con
             _TYPE, f"Client certificates are checked against the CA in {ref}."
         )
     return Condition(_TYPE, False, Reason.CLIENT_CA_MISSING, f"{problem}; {remedy}.")
+
+
+def _as_envoy_reads(ref: Ref, secret: Object | None, now: datetime) -> ClientCA:
+    """Without a bundle Envoy gets the text as it is, and it forgives less than `read_ca`."""
+    ca = read_ca(ref, secret, now)
+    if ca.problem or is_readable(ca_data(secret)[0]):
+        return ca
+    return ClientCA(
+        ref, problem="holds a certificate that is cut off, or has other characters on its first line"
+    )
 
 
 def invalid_ca(ca: ClientCA, effect: str = "its clients are refused") -> Condition:
