@@ -100,6 +100,16 @@ CASES = {
     "suspended before first use": (FIRST_USE | {"may_admit": False}, None, "Ready"),
     "a list comes first": (FIRST_USE | {"agents": LISTED}, None, "ClientCAConflict"),
     "a list comes later": ({"agents": LISTED}, {"old"}, "ClientCAConflict"),
+    "the same CA with and without a list": ({"corporate": [LISTED]}, {"old"}, "ClientCAConflict"),
+    "the server's Secret makes the bundle its own source": (
+        {
+            "credential": "application-connector-trust",
+            "secrets": {"application-connector-trust": None, names.TRUST_BUNDLE: stored("old", "revoked")},
+            "clients": [OLD, REVOKED],
+        },
+        {"old"},
+        "Ready",
+    ),
     "a list is in the bundle": (
         {"agents": LISTED, "bundle": stored("agent", crl="x")},
         {"agent"},
@@ -159,6 +169,7 @@ def test_a_ca_never_gets_into_the_bundle_without_its_revocation_list():
         ({"clients": [], "bundle": None}, True),
         ({"bundle": None, "gateway": None}, True),
         ({"bundle": UNKNOWN}, True),
+        ({"bundle": UNKNOWN, "gateway": UNKNOWN}, True),
         (OLD_ISTIO, False),
     ],
 )

@@ -47,6 +47,9 @@ def fill(sources: list[ClientCA], clients: list[JudgedClient], has_crl: bool) ->
         cas = [each for each in cas if bool(each.crl) == has_crl]
         if has_crl:
             clients = held_back(clients, problems[0].message)
+        else:  # A copy of that CA in another Secret would let in those whom its list revokes.
+            barred = {text for each in listed for text in each.certificates}
+            cas = [each for each in cas if barred.isdisjoint(each.certificates)]
 
     room = _ROOM
     fitting: list[ClientCA] = []

@@ -102,6 +102,10 @@ def _plan_bundle(given: TrustInput, clients: list[JudgedClient], now: datetime) 
     secrets = {name: obj for name, obj in given.secrets.items() if not isinstance(obj, Unknown)}
     implicit = ca_secret(given.credential, secrets)
     named = dict.fromkeys([*([implicit] if any(ca_data(secrets[implicit])) else []), *given.secret_names])
+    if (
+        given.is_recorded
+    ):  # A server Secret's name can make the bundle its -cacert, and nobody would leave it.
+        named.pop(names.TRUST_BUNDLE, None)
     sources = [read_ca(refs.istio_secret(name), secrets[name], now) for name in named]
     if not (given.is_recorded or (given.wants_bundle and given.may_admit)):
         return TrustPlan(
@@ -150,7 +154,7 @@ def _gateway_names_bundle(given: TrustInput) -> bool:
     return (
         given.is_recorded
         and is_supported
-        and (is_stored or given.gateway is None or _is_named(given.gateway))
+        and (is_stored or not isinstance(given.gateway, dict) or _is_named(given.gateway))
     )
 
 
