@@ -17,6 +17,7 @@ from tests.harness.clients import new_ca, new_client, trusted, wait_for_state
 from tests.harness.users_data import application
 from tests.harness.waiting import eventually
 from tests.lifecycle.scenes import prepare
+from tests.lifecycle.test_refusals import refuse
 from tests.lifecycle.tls import seen
 
 _, ROUTES = refs.istio_objects("v1")
@@ -123,6 +124,62 @@ def test_the_bundle_and_the_route_heal(cluster, module):
     assert f"Restored {refs.TRUST_BUNDLE} after an edit by a-controller" in str(
         module.events("DriftRepaired")
     )
+
+
+def test_a_bundle_that_a_restore_tool_has_created_is_not_taken_for_an_edited_one(cluster, operator, module):
+    cluster.apply(application("erp"))
+    client = store_client(cluster)
+    wait_for_state(cluster, client, "Active")
+    saved = refs.TRUST_BUNDLE.new(names.OWNER_LABELS, type="Opaque", data=cluster[refs.TRUST_BUNDLE]["data"])
+    operator.kill()
+    cluster.delete(refs.TRUST_BUNDLE)
+    cluster.create(saved, manager="velero")
+    operator.start()
+    wait_for_state(cluster, store_client(cluster), "Active")
+    module.reconcile_now()
+    repairs = len(module.events("DriftRepaired"))
+
+    # The tool still owns the map `data`, though no key in it. Backing off would hold up revocations.
+    cluster.patch(Ref.of(client), REVOKE)
+    wait_for_state(cluster, client, "Revoked")
+    module.reconcile_now()
+    assert len(module.events("DriftRepaired")) == repairs
+
+
+def test_a_bundle_that_cannot_be_written_is_not_reported_as_ready(cluster, module):
+    cluster.apply(application("erp"))
+    client = store_client(cluster)
+    wait_for_state(cluster, client, "Active")
+    module.wait_for_condition("ClientCAReady", True)
+    rule = {"apiGroups": [""], "apiVersions": ["v1"], "resources": ["secrets"], "operations": ["UPDATE"]}
+    binding = refuse(cluster, rule | {"resourceNames": [names.TRUST_BUNDLE]})
+
+    def is_refused():
+        try:
+            cluster.replace(cluster[refs.TRUST_BUNDLE], dry_run=True)
+        except RefusedError as error:
+            return "not today" in error.message
+        return False
+
+    eventually(is_refused)
+    cluster.patch(Ref.of(client), REVOKE)
+    status = module.wait_for("Error", "ApplyObjError")
+    [found] = (each for each in status["conditions"] if each["type"] == "ClientCAReady")
+    assert (found["status"], "may still get in" in found["message"]) == ("False", True)
+    assert (status["clients"]["active"], status["clients"]["revoked"]) == (1, 0)
+
+    cluster.delete(binding)
+    wait_for_state(cluster, client, "Revoked")
+
+
+def test_a_lost_inventory_does_not_make_somebody_elses_secret_the_bundle(cluster, operator, module):
+    cluster.secret(names.TRUST_BUNDLE, cacert=new_ca().certificate_pem)
+    before = cluster[refs.TRUST_BUNDLE], seen.server(cluster)
+    operator.kill()
+    cluster.delete(refs.INVENTORY)
+    operator.start()
+    module.reconcile_now()
+    assert (cluster[refs.TRUST_BUNDLE], seen.server(cluster)) == before
 
 
 def test_the_api_server_keeps_a_client_as_it_was_issued(cluster, module):

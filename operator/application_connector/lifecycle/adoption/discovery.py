@@ -7,7 +7,7 @@ from application_connector import refs
 from application_connector.api import names
 from application_connector.api.reasons import CertificateSource
 from application_connector.api.spec import Catalog, Spec
-from application_connector.engine.ownership import applied_view
+from application_connector.engine.ownership import Owner, applied_view
 from application_connector.engine.resource_manager import Read
 from application_connector.kube import kinds
 from application_connector.kube.objects import Object, Ref, dig
@@ -72,7 +72,8 @@ async def discover_existing(inventory: Inventory, facts: Facts, read: Read, rend
         possible.add(refs.ingress_only_policy(facts.istio_security_version or "v1beta1"))
         coming = refs.OWN_SECRETS  # Their issuer may be about to write them.
         # A bundle that is listed is put to use, so a failed read must not list it.
-        if facts.has_istio_namespace is not False and await read(refs.TRUST_BUNDLE):
+        bundle = await read(refs.TRUST_BUNDLE) if facts.has_istio_namespace is not False else None
+        if bundle and Owner(names.FIELD_MANAGER, names.OWNER_LABELS).owns(bundle):
             possible.add(refs.TRUST_BUNDLE)
     existing = {ref for ref, obj in (await read_live(read, possible, facts)).items() if obj is not None}
     return replace(inventory.with_state(needs_discovery=False), objects=inventory.objects | existing | coming)

@@ -59,9 +59,10 @@ async def _store_bundle(bundle: Object, client: Client, resources: ResourceManag
         return ChangeSet()
 
     entries = live["metadata"].get("managedFields", [])
-    editors = {each["manager"] for each in entries if "f:data" in each.get("fieldsV1", {})} - {
-        names.FIELD_MANAGER
-    }
+    # Whoever created the Secret goes on owning the map itself, as ".", when none of its keys is theirs.
+    editors = {
+        each["manager"] for each in entries if dig(each, "fieldsV1", "f:data", default={}).keys() - {"."}
+    } - {names.FIELD_MANAGER}
     change = Change(bundle, live, is_repair=bool(editors), editors=tuple(sorted(editors)))
     if editors and resources.backoff.is_paused(ref):
         return ChangeSet((ChangeSetEntry(ref, Action.DEFERRED, "contested", change),))

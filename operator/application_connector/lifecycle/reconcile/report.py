@@ -15,7 +15,7 @@ from application_connector.engine.changeset import ChangeSet
 from application_connector.engine.drift_backoff import Contested
 from application_connector.kube.objects import Object, Ref, condition, dig, is_terminating
 from application_connector.lifecycle.compass import compass_condition, compass_stale_at
-from application_connector.lifecycle.conditions import Condition, failed, unreadable
+from application_connector.lifecycle.conditions import Condition, failed, unreadable, waiting
 from application_connector.lifecycle.dependencies import dependency_conditions
 from application_connector.lifecycle.election import why_not_served
 from application_connector.lifecycle.facts import Unknown
@@ -41,6 +41,12 @@ from application_connector.lifecycle.workloads import (
 from application_connector.runtime.loop import Result
 
 Details = dict[str, Any]
+
+_STUCK = waiting(
+    ConditionType.CLIENT_CA,
+    Reason.ROLLING_OUT,
+    f"{refs.TRUST_BUNDLE} is not up to date, so clients that should be cut off may still get in.",
+)
 
 
 @dataclass(frozen=True)
@@ -86,8 +92,11 @@ def report_on(attempt: Attempt, contested: Contested, backoff_ends_in: float | N
         conditions += [*(desired.conditions if desired else ()), *_workload_conditions(observed)]
         details = _details(observed, desired, tls)
         if trust := attempt.trust:
-            conditions.append(trust.condition)
-            details["clients"] = _client_counts(trust)
+            is_stuck = _is_stuck(trust, attempt)
+            conditions.append(_STUCK if is_stuck else trust.condition)
+            details["clients"] = (
+                stored_status(attempt.resource).clients if is_stuck else _client_counts(trust)
+            )
         waits += [
             (at - now).total_seconds()
             for at in _deadlines(observed, attempt.trust, desired, tls)
@@ -170,6 +179,14 @@ def _deadlines(
         yield stale_at
     if desired and desired.refs - observed.inventory.objects:
         yield observed.now  # New objects are watched only once a pass has read them.
+
+
+def _is_stuck(trust: TrustPlan, attempt: Attempt) -> bool:
+    """The bundle could not be written, so the plan does not tell who gets in."""
+    unfinished = {entry.ref for entry in attempt.changes.unfinished}
+    is_written = any(entry.ref == refs.TRUST_BUNDLE and entry.result for entry in attempt.changes)
+    has_failed = bool(attempt.error) or refs.TRUST_BUNDLE in unfinished
+    return bool(trust.bundle) and has_failed and not (trust.is_in_effect or is_written)
 
 
 def _client_counts(trust: TrustPlan) -> ClientCounts | None:
