@@ -12,7 +12,8 @@ from cryptography.hazmat.primitives.serialization import PrivateFormat, pkcs12
 
 from application_connector.connect.files import read_request
 from application_connector.errors import ExplainedError, printable
-from application_connector.lifecycle.trust.certificates import LEAST_RSA_BITS, is_supported_key
+from application_connector.lifecycle.tls.secrets import LEAST_RSA_BITS
+from application_connector.lifecycle.trust.certificates import is_supported_key
 
 _SHORTEST_PASSWORD = 6
 

@@ -14,7 +14,7 @@ from cryptography.hazmat.primitives.asymmetric.types import PrivateKeyTypes
 from application_connector.connect.files import read_certificates, read_private_key
 from application_connector.errors import ExplainedError, printable
 from application_connector.kube.objects import timestamp
-from application_connector.lifecycle.trust.certificates import LEAST_RSA_BITS
+from application_connector.lifecycle.tls.secrets import LEAST_RSA_BITS
 from application_connector.lifecycle.trust.signing import pem
 
 LONGEST_PASSWORD = 2**16

@@ -59,6 +59,8 @@ class PersistedState(Model):
     """spec.clientTrust.secretNames as last applied, which count while the spec is suspended or invalid."""
     deleted_clients: dict[str, datetime] | None = None
     """The fingerprints of deleted ApplicationClients, and until when their open connections are refused."""
+    revoked_clients: dict[str, datetime] | None = None
+    """The fingerprints of revoked certificates, and when each expires."""
     preserved_fields: dict[str, PreservedFields] = Field(default={}, alias="kept")
     """By the object's line in the inventory."""
 

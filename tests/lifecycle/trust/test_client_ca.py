@@ -3,7 +3,8 @@
 import pytest
 
 from application_connector.lifecycle.trust.client_ca import carry_over, client_ca_condition
-from tests.lifecycle.tls.samples import NOW, secret, tls_secret
+from tests.harness.clients import new_ca
+from tests.lifecycle.tls.samples import DAY, NOW, secret, tls_secret
 from tests.lifecycle.trust.samples import ca, crl, holding
 
 ONE, TWO = ca("one"), ca("two")
@@ -69,6 +70,7 @@ def test_a_switch_never_changes_who_is_trusted(secrets, waits):
         ),
         (secret(cacert="\ufeff" + ONE.certificate_pem), PAIR, "False ClientCAInvalid Warning", "first line"),
         (secret(cacert=ONE.key_pem), PAIR, "False ClientCAInvalid Warning", "a private key"),
+        (holding(new_ca(not_before=NOW + DAY)), PAIR, "False ClientCAInvalid Warning", "not valid before"),
         (holding(ca(days_left=0)), PAIR, "False ClientCAInvalid Warning", "a CA that expired"),
         (holding(ONE, crl=crl(ONE, days_left=0)), PAIR, "False ClientCAInvalid Warning", "list that expired"),
         (holding(ONE, crl="hello"), PAIR, "False ClientCAInvalid Warning", "list that is not readable"),

@@ -279,3 +279,17 @@ def test_a_switch_back_does_not_bring_a_replaced_ca_back(cluster, operator, conn
     connector.set_spec(tls={"secretName": "mine"})
     connector.wait_for("Warning", "ClientCAConflict")
     assert seen.credential(cluster) == names.SERVED_SECRET
+
+
+def test_trust_outlasts_the_loss_of_the_inventory_and_the_bundle_while_suspended(cluster, operator, module):
+    corporate = new_ca().certificate_pem
+    cluster.secret("corporate", cacert=corporate)
+    module.set_spec(clientTrust={"secretNames": ["corporate"]})
+    module.wait_for_condition("ClientCAReady", True)
+    module.set_spec(suspend=True)
+    module.wait_for("Warning", "Suspended")
+    operator.kill()
+    cluster.delete(refs.INVENTORY)
+    cluster.delete(refs.TRUST_BUNDLE)
+    operator.start()
+    eventually(lambda: trusted(cluster[refs.TRUST_BUNDLE]) == {corporate})

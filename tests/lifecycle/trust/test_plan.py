@@ -216,6 +216,16 @@ def test_a_deleted_client_stays_blocked_until_it_expires_or_is_trusted_again():
     assert plan([again], deleted=after.deleted, may_admit=False).blocked == both
 
 
+def test_a_certificate_that_has_ended_does_not_come_back_through_another_object():
+    restored = REVOKED | {"spec": REVOKED["spec"] | {"revoked": False}, "status": {}}
+    after = plan([OLD, restored], revoked=plan([], revoked=plan([REVOKED]).revoked).revoked)
+    assert [each.state for each in after.clients] == ["Active", "Invalid"]
+    assert (members(after), after.blocked) == ({"agent", "old"}, {fingerprint(REVOKED)})
+
+    orphan = OLD | {"status": {"applicationUID": "of an earlier Application"}}
+    assert [each.state for each in plan([orphan, OLD | {"status": {}}]).clients] == ["Invalid"] * 2
+
+
 def test_a_thousand_clients_fit_and_a_further_one_pushes_nobody_out():
     thousand = [client(status=TRUSTED) for _ in range(MOST_ACTIVE_CLIENTS)]
     planned = plan([client("a", created="2020-01-01"), *thousand])

@@ -15,6 +15,7 @@ from application_connector.lifecycle.adoption.preserved_fields import find_prese
 from application_connector.lifecycle.election import has_our_finalizer
 from application_connector.lifecycle.facts import Facts, Unknown, read_live
 from application_connector.lifecycle.inventory import Choice, Inventory, PersistedState, Serving
+from application_connector.lifecycle.trust.plan import names_bundle
 from application_connector.render.certificates import certificate_objects
 from application_connector.render.context import RenderContext
 from application_connector.render.renderer import Renderer
@@ -40,7 +41,7 @@ async def infer_inventory(read: Read, resource: Object) -> Inventory:
         serving = Serving(secret_name=names.KYMA_SECRET, source=CertificateSource.KYMA)
         return Inventory(PersistedState(adopted=True, needs_discovery=True, serving=serving))
     if gateway or validator or agent:
-        return Inventory(_recover_state(resource.get("status", {}), agent))
+        return Inventory(_recover_state(resource, agent))
     # The finalizer shows that a manager has been here, and its deletion may have stopped halfway.
     return Inventory(PersistedState(needs_discovery=has_our_finalizer(resource)))
 
@@ -71,12 +72,19 @@ async def discover_existing(inventory: Inventory, facts: Facts, read: Read, rend
             possible |= set(map(Ref.of, certificate_objects(source, None, _ANY_DOMAIN)))
         possible.add(refs.ingress_only_policy(facts.istio_security_version or "v1beta1"))
         coming = refs.OWN_SECRETS  # Their issuer may be about to write them.
-        # A bundle that is listed is put to use, so a failed read must not list it.
-        bundle = await read(refs.TRUST_BUNDLE) if facts.has_istio_namespace is not False else None
-        if bundle and Owner(names.FIELD_MANAGER, names.OWNER_LABELS).owns(bundle):
-            possible.add(refs.TRUST_BUNDLE)
+        if await _uses_bundle(facts, read):
+            coming |= {refs.TRUST_BUNDLE}
     existing = {ref for ref, obj in (await read_live(read, possible, facts)).items() if obj is not None}
     return replace(inventory.with_state(needs_discovery=False), objects=inventory.objects | existing | coming)
+
+
+async def _uses_bundle(facts: Facts, read: Read) -> bool:
+    """A bundle that is listed is put to use, so a failed read must raise and not list it."""
+    bundle = await read(refs.TRUST_BUNDLE) if facts.has_istio_namespace is not False else None
+    if bundle:
+        return Owner(names.FIELD_MANAGER, names.OWNER_LABELS).owns(bundle)
+    version = facts.istio_version
+    return version is not None and names_bundle(await read(refs.istio_objects(version)[0]))
 
 
 def _is_the_go_managers(*deployments: Object | None) -> bool:
@@ -90,8 +98,9 @@ def _is_the_go_managers(*deployments: Object | None) -> bool:
     )
 
 
-def _recover_state(status: Object, agent: Object | None) -> PersistedState:
-    """As much of a lost inventory as the status and the agent still show."""
+def _recover_state(resource: Object, agent: Object | None) -> PersistedState:
+    """As much of a lost inventory as the resource and the agent still show."""
+    status = resource.get("status", {})
     domain, secret_name = status.get("domainName"), dig(status, "tls", "secretName")
     source = next((each for each in CertificateSource if each == dig(status, "tls", "source")), None)
     template = dig(agent, "spec", "template")
@@ -106,6 +115,7 @@ def _recover_state(status: Object, agent: Object | None) -> PersistedState:
         and {"name": "APP_SKIP_COMPASS_TLS_VERIFY", "value": "true"} in env,
         needs_discovery=True,
         domain=domain,
+        trusted_secrets=dig(resource, "spec", "clientTrust", "secretNames") or None,
         mesh_id=dig(template, "metadata", "annotations", names.MESH_ANNOTATION),
         choice=Choice(source=source, domain=domain) if source and was_chosen and domain else None,
         serving=Serving(secret_name=secret_name, source=source) if secret_name else None,

@@ -26,11 +26,8 @@ async def apply_trust(
     plan: TrustPlan, inventory: Inventory, client: Client, store: InventoryStore
 ) -> tuple[Inventory, ChangeSet]:
     changes = ChangeSet()
-    before, inventory = inventory, inventory.with_state(deleted_clients=dict(plan.deleted) or None)
-    if plan.bundle:
+    if plan.bundle and refs.TRUST_BUNDLE not in inventory.objects:
         inventory = replace(inventory, objects=inventory.objects | {refs.TRUST_BUNDLE})
-        inventory = inventory.with_state(trusted_secrets=plan.secret_names or None)
-    if inventory != before:
         await store.save(inventory)
     # First, since it is small, and refuses a certificate on new and open connections alike.
     if live := plan.virtual_service:
@@ -38,6 +35,14 @@ async def apply_trust(
         changes += await _attempt(Ref.of(live), client.patch(Ref.of(live), routes))
     if plan.bundle:
         changes += await _store_bundle(plan.bundle, client, store.resources)
+    state = inventory.state.with_changes(
+        trusted_secrets=(plan.secret_names or None) if plan.bundle else inventory.state.trusted_secrets,
+        deleted_clients=dict(plan.deleted) or None,
+        revoked_clients=dict(plan.revoked) or None,
+    )
+    if state != inventory.state:
+        inventory = replace(inventory, state=state)
+        await store.save(inventory)
     if plan.is_in_effect:
         outdated = (each for each in plan.clients if status_of(each) != each.obj.get("status"))
         # Endings first, since somebody may be waiting for one.

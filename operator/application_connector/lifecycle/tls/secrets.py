@@ -19,8 +19,8 @@ from application_connector.lifecycle.tls.chain import has_plain_headers, is_read
 
 _WARNING_TIME = timedelta(days=14)
 # An issuer's clock may be ahead of ours.
-_CLOCK_SKEW = timedelta(minutes=5)
-_LEAST_RSA_BITS = 2048
+CLOCK_SKEW = timedelta(minutes=5)
+LEAST_RSA_BITS = 2048
 # A name with a part of the wrong ASN.1 type raises TypeError.
 X509_ERRORS = (TypeError, x509.DuplicateExtension, x509.InvalidVersion, x509.UnsupportedGeneralNameType)
 
@@ -66,7 +66,7 @@ class Leaf:
     def deadlines(self) -> tuple[datetime, ...]:
         """When its status changes just because time passes."""
         starts = (self.not_before, *(ca.not_before for ca in self.cas))
-        return (*(start - _CLOCK_SKEW for start in starts), self.warn_at, self.not_after, self.own_end)
+        return (*(start - CLOCK_SKEW for start in starts), self.warn_at, self.not_after, self.own_end)
 
     def covers(self, host: str) -> bool:
         return host in self.hosts or f"*.{host.partition('.')[2]}" in self.hosts
@@ -97,12 +97,12 @@ def check_secret(secret: Object | None, host: str, now: datetime) -> SecretStatu
         return SecretStatus(leaf, Reason.HOST_MISMATCH, f"has a certificate for {covered}, not for {host}")
     if now >= leaf.own_end:
         return SecretStatus(leaf, Reason.EXPIRED, f"has a certificate that expired on {when(leaf.own_end)}")
-    if now < leaf.not_before - _CLOCK_SKEW:
+    if now < leaf.not_before - CLOCK_SKEW:
         return SecretStatus(
             leaf, Reason.EXPIRED, f"has a certificate that is not valid before {when(leaf.not_before)}"
         )
     for each in leaf.cas:
-        if not each.not_before - _CLOCK_SKEW <= now < each.not_after:
+        if not each.not_before - CLOCK_SKEW <= now < each.not_after:
             period = f"from {when(each.not_before)} to {when(each.not_after)}"
             problem = f"has a certificate under {each}, which is valid only {period}"
             return SecretStatus(leaf, Reason.SECRET_INVALID, problem)
@@ -164,13 +164,13 @@ def _key_problem(pem: bytes, public_key: CertificatePublicKeyTypes) -> str | Non
     if key.public_key() != public_key:
         return "has a key that does not belong to its first certificate"
     match key:
-        case rsa.RSAPrivateKey() if key.key_size >= _LEAST_RSA_BITS:
+        case rsa.RSAPrivateKey() if key.key_size >= LEAST_RSA_BITS:
             return None if _is_consistent(key.private_numbers()) else "has a damaged RSA key"
         case ec.EllipticCurvePrivateKey(curve=ec.SECP256R1() | ec.SECP384R1() | ec.SECP521R1()):
             return None
         case ed25519.Ed25519PrivateKey():
             return None
-    return f"has a key that Envoy refuses, unlike RSA of {_LEAST_RSA_BITS} bits or more and EC on P-256"
+    return f"has a key that Envoy refuses, unlike RSA of {LEAST_RSA_BITS} bits or more and EC on P-256"
 
 
 def _is_consistent(key: rsa.RSAPrivateNumbers) -> bool:

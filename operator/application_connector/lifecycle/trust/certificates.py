@@ -16,10 +16,9 @@ from cryptography.hazmat.primitives.asymmetric.types import CertificatePublicKey
 from cryptography.x509.oid import ExtendedKeyUsageOID
 
 from application_connector.kube.objects import Object, Ref, dig, timestamp
-from application_connector.lifecycle.tls.secrets import X509_ERRORS, when
+from application_connector.lifecycle.tls.secrets import CLOCK_SKEW, LEAST_RSA_BITS, X509_ERRORS, when
 from application_connector.lifecycle.trust.signing import ISSUER_SUBJECT, pem
 
-LEAST_RSA_BITS = 2048
 # Getting a new certificate into somebody else's system takes weeks.
 _WARNING_TIME = timedelta(days=30)
 _NEVER = datetime.max.replace(tzinfo=UTC)
@@ -143,6 +142,8 @@ def read_ca(ref: Ref, secret: Object | None, now: datetime) -> ClientCA:
     ):
         last = max(validity.not_after for validity in certificates.values())
         return ClientCA(ref, problem=f"holds a CA that expired on {when(last)}")
+    if (start := min(validity.not_before for validity in in_date.values())) > now + CLOCK_SKEW:
+        return ClientCA(ref, problem=f"holds a CA that is not valid before {when(start)}")
     if (crls := _revocation_lists(crl_text)) is None:
         return ClientCA(ref, problem="holds a revocation list that is not readable PEM")
     first = min([*in_date.values(), *crls.values()], key=lambda each: each.not_after)

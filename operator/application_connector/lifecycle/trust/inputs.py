@@ -33,6 +33,7 @@ class TrustInput:
     gateway: Object | Unknown | None = None
     virtual_service: Object | Unknown | None = None
     deleted: Expiries = field(default_factory=dict)
+    revoked: Expiries = field(default_factory=dict)
 
     @property
     def wants_bundle(self) -> bool:
@@ -72,6 +73,7 @@ async def observe_trust(
         spec is not None,
         facts,
         deleted=state.deleted_clients or {},
+        revoked=state.revoked_clients or {},
     )
     bundle = await read_live(read, [refs.TRUST_BUNDLE] if given.wants_bundle else [], facts)
     return replace(

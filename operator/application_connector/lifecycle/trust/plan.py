@@ -21,9 +21,11 @@ from application_connector.lifecycle.trust.revocation import (
     Expiries,
     blocked_by,
     blocking,
+    ever_revoked,
     ever_trusted,
     still_deleted,
     to_block,
+    without_copies,
 )
 
 _TYPE = ConditionType.CLIENT_CA
@@ -45,6 +47,7 @@ class TrustPlan:
     ever_trusted: Expiries = field(default_factory=dict)
     """For the next pass, which can tell a deleted client only by this."""
     deleted: Expiries = field(default_factory=dict)
+    revoked: Expiries = field(default_factory=dict)
     virtual_service: Object | None = None
     """The live one with those refused, if it is not like that yet."""
     is_in_effect: bool = True
@@ -55,6 +58,8 @@ def plan_trust(given: TrustInput, now: datetime, last: TrustPlan | None = None) 
     clients = (
         [] if isinstance(given.clients, Unknown) else judge_clients(given.clients, given.applications, now)
     )
+    revoked = ever_revoked(given.revoked, clients, now)
+    clients = without_copies(clients, revoked)
     plan = _plan_bundle(given, clients, now)
 
     live = given.virtual_service if isinstance(given.virtual_service, dict) else None
@@ -62,7 +67,7 @@ def plan_trust(given: TrustInput, now: datetime, last: TrustPlan | None = None) 
     before = last.ever_trusted if last else {}
     present = before if isinstance(given.clients, Unknown) else ever_trusted(plan.clients)
     deleted = still_deleted(given.deleted, before, present, now)
-    blocked = to_block(clients, deleted).union(blocked_by(live) if is_unsure else ())
+    blocked = to_block(clients, {**deleted, **revoked}).union(blocked_by(live) if is_unsure else ())
     is_behind = live is not None and (blocked or blocked_by(live)) and blocking(live, blocked) != live
     is_stored = plan.bundle is None or (
         isinstance(given.bundle, dict) and given.bundle.get("data") == plan.bundle["data"]
@@ -74,6 +79,7 @@ def plan_trust(given: TrustInput, now: datetime, last: TrustPlan | None = None) 
         blocked=blocked,
         ever_trusted=present,
         deleted=deleted,
+        revoked=revoked,
         virtual_service=blocking(live, blocked) if live and is_behind else None,
         is_in_effect=is_stored
         and not is_behind
@@ -124,7 +130,7 @@ def _plan_bundle(given: TrustInput, clients: list[JudgedClient], now: datetime) 
     filled = fill(sources, clients, has_crl=has_crl(stored))
     if filled.problem and filled.problem.reason == Reason.CLIENT_CA_CONFLICT and not given.is_recorded:
         return TrustPlan(filled.problem, sources, held_back(clients, filled.problem.message))
-    if not _is_named(given.gateway):
+    if not names_bundle(given.gateway):
         message = f"Waiting for the Istio Gateway to name {refs.TRUST_BUNDLE}."
         condition = filled.problem or waiting(_TYPE, Reason.ROLLING_OUT, message)
         return TrustPlan(condition, filled.cas, held_back(filled.clients, message), filled.secret)
@@ -154,7 +160,7 @@ def _gateway_names_bundle(given: TrustInput) -> bool:
     return (
         given.is_recorded
         and is_supported
-        and (is_stored or not isinstance(given.gateway, dict) or _is_named(given.gateway))
+        and (is_stored or not isinstance(given.gateway, dict) or names_bundle(given.gateway))
     )
 
 
@@ -162,7 +168,7 @@ def _is_ours(bundle: Object) -> bool:
     return Owner(names.FIELD_MANAGER, names.OWNER_LABELS).owns(bundle)
 
 
-def _is_named(gateway: Object | Unknown | None) -> bool:
+def names_bundle(gateway: Object | Unknown | None) -> bool:
     servers = dig(gateway, "spec", "servers", default=[]) if isinstance(gateway, dict) else []
     return {dig(server, "tls", "caCertCredentialName") for server in servers} == {names.TRUST_BUNDLE}
 

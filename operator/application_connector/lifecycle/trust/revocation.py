@@ -14,6 +14,7 @@ MOST_BLOCKED = 1000
 _HEADER = "x-forwarded-client-cert"
 # A connection can outlive its certificate.
 _LEAST_BLOCK = timedelta(days=1)
+_COPY = "Its certificate has been revoked or has lost its Application; delete it, and issue another client."
 
 Expiries = Mapping[str, datetime]
 """By a certificate's fingerprint."""
@@ -37,6 +38,24 @@ def still_deleted(recorded: Expiries, before: Expiries, present: Expiries, now: 
     return _longest(
         {each: end for each, end in {**recorded, **gone}.items() if end > now and each not in present}
     )
+
+
+def ever_revoked(recorded: Expiries, clients: Iterable[JudgedClient], now: datetime) -> Expiries:
+    """Outlives the objects, so that neither a restore nor git can bring a revoked certificate back."""
+    revoked = (each.certificate for each in clients if each.obj["spec"].get("revoked") and each.certificate)
+    known = {**recorded, **{each.fingerprint: each.validity.not_after for each in revoked}}
+    return _longest({each: end for each, end in known.items() if end > now})
+
+
+def without_copies(clients: list[JudgedClient], revoked: Expiries) -> list[JudgedClient]:
+    """A certificate whose trust has ended does not get it back through another object."""
+    ended = {*revoked, *(each.fingerprint for each in cut_off(clients))}
+    return [
+        each._replace(state=ClientState.INVALID, message=_COPY, application_uid=None)
+        if each.certificate and each.certificate.fingerprint in ended and not each.has_ended
+        else each
+        for each in clients
+    ]
 
 
 def to_block(clients: Iterable[JudgedClient], deleted: Expiries) -> set[str]:

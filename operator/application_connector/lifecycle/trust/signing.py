@@ -12,6 +12,8 @@ from cryptography.hazmat.primitives.asymmetric.types import CertificatePublicKey
 from cryptography.hazmat.primitives.serialization import Encoding
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
+from application_connector.lifecycle.tls.secrets import CLOCK_SKEW
+
 
 def subject(common_name: str) -> x509.Name:
     return x509.Name([x509.NameAttribute(NameOID.COMMON_NAME, common_name)])
@@ -20,14 +22,13 @@ def subject(common_name: str) -> x509.Name:
 # One for all, since a TLS server lists the distinct names of its CAs in every handshake.
 # It is short, because a full bundle holds it 2,000 times.
 ISSUER_SUBJECT = subject("kyma")
-_CLOCK_SKEW = timedelta(minutes=5)
 
 
 def sign_client(
     application: str, public_key: CertificatePublicKeyTypes, now: datetime, lifetime: timedelta
 ) -> tuple[x509.Certificate, x509.Certificate]:
     """The client's certificate, and a CA made for it alone. The CA's key ends with this call."""
-    key, period = ec.generate_private_key(ec.SECP256R1()), (now - _CLOCK_SKEW, now + lifetime)
+    key, period = ec.generate_private_key(ec.SECP256R1()), (now - CLOCK_SKEW, now + lifetime)
     issuer = _ca(key.public_key(), *period).serial_number(secrets.randbits(63) + 1)
     certificate = (
         _certificate(subject(application), public_key, *period)
