@@ -33,7 +33,7 @@ def module(before, connector, operator):
 def remove_istio(cluster, refs_):
     """Returns those of `refs_` that do not go with it."""
     cluster.remove_istio()
-    gone = {refs.ISTIO_NAMESPACE, *map(refs.crd_of, refs.ISTIO_KINDS)}
+    gone = {refs.ISTIO_NAMESPACE, *map(refs.crd_of, (*refs.ISTIO_KINDS, refs.AUTHORIZATION_POLICY))}
     return {ref for ref in refs_ if ref not in gone and ref.namespace != names.ISTIO_NAMESPACE}
 
 

@@ -26,7 +26,7 @@ EDITS = {
     "Role": (("/rules/0/verbs", ["get", "patch"]), ("/rules/-", ANY_RULE)),
     "ClusterRoleBinding": (("/subjects/0/name", "default"), ("/subjects/-", ANYBODY)),
     "RoleBinding": (("/subjects/0/name", "default"), ("/subjects/-", ANYBODY)),
-    "Certificate": (("/spec/privateKey/rotationPolicy", "Other"), ("/spec/renewBefore", "1h")),
+    "Certificate": (("/spec/issuerRef/group", "other.example.com"), ("/spec/renewBefore", "1h")),
     "Issuer": (("/metadata/labels/kyma-project.io~1module", "other"), ("/spec/vault", {"path": "x"})),
     "ConfigMap": (("/metadata/labels/kyma-project.io~1module", "other"), ("/data/added", "x")),
     "CustomResourceDefinition": (("/spec/names/singular", "other"), ("/spec/names/categories", ["all"])),
