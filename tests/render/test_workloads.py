@@ -30,6 +30,7 @@ def test_objects_have_the_names_of_the_go_manager(render):
         ),
         *(("PriorityClass", None, f"{name}-priority-class") for name in WORKLOADS),
         ("ConfigMap", "kyma-system", "skr-configmap"),
+        ("CustomResourceDefinition", None, "applicationclients.applicationconnector.kyma-project.io"),
         ("CustomResourceDefinition", None, "applications.applicationconnector.kyma-project.io"),
         ("CustomResourceDefinition", None, "compassconnections.compass.kyma-project.io"),
         ("Gateway", "kyma-system", ISTIO_GATEWAY),

@@ -8,6 +8,7 @@ from application_connector import refs
 from application_connector.api import names
 from application_connector.kube import kinds
 from application_connector.kube.objects import Ref
+from application_connector.lifecycle.trust.certificates import read_client
 from application_connector.lifecycle.trust.revocation import blocked_by
 from application_connector.support.backup.clients import client_steps, lost_for_good
 from application_connector.support.backup.collect import trusted_cas
@@ -25,6 +26,7 @@ from tests.support.backups.scene import ERP, backup, restore
 from tests.support.test_restore import written
 
 _, ROUTES = refs.istio_objects("v1")
+TEXTS = ("application", "certificate", "issuer")
 REVOKE = {"spec": {"revoked": True}}
 CREATE, OVERWRITE, UNCHANGED, DIFFERS, SKIP = RestoreAction
 LIVE = samples.client(status=TRUSTED)
@@ -107,7 +109,10 @@ def test_on_the_same_cluster_clients_return_with_their_application_and_revocatio
     assert "stay cut off: later." in notes
     wait_for_state(cluster, good, "Active")
     assert trusted(cluster[refs.TRUST_BUNDLE]) == issuers(good)
-    assert len(blocked_by(cluster[ROUTES])) == 2
+    ended = {
+        read_client(*(each["spec"][key] for key in TEXTS)).fingerprint for each in (leaked, later, replaced)
+    }
+    assert set(blocked_by(cluster[ROUTES])) == ended
 
     # Recreating an Application is a way to cut all of its clients off.
     cluster.delete(ERP)
