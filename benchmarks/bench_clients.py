@@ -25,6 +25,7 @@ def measure(rig):
             seconds[count].append(revoke(module, clients[count]))
 
     module = modules[MANY]
+    busy = resident_mib(module.operator.pid)
     module.reconcile_now()
     module.cluster.mark()
     time.sleep(IDLE_SECONDS)
@@ -46,7 +47,7 @@ def measure(rig):
         ),
         Row(
             f"{among}: memory",
-            f"{many:.1f} MiB",
+            f"{many:.1f} MiB; {busy:.1f} MiB during the revocations",
             f"with {FEW}: {few:.1f} MiB",
             f"{many - few:+.1f} MiB",
             "at most +15 MiB",
