@@ -39,7 +39,9 @@ class Life:
         self._assert_holds_exactly(policies=0, certificates=0)
 
         crashes.append(self._step(crash_at, connector.delete, lambda: connector.ref not in self.cluster))
-        assert census(self.cluster) == self.before, f"after a crash at write {crash_at}"
+        # A kill that cuts off a Service's creation can leak its IPAddress, which the server frees later.
+        changed = {ref for ref in census(self.cluster) ^ self.before if ref.kind.name != "IPAddress"}
+        assert changed == set(), f"after a crash at write {crash_at}"
         return crashes
 
     def _step(self, crash_at, act, is_done):
