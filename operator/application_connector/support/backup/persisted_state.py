@@ -12,7 +12,8 @@ from application_connector.kube.objects import Object
 from application_connector.lifecycle.inventory import Inventory, PersistedState
 from application_connector.lifecycle.inventory_store import load_inventory
 
-_ATTEMPTS = 3
+# A restore starts rollouts, and each of their passes that is under way saves the state that it began with.
+_ATTEMPTS = 30
 
 
 async def read_inventory(client: Client, resource: Object | None) -> Inventory | None:
