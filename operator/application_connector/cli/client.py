@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from application_connector.cli.diagnose import report_diagnosis
 from application_connector.cli.options import NOT_OK, Context, Kubeconfig, Output, ReportFormat
 from application_connector.cli.terminal import ask_password, print_json, show, with_cluster
 from application_connector.errors import ExplainedError
@@ -161,14 +162,7 @@ def probe_(
     """Connect as the system would, and name the first broken link. Needs no cluster, and sends no event."""
     from application_connector.connect.client_probe import probe, read_folder
     from application_connector.connect.endpoint import Address
-    from application_connector.support.diagnose.results import Level
-    from application_connector.support.diagnose.view import diagnosis_screen
 
     address = None if connect_to is None else Address.parse(connect_to)
     diagnosis = probe(read_folder(folder, key, url), address, timeout)
-    if output is ReportFormat.JSON:
-        print_json(diagnosis.to_json())
-    else:
-        show(diagnosis_screen(diagnosis))
-    if diagnosis.count(Level.PROBLEM):
-        raise typer.Exit(NOT_OK)
+    report_diagnosis(diagnosis, output)

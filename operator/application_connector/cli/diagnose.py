@@ -1,9 +1,14 @@
 """`application-connector diagnose`: which link of the chain is broken, and what to do."""
 
+from typing import TYPE_CHECKING
+
 import typer
 
 from application_connector.cli.options import NOT_OK, Context, Kubeconfig, Output, ReportFormat
 from application_connector.cli.terminal import print_json, progress, show, with_cluster
+
+if TYPE_CHECKING:
+    from application_connector.support.diagnose.chain import Diagnosis
 
 
 def diagnose(
@@ -11,10 +16,16 @@ def diagnose(
 ) -> None:
     """Check each link from the operator to every Application, and give a remedy for each broken one."""
     from application_connector.support.diagnose.chain import diagnose_cluster
+
+    diagnosis = with_cluster(kubeconfig, context, lambda client: diagnose_cluster(client, progress()))
+    report_diagnosis(diagnosis, output)
+
+
+def report_diagnosis(diagnosis: "Diagnosis", output: ReportFormat) -> None:
+    """Prints it, and exits with 1 if it has a problem."""
     from application_connector.support.diagnose.results import Level
     from application_connector.support.diagnose.view import diagnosis_screen
 
-    diagnosis = with_cluster(kubeconfig, context, lambda client: diagnose_cluster(client, progress()))
     if output is ReportFormat.JSON:
         print_json(diagnosis.to_json())
     else:
