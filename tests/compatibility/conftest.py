@@ -3,12 +3,13 @@ import pytest
 from tests.harness.catalog import Catalog
 from tests.harness.cluster import running_cluster
 from tests.harness.fleet import Fleet
-from tests.harness.released import check_out
+from tests.harness.released import LATEST, check_out
 
 
 @pytest.fixture
-def release(programs, tmp_path_factory):
-    return check_out(tmp_path_factory.mktemp("release"))
+def release(request, programs, tmp_path_factory):
+    """The latest, unless the test is parametrized with another version."""
+    return check_out(tmp_path_factory.mktemp("release"), getattr(request, "param", LATEST))
 
 
 @pytest.fixture

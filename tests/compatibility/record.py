@@ -1,4 +1,4 @@
-"""Writes the files in 2.0.0/ by running that release: `pytest tests/compatibility/record.py`.
+"""Writes the samples of the latest release by running it: `pytest tests/compatibility/record.py`.
 
 Run it only to pin something more. Keys, tokens and UIDs come from a sandbox that is gone afterwards.
 """
@@ -13,10 +13,14 @@ import yaml
 
 from application_connector.api import names
 from application_connector.kube import kinds
-from application_connector.kube.objects import Kind
+from application_connector.kube.objects import Kind, Ref
 from tests.compatibility import samples
-from tests.compatibility.scenes import install_dependencies, metrics_of, run_every_process
+from tests.compatibility.scenes import install_dependencies, metrics_of, run, run_every_process
+from tests.harness.clients import YEAR, new_ca, new_client, wait_for_state
 from tests.harness.go_manager import install_go_release
+from tests.harness.released import LATEST
+from tests.harness.waiting import eventually
+from tests.support.backups.scene import ENV, store_applications
 
 FLEET_GROUP = "fleet.applicationconnector.kyma-project.io"
 TIME = "2026-01-01T00:00:00Z"
@@ -47,14 +51,25 @@ PROXY = WORKLOAD | {
 FULL_SPEC = {
     "domainName": "example.com",
     "tls": {
-        "issuerRef": {"name": "ours", "kind": "Issuer", "group": "cert.gardener.cloud", "namespace": "a"}
+        "issuerRef": {"name": "ours", "kind": "Issuer", "group": "cert.gardener.cloud", "namespace": "a"},
+        "minVersion": "1.3",
     },
+    "additionalDomains": ["example.org"],
+    "clientTrust": {"secretNames": ["corporate-ca"]},
+    "rollout": {"onFailure": "Rollback", "paused": False},
     "networkPoliciesEnabled": True,
     "deletionPolicy": "Keep",
     "suspend": False,
     "images": {"registry": "mirror.example.com/kyma", "pullSecrets": ["regcred"]},
-    "appGateway": PROXY | {"proxyTimeout": "2m", "requestTimeout": "0s"},
-    "appConnValidator": PROXY | {"logFormat": "text", "eventingPublisherHost": "publisher.events:8080"},
+    "appGateway": PROXY
+    | {
+        "proxyTimeout": "2m",
+        "requestTimeout": "0s",
+        "cacheTTL": "30s",
+        "trustedCAs": {"configMapName": "cas", "key": "all.pem"},
+    },
+    "appConnValidator": PROXY
+    | {"logFormat": "text", "eventingPublisherHost": "publisher.events:8080", "ingressOnly": True},
     "runtimeAgent": WORKLOAD
     | {
         "controllerSyncPeriod": "1m",
@@ -86,8 +101,8 @@ def save(name, content, *, compact=False):
     text = yaml.dump(
         content, Dumper=_Dumper, sort_keys=False, width=110, default_flow_style=None if compact else False
     )
-    heading = "# From release 2.0.0, by tests/compatibility/record.py. Do not edit.\n"
-    (samples.FOLDER / f"{name}.yaml").write_text(heading + text)
+    heading = f"# From release {LATEST}, by tests/compatibility/record.py. Do not edit.\n"
+    (samples.folder_of(LATEST) / f"{name}.yaml").write_text(heading + text)
 
 
 def portable(obj):
@@ -133,6 +148,9 @@ def test_record_an_installation(release, cluster, operator, connector):
 
     cluster.install_gardener()
     cluster.configure_agent()
+    ca = new_ca().certificate_pem
+    cluster.secret("corporate-ca", cacert=ca)
+    cluster.apply(kinds.CONFIG_MAP.named("cas", names.NAMESPACE).new(data={"all.pem": ca}))
     connector.set_spec(**FULL_SPEC)
     connector.reconcile_now()
     connector.wait_until_settled()
@@ -163,3 +181,33 @@ def test_record_a_fleet_and_the_metrics(release, cluster, fleet, catalog):
     save("syncer-state", [portable(cluster[ref]) for ref in state])
     ours = [Kind(FLEET_GROUP, f"Connector{each}", "v1alpha1") for each in ("Cluster", "Policy", "Assignment")]
     save("fleet-objects", [portable(obj) for kind in ours for obj in cluster.list(kind)], compact=True)
+
+
+def test_record_revisions_clients_and_backups(release, cluster, operator, connector):
+    install_dependencies(cluster)
+    connector.create(rollout={"onFailure": "Rollback"})
+    operator.start(env=release.env)
+    connector.wait_until_settled()
+    store_applications(cluster)
+    clients = {name: new_client(name=name, lifetime=100 * YEAR)[0] for name in samples.CLIENTS}
+    for client in clients.values():
+        wait_for_state(cluster, cluster.apply(client), "Active")
+    for name in ("revoked", "revoked-and-deleted"):
+        wait_for_state(cluster, cluster.patch(Ref.of(clients[name]), {"spec": {"revoked": True}}), "Revoked")
+    for name in ("deleted", "revoked-and-deleted"):
+        cluster.delete(Ref.of(clients[name]))
+    eventually(lambda: len(samples.memory_of(cluster[samples.INVENTORY])["deletedClients"]) == 2)
+    # The deleted ones as git still has them.
+    save("clients", [portable(cluster.get(Ref.of(each)) or each) for each in clients.values()])
+    connector.set_spec(appGateway={"logLevel": "debug"})
+    connector.wait_until_settled()
+    full, without_secrets = samples.backups_of(LATEST)
+    run("backup", "--output", full, on=cluster, env=ENV | release.env)
+    run("backup", "--output", without_secrets, "--no-secrets", on=cluster, env=release.env)
+
+    connector.set_spec(appGateway={"image": "registry.invalid/gateway:broken"})
+    connector.wait_for("Error", "RolledBack")
+    connector.wait_for_condition("GatewayReady", True)
+    revisions = cluster.list(kinds.CONTROLLER_REVISION, names.NAMESPACE)
+    save("revisions", [portable(each) for each in revisions])
+    save("inventory-in-use", portable(cluster[samples.INVENTORY]))

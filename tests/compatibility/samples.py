@@ -1,4 +1,4 @@
-"""What release 2.0.0 wrote and offered, and where it kept things."""
+"""What each release wrote and offered, and where it kept things."""
 
 import base64
 import json
@@ -8,8 +8,7 @@ import yaml
 
 from application_connector.kube import kinds
 from application_connector.kube.objects import Kind
-
-FOLDER = Path(__file__).with_name("2.0.0")
+from tests.harness.released import LATEST
 
 # Spelt out, so that a change to the source's constants fails a test.
 MANAGER = "application-connector-manager"
@@ -22,6 +21,7 @@ ERP = APPLICATION.named("erp")
 ERP_LOGIN = kinds.SECRET.named("erp-login", "kyma-system")
 CLIENT_CA = kinds.SECRET.named("application-connector-gateway-tls-cacert", "istio-system")
 
+CLIENTS = ("active", "revoked", "deleted", "revoked-and-deleted")
 FLEET_MANAGER = "application-connector-fleet"
 ENROLMENT = kinds.SECRET.named("hub", "connector-fleet-sync")
 ACCEPTED = kinds.CONFIG_MAP.named("accepted-base", "connector-fleet-sync")
@@ -30,8 +30,17 @@ VALUE = kinds.SECRET.named("value-erp-login", "connector-fleet-sync")
 LINK = kinds.CONFIG_MAP.named("link", "connector-fleet-sync")
 
 
-def sample(name):
-    return yaml.safe_load((FOLDER / f"{name}.yaml").read_text())
+def folder_of(version):
+    return Path(__file__).with_name(version)
+
+
+def sample(name, version=LATEST):
+    return yaml.safe_load((folder_of(version) / f"{name}.yaml").read_text())
+
+
+def backups_of(version):
+    """One with Secrets, and one without."""
+    return folder_of(version) / "full.backup", folder_of(version) / "no-secrets.backup"
 
 
 def memory_of(inventory):

@@ -15,6 +15,7 @@ def cluster(released_cluster):
     return released_cluster
 
 
+@pytest.mark.parametrize("release", ["2.0.0"], indirect=True)
 def test_the_old_certificate_serves_until_the_wildcard_is_issued(
     release, cluster, connector, operator, manifest
 ):

@@ -1,6 +1,7 @@
-"""Today's code opens what release 2.0.0 stored, and loses none of it."""
+"""Today's code opens what each release stored, and loses none of it."""
 
 import base64
+import gzip
 import json
 from datetime import UTC, datetime
 
@@ -13,6 +14,7 @@ from application_connector.api.spec import parse_spec
 from application_connector.api.status import Status
 from application_connector.kube import kinds
 from application_connector.kube.objects import Ref, dig
+from application_connector.lifecycle.inventory import Inventory
 from tests.compatibility.samples import (
     ACCEPTED,
     COMPASS_CONNECTION,
@@ -25,22 +27,31 @@ from tests.compatibility.samples import (
     MADE,
     MANAGER,
     VALUE,
+    backups_of,
     enrolment_of,
     lost,
     memory_of,
     sample,
 )
-from tests.compatibility.scenes import join, module_crds, run
+from tests.compatibility.scenes import install_dependencies, join, module_crds, run
+from tests.harness.clients import wait_for_state
 from tests.harness.fleet_data import password
-from tests.support.backups.scene import PASSPHRASE, VERSION_1, VERSION_1_WITHOUT_SECRETS, restore
+from tests.harness.released import COMMITS
+from tests.harness.users_data import application
+from tests.support.backups.scene import PASSPHRASE, restore
 
 
-def start_from_inventory(connector, name):
+@pytest.fixture(params=COMMITS)
+def version(request):
+    return request.param
+
+
+def start_from_inventory(connector, name, version):
     """Starts the operator on a sample. Without Istio and shoot-info, it cannot work the memory out again.
 
     Returns the sample's memory, with this cluster's UIDs, and its objects.
     """
-    cluster, inventory = connector.cluster, sample(name)
+    cluster, inventory = connector.cluster, sample(name, version)
     memory = memory_of(inventory) | {"owner": connector.create()["metadata"]["uid"]}
     inventory["data"]["memory"] = json.dumps(memory)
     cluster.apply(inventory, manager=MANAGER)
@@ -53,8 +64,8 @@ def start_from_inventory(connector, name):
     return memory, set(inventory["data"]["objects"].splitlines())
 
 
-def test_the_inventory_of_a_default_installation(connector, cluster):
-    memory, objects = start_from_inventory(connector, "inventory-default")
+def test_the_inventory_of_a_default_installation(version, connector, cluster):
+    memory, objects = start_from_inventory(connector, "inventory-default", version)
     assert lost(memory, memory_of(cluster[INVENTORY])) == []
 
     # A new installation would choose Gardener.
@@ -62,12 +73,14 @@ def test_the_inventory_of_a_default_installation(connector, cluster):
     cluster.install_cert_manager()
     cluster.install_istio()
     cluster.set_shoot_domain()
-    assert connector.wait_until_settled()["tls"]["source"] == "CertManager"
+    # Since 2.1.0 the inventory knows the key of the CA, which this cluster lacks.
+    status = connector.wait_for("Warning" if "caKey" in memory else "Ready")
+    assert status["tls"]["source"] == "CertManager"
     assert objects <= set(cluster[INVENTORY]["data"]["objects"].splitlines())
 
 
-def test_the_inventory_of_a_takeover(connector, cluster):
-    memory, objects = start_from_inventory(connector, "inventory-takeover")
+def test_the_inventory_of_a_takeover(version, connector, cluster):
+    memory, objects = start_from_inventory(connector, "inventory-takeover", version)
     assert lost(memory, memory_of(cluster[INVENTORY])) == []
 
     cluster.install_cert_manager()
@@ -81,6 +94,52 @@ def test_the_inventory_of_a_takeover(connector, cluster):
     assert skips_verifying in connector.container(names.RUNTIME_AGENT)["env"]
 
 
+def test_the_inventory_keeps_a_rollback_and_ended_clients():
+    stored = sample("inventory-in-use", "2.1.0")
+    assert memory_of(stored).keys() >= {"rolledBack", "revokedClients", "deletedClients"}
+    assert lost(memory_of(stored), memory_of(Inventory.from_config_map(stored).to_config_map())) == []
+
+
+def test_clients_keep_their_state_and_a_remembered_revocation_holds(connector, cluster):
+    cluster.install(module_crds())
+    cluster.apply(application(ERP.name))
+    clients = {obj["metadata"]["name"]: obj for obj in sample("clients", "2.1.0")}
+    for obj in clients.values():
+        stored = cluster.apply(obj)
+        as_written = cluster.replace(
+            stored | obj | {"metadata": stored["metadata"]}, subresource="status", dry_run=True
+        )
+        assert lost(obj, as_written) == []
+    start_from_inventory(connector, "inventory-in-use", "2.1.0")
+    install_dependencies(cluster)
+
+    active = wait_for_state(cluster, clients["active"], "Active")
+    assert active["fingerprint"] == clients["active"]["status"]["fingerprint"]
+    wait_for_state(cluster, clients["revoked"], "Revoked")
+    assert "has been revoked" in wait_for_state(cluster, clients["revoked-and-deleted"], "Invalid")["message"]
+
+
+def test_revisions_are_listed_held_and_rolled_back_to(connector, cluster):
+    older, applied = sorted(sample("revisions", "2.1.0"), key=lambda each: each["revision"])
+    install_dependencies(cluster)
+    for obj in (older, applied):
+        cluster.apply(obj, manager=MANAGER)
+    connector.create(rollout={"paused": True})
+    connector.operator.start()
+    assert applied["data"]["digest"] in connector.wait_for("Warning", "Paused")["description"]
+
+    for obj in json.loads(gzip.decompress(base64.b64decode(applied["data"]["manifest"]))):
+        assert lost(obj, cluster[Ref.of(obj)], str(Ref.of(obj))) == []
+    listed = json.loads(run("history", "-o", "json", on=cluster))["revisions"]
+    assert [each["digest"] for each in listed] == [applied["data"]["digest"], older["data"]["digest"]]
+    assert [cluster[Ref.of(obj)]["data"] for obj in (older, applied)] == [older["data"], applied["data"]]
+
+    connector.set_spec(appGateway={"logLevel": "warn"}, rollout=None)
+    connector.wait_until_settled()
+    run("rollback", "--to", applied["data"]["digest"], on=cluster)
+    assert connector.get()["spec"]["appGateway"]["logLevel"] == "debug"
+
+
 def objects_in(backup):
     """Read as docs/backup.md describes, with none of the product's code."""
     header, contents, _ = backup.read_bytes().splitlines()
@@ -91,10 +150,11 @@ def objects_in(backup):
     return {Ref.of(obj): obj for obj in json.loads(contents)["objects"]}
 
 
-@pytest.mark.parametrize("backup", [VERSION_1, VERSION_1_WITHOUT_SECRETS], ids=lambda path: path.stem)
-def test_a_backup_is_restored_whole(backup, cluster):
+@pytest.mark.parametrize("kind", [0, 1], ids=["full", "no-secrets"])
+def test_a_backup_is_restored_whole(version, kind, cluster):
+    backup = backups_of(version)[kind]
     saved = objects_in(backup)
-    if backup == VERSION_1:
+    if backup.stem == "full" or COMPASS_CONNECTION not in saved:
         restore(cluster, backup)
     else:
         # The agent cannot use its connection without its Secret.
@@ -105,10 +165,10 @@ def test_a_backup_is_restored_whole(backup, cluster):
     assert lost(saved, {ref: cluster.get(ref) for ref in saved}) == []
 
 
-def test_the_enrolment_is_used_and_kept_whole_by_a_renewal(fleet, cluster):
+def test_the_enrolment_is_used_and_kept_whole_by_a_renewal(version, fleet, cluster):
     join(cluster)
     fleet.alpha.install_without_operator()
-    secret, live = sample("enrolment"), enrolment_of(cluster[ENROLMENT])
+    secret, live = sample("enrolment", version), enrolment_of(cluster[ENROLMENT])
     # The sample's hub is gone, so this one's address, CA and token take the place of its own.
     old = enrolment_of(secret) | {key: live[key] for key in ("server", "certificateAuthority")}
     old["token"] |= {key: live["token"][key] for key in ("value", "expiresAt")}
@@ -125,10 +185,10 @@ def test_the_enrolment_is_used_and_kept_whole_by_a_renewal(fleet, cluster):
 
 
 @pytest.mark.slow
-def test_the_syncer_repairs_from_its_stored_state_alone(fleet, cluster):
+def test_the_syncer_repairs_from_its_stored_state_alone(version, fleet, cluster):
     join(cluster)
     fleet.alpha.install_without_operator()
-    state = {Ref.of(obj): obj for obj in sample("syncer-state")}
+    state = {Ref.of(obj): obj for obj in sample("syncer-state", version)}
     accepted = json.loads(state[ACCEPTED]["data"]["content"])
     # Only `made` says that this Application is the syncer's to overwrite.
     drifted = cluster.apply(ERP.new(spec={"description": "drifted"}))
@@ -152,19 +212,19 @@ def test_the_syncer_repairs_from_its_stored_state_alone(fleet, cluster):
     assert lost(accepted, json.loads(cluster[ACCEPTED]["data"]["content"])) == []
 
 
-def test_the_crds_accept_every_kind_and_prune_nothing(cluster):
+def test_the_crds_accept_every_kind_and_prune_nothing(version, cluster):
     cluster.install(module_crds())
     run("fleet", "init", on=cluster)
     cluster.apply(kinds.NAMESPACE.named("connector-cluster-alpha").new())
 
-    for obj in sample("module-objects") + sample("fleet-objects"):
+    for obj in sample("module-objects", version) + sample("fleet-objects", version):
         stored = cluster.apply(obj)
         if "status" in obj and stored.get("status") != obj["status"]:
             stored = cluster.replace(stored | {"status": obj["status"]}, subresource="status")
         assert lost(obj, stored, obj["kind"]) == []
 
 
-def test_the_models_read_a_full_spec_and_its_status():
-    [resource] = [obj for obj in sample("module-objects") if obj["kind"] == names.KIND]
+def test_the_models_read_a_full_spec_and_its_status(version):
+    [resource] = [obj for obj in sample("module-objects", version) if obj["kind"] == names.KIND]
     assert lost(resource["spec"], parse_spec(resource["spec"]).to_wire()) == []
     assert lost(resource["status"], Status.model_validate(resource["status"]).to_wire()) == []

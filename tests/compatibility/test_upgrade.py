@@ -1,4 +1,4 @@
-"""From release 2.0.0's own operator, manifest and charts to today's."""
+"""From a release's own operator, manifest and charts to today's."""
 
 import json
 from importlib.util import cache_from_source
@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from application_connector import refs
 from application_connector.api import names
 from application_connector.engine.inventory import parse_inventory
 from application_connector.kube import kinds
@@ -13,7 +14,9 @@ from application_connector.kube.objects import Ref
 from application_connector.sandbox import pki
 from tests.compatibility.samples import APPLICATION, CLIENT_CA, ERP, ERP_LOGIN, INVENTORY, lost, memory_of
 from tests.compatibility.scenes import install_dependencies, run
+from tests.harness.clients import new_client, trusted, wait_for_state
 from tests.harness.program import program
+from tests.harness.released import COMMITS
 from tests.harness.waiting import eventually
 from tests.lifecycle.scenes import ISTIO_GATEWAY, templates
 from tests.support.backups.scene import ENV, application_with, restore
@@ -51,6 +54,7 @@ def refusal_to_roll_back(cluster, *options):
     return result.stderr
 
 
+@pytest.mark.parametrize("release", COMMITS, indirect=True)
 def test_an_upgrade_keeps_everything_and_the_old_backup_restores(
     release, cluster, connector, operator, manifest, tmp_path
 ):
@@ -60,7 +64,7 @@ def test_an_upgrade_keeps_everything_and_the_old_backup_restores(
     operator.start(env=release.env)
     assert connector.wait_until_settled()["version"] == release.version
     assert has_run_the_operator_of(release)
-    assert history(cluster) == []
+    assert len(history(cluster)) == (0 if release.version == "2.0.0" else 1)
 
     cluster.secret(ERP_LOGIN.name, ERP_LOGIN.namespace, username="erp", password="throwaway")
     cluster.apply(application_with(ERP.name, credentials={"type": "Basic", "secretName": ERP_LOGIN.name}))
@@ -117,6 +121,32 @@ def test_an_upgrade_keeps_everything_and_the_old_backup_restores(
     assert lost({ref: without_metadata(data[ref]) for ref in (*gone, own_ca)}, users_data(cluster)) == []
 
 
+def test_an_upgrade_keeps_clients_revocations_and_a_freeze(release, cluster, connector, operator, manifest):
+    install_dependencies(cluster)
+    connector.create()
+    operator.start(env=release.env)
+    connector.wait_until_settled()
+    cluster.apply(application_with(ERP.name))
+    active, revoked = (new_client(name=name)[0] for name in ("active", "revoked"))
+    for client in (active, revoked):
+        wait_for_state(cluster, cluster.apply(client), "Active")
+    run("client", "revoke", "revoked", on=cluster, env=release.env)
+    cluster.delete(Ref.of(revoked))
+    connector.set_spec(rollout={"paused": True}, appGateway={"logLevel": "debug"})
+    connector.wait_for("Warning", "Paused")
+    before, revisions = templates(connector), history(cluster)
+    assert operator.stop() == 0
+
+    cluster.install(manifest)
+    operator.start()
+    connector.reconcile_now()
+    connector.wait_for("Warning", "Paused")
+    assert (templates(connector), history(cluster)) == (before, revisions)
+    wait_for_state(cluster, cluster.apply(revoked), "Invalid")
+    assert trusted(cluster[refs.TRUST_BUNDLE]) == {active["spec"]["issuer"]}
+
+
+@pytest.mark.parametrize("release", ["2.0.0"], indirect=True)
 def test_the_first_upgrade_can_be_paused_and_rolled_back(release, cluster, connector, operator, manifest):
     install_dependencies(cluster)
     connector.create()

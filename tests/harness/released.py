@@ -14,7 +14,11 @@ import yaml
 
 from tests.harness.program import program
 
-COMMITS = {"2.0.0": "1510626e244859dba065edd00732709994b02e40"}
+COMMITS = {
+    "2.0.0": "1510626e244859dba065edd00732709994b02e40",
+    "2.1.0": "3d9cd63d056ae7291d0796dbf60018457e7fd0b6",
+}
+LATEST = "2.1.0"
 
 _REPOSITORY = Path(__file__).resolve().parents[2]
 _ACCESS_KINDS = {
@@ -48,7 +52,7 @@ class Release:
         return [obj for obj in yaml.safe_load_all(result.stdout) if obj["kind"] in _ACCESS_KINDS]
 
 
-def check_out(folder, version="2.0.0"):
+def check_out(folder, version=LATEST):
     """Extracts the release into an empty folder."""
     archive = subprocess.run(["git", "archive", COMMITS[version]], cwd=_REPOSITORY, capture_output=True)
     if archive.returncode:

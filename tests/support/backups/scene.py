@@ -2,20 +2,19 @@
 
 import base64
 import json
-from pathlib import Path
 
 from application_connector import refs
 from application_connector.api import names
 from application_connector.kube import kinds
 from application_connector.kube.objects import Ref
+from tests.compatibility.samples import backups_of
 from tests.harness.program import program
 from tests.harness.users_data import application
 
 PASSPHRASE = "correct horse café"
 ENV = {"APPLICATION_CONNECTOR_PASSPHRASE": PASSPHRASE}
 MARKER = "hunter2hunter2"
-VERSION_1 = Path(__file__).with_name("version-1.backup")
-VERSION_1_WITHOUT_SECRETS = Path(__file__).with_name("version-1-no-secrets.backup")
+VERSION_1, VERSION_1_WITHOUT_SECRETS = backups_of("2.0.0")
 ERP, CRM = refs.APPLICATION.named("erp"), refs.APPLICATION.named("crm")
 ERP_LOGIN = kinds.SECRET.named("erp-login", names.NAMESPACE)
 

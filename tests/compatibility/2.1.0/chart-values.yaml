@@ -1,4 +1,4 @@
-# From release 2.0.0, by tests/compatibility/record.py. Do not edit.
+# From release 2.1.0, by tests/compatibility/record.py. Do not edit.
 manager:
 - image
 - imagePullSecrets
@@ -28,6 +28,7 @@ central-application-connectivity-validator:
 - logLevel
 - logFormat
 - eventingPublisherHost
+- ingressOnly
 - user
 - autoscaling.minReplicas
 - autoscaling.maxReplicas
@@ -39,6 +40,8 @@ central-application-connectivity-validator:
 central-application-gateway:
 - proxyTimeoutSeconds
 - requestTimeoutSeconds
+- cacheTTLSeconds
+- trustedCAs
 - logLevel
 - user
 - autoscaling.minReplicas
@@ -58,6 +61,8 @@ compass-runtime-agent:
 - resources
 module:
 - global.domain
+- global.additionalDomains
+- global.leavingDomains
 - global.labels.app.kubernetes.io/instance
 - global.labels.app.kubernetes.io/managed-by
 - global.labels.app.kubernetes.io/part-of
@@ -67,8 +72,11 @@ module:
 - global.images.registry
 - global.images.pullSecrets
 - global.istio.version
+- global.istio.securityVersion
+- global.istio.minProtocolVersion
 - global.istio.hasNamespace
 - global.istio.credentialName
+- global.istio.caCertCredentialName
 - networkPolicies.enabled
 - networkPolicies.apiServerPorts
 - networkPolicies.eventingPublisher.to

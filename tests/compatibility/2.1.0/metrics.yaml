@@ -1,4 +1,4 @@
-# From release 2.0.0, by tests/compatibility/record.py. Do not edit.
+# From release 2.1.0, by tests/compatibility/record.py. Do not edit.
 operator:
   application_connector_passes_total:
     type: counter
@@ -27,6 +27,9 @@ operator:
   application_connector_certificate_expiry_timestamp_seconds:
     type: gauge
     labels: [secret, source]
+  application_connector_application_problems:
+    type: gauge
+    labels: [reason]
   application_connector_leader:
     type: gauge
     labels: []
