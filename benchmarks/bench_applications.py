@@ -3,10 +3,10 @@
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from application_connector import refs
 from application_connector.api import names
 from application_connector.kube.objects import dig
-from application_connector.sandbox import pki
+from application_connector.module import refs
+from application_connector.pki import issuing
 from benchmarks.rig import (
     UNDISTURBED_SECONDS,
     Row,
@@ -60,7 +60,7 @@ def connect(module, count, apis=3):
     """Each has a Secret of its own. Every tenth Secret holds a certificate."""
 
     def add(number):
-        name, pair = f"system-{number}", number % 10 == 0 and pki.issue(common_name="client")
+        name, pair = f"system-{number}", number % 10 == 0 and issuing.issue(common_name="client")
         keys = (
             {"crt": pair.certificate_pem, "key": pair.key_pem}
             if pair

@@ -9,10 +9,10 @@ from tempfile import TemporaryDirectory
 
 import psutil
 
-from application_connector import refs
 from application_connector.api import names
 from application_connector.engine.inventory import parse_inventory
 from application_connector.kube import kinds
+from application_connector.module import refs
 from benchmarks.rig import Row, answered_at, drift, furnish, ratio_row, repair_seconds, repairs, resident_mib
 from tests.harness.released import check_out
 from tests.harness.waiting import eventually

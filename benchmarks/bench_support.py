@@ -3,9 +3,9 @@
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
-from application_connector import refs
 from application_connector.api import names
 from application_connector.kube import kinds
+from application_connector.module import refs
 from benchmarks.rig import ratio_row, timed
 from tests.harness.program import program
 from tests.harness.users_data import application

@@ -12,9 +12,9 @@ from statistics import median
 
 import psutil
 
-from application_connector import refs
-from application_connector.release.manifest import access_manifest
+from application_connector.module import refs
 from application_connector.render.helm import Helm
+from application_connector.render.manifest import access_manifest
 from benchmarks.pod import OperatorPod
 from tests.harness.cluster import running_cluster
 from tests.harness.module import Module
@@ -93,7 +93,7 @@ def idle_writes(module, seconds):
 def compile_as_in_the_image():
     """Otherwise the first operator would compile its modules, and be slower and larger for it."""
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-    imports = "import kopf, application_connector.cli.commands, application_connector.manager.process"
+    imports = "import kopf, application_connector.commands.program, application_connector.controller.process"
     for env in ({}, MANAGER_ENV):
         subprocess.run([sys.executable, "-c", imports], env=os.environ | env, check=True)
 

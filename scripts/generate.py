@@ -8,15 +8,16 @@ from pathlib import Path
 
 import yaml
 
-from application_connector import __version__, refs
+from application_connector import __version__
 from application_connector.api import crd
 from application_connector.api.openapi import Schema, fields, full_schema, structural_schema
 from application_connector.api.pods import Workload
 from application_connector.api.rules import VALIDATIONS
 from application_connector.api.spec import Spec
-from application_connector.cli.render import find_helm
+from application_connector.commands.shared.helm import find_helm
 from application_connector.fleet.crds import fleet_crds
 from application_connector.kube.objects import Ref
+from application_connector.module import refs
 from application_connector.render.context import RenderContext
 from application_connector.render.renderer import Renderer
 

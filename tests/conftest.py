@@ -6,8 +6,8 @@ from contextlib import ExitStack
 
 import pytest
 
-from application_connector.release.manifest import access_manifest
 from application_connector.render.helm import HELM_VARIABLE, Helm
+from application_connector.render.manifest import access_manifest
 from application_connector.sandbox.programs import ensure_programs
 from tests.harness.cluster import running_cluster
 from tests.harness.ingress import running_ingress

@@ -1,6 +1,13 @@
 import pytest
 
-from application_connector.api.routing import ENTRY_PORT, SERVICE_PORT, apis_of, normalise, reachable, routes
+from application_connector.applications.routing import (
+    ENTRY_PORT,
+    SERVICE_PORT,
+    apis_of,
+    normalise,
+    reachable,
+    routes,
+)
 
 
 @pytest.mark.parametrize(

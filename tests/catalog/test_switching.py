@@ -1,6 +1,7 @@
-from application_connector import __version__, refs
+from application_connector import __version__
 from application_connector.api import names
 from application_connector.kube import kinds
+from application_connector.module import refs
 from tests.harness.users_data import census
 from tests.harness.waiting import eventually
 

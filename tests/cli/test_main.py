@@ -1,6 +1,8 @@
 import pytest
 
-from application_connector.cli import commands, main, run
+from application_connector.cli import main
+from application_connector.commands import program as commands
+from application_connector.commands.run import command as run
 
 
 @pytest.mark.parametrize(

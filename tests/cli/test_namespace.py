@@ -3,7 +3,7 @@
 import pytest
 from typer.testing import CliRunner
 
-from application_connector.cli import commands
+from application_connector.commands import program as commands
 from application_connector.errors import ExplainedError
 from tests.compatibility import listings
 

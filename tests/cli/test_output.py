@@ -16,8 +16,8 @@ from typer.testing import CliRunner
 
 import application_connector
 from application_connector.api import names
-from application_connector.cli import commands
-from application_connector.cli.terminal import print_json, print_yaml
+from application_connector.commands import program as commands
+from application_connector.commands.shared.terminal import print_json, print_yaml
 from application_connector.output import PrintableFormatter, say
 from application_connector.render.documents import load_documents
 from application_connector.screen import Screen
@@ -29,7 +29,11 @@ from tests.support.backups.scene import ENV, application_with
 CONTROLS = "\x1b\x9b\r\x7f\u202e\u2028"
 ODD = f"a{CONTROLS}\n[red]b"
 SOURCE = Path(application_connector.__file__).parent
-WAYS_OUT = {"output.py": {"print"}, "screen.py": {"Console"}, "cli/terminal.py": {"prompt"}}
+WAYS_OUT = {
+    "output.py": {"print"},
+    "screen.py": {"Console"},
+    "commands/shared/terminal.py": {"prompt"},
+}
 PRINTERS = {
     "print",
     "pprint",

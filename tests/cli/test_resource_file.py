@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from application_connector.cli.resource_file import read_resource
+from application_connector.commands.shared.resource_file import read_resource
 from application_connector.errors import ExplainedError
 from application_connector.sandbox.stand_ins import CONNECTOR
 

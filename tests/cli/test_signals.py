@@ -8,7 +8,7 @@ import subprocess
 import pytest
 import yaml
 
-from application_connector.sandbox import pki
+from application_connector.pki import issuing
 from tests.harness.program import COMMAND
 from tests.harness.relay import Relay
 from tests.harness.waiting import TIMEOUT, eventually
@@ -16,7 +16,7 @@ from tests.harness.waiting import TIMEOUT, eventually
 
 def with_embedded_key(cluster, server):
     path = cluster.plane.write_kubeconfig("embedded", cluster.plane.admin_token, server)
-    config, pair = yaml.safe_load(path.read_text()), pki.issue(common_name="admin")
+    config, pair = yaml.safe_load(path.read_text()), issuing.issue(common_name="admin")
     for field, pem in {"certificate": pair.certificate_pem, "key": pair.key_pem}.items():
         config["users"][0]["user"][f"client-{field}-data"] = base64.b64encode(pem.encode()).decode()
     path.write_text(yaml.safe_dump(config))

@@ -10,7 +10,7 @@ import yaml
 
 import application_connector
 from application_connector.api import clients, problems, reasons
-from application_connector.cli.commands import app
+from application_connector.commands.program import app
 
 ROOT = Path(application_connector.__file__).parents[2]
 

@@ -14,7 +14,7 @@ from application_connector.api.spec import parse_spec
 from application_connector.api.status import Status
 from application_connector.kube import kinds
 from application_connector.kube.objects import Ref, dig
-from application_connector.lifecycle.inventory import Inventory
+from application_connector.module.inventory import Inventory
 from tests.compatibility.samples import (
     ACCEPTED,
     COMPASS_CONNECTION,

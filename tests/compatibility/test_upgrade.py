@@ -6,12 +6,12 @@ from pathlib import Path
 
 import pytest
 
-from application_connector import refs
 from application_connector.api import names
 from application_connector.engine.inventory import parse_inventory
 from application_connector.kube import kinds
 from application_connector.kube.objects import Ref
-from application_connector.sandbox import pki
+from application_connector.module import refs
+from application_connector.pki import issuing
 from tests.compatibility.samples import APPLICATION, CLIENT_CA, ERP, ERP_LOGIN, INVENTORY, lost, memory_of
 from tests.compatibility.scenes import install_dependencies, run
 from tests.harness.clients import new_client, trusted, wait_for_state
@@ -68,7 +68,7 @@ def test_an_upgrade_keeps_everything_and_the_old_backup_restores(
 
     cluster.secret(ERP_LOGIN.name, ERP_LOGIN.namespace, username="erp", password="throwaway")
     cluster.apply(application_with(ERP.name, credentials={"type": "Basic", "secretName": ERP_LOGIN.name}))
-    cluster.secret(CLIENT_CA.name, cacert=pki.issue(common_name="clients", is_ca=True).certificate_pem)
+    cluster.secret(CLIENT_CA.name, cacert=issuing.issue(common_name="clients", is_ca=True).certificate_pem)
     connector.wait_for_condition("ClientCAReady", True)
     backup = tmp_path / "old.backup"
     run("backup", "--output", backup, on=cluster, env=ENV | release.env)

@@ -5,18 +5,18 @@ import tarfile
 
 import pytest
 
-from application_connector import refs
 from application_connector.api import names
 from application_connector.api.spec import TrustedCAs
 from application_connector.kube import kinds
-from application_connector.lifecycle.facts import Unknown
-from application_connector.lifecycle.trusted_cas import digest_or_problem
-from application_connector.sandbox import pki
+from application_connector.module import refs
+from application_connector.module.facts import Unknown
+from application_connector.module.trusted_cas import digest_or_problem
+from application_connector.pki import issuing
 from tests.harness.program import program
 from tests.harness.waiting import eventually
 from tests.lifecycle.scenes import rollouts
 
-CA, OTHER_CA = (pki.issue(common_name=name, is_ca=True) for name in ("one", "two"))
+CA, OTHER_CA = (issuing.issue(common_name=name, is_ca=True) for name in ("one", "two"))
 PEM = CA.certificate_pem
 CAS = kinds.CONFIG_MAP.named("corporate", names.NAMESPACE)
 SOURCE = TrustedCAs(config_map_name=CAS.name)

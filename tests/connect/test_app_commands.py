@@ -12,20 +12,21 @@ from contextlib import suppress
 import pytest
 from typer.testing import CliRunner
 
-from application_connector import refs
 from application_connector.api import names
-from application_connector.api.routing import apis_of
 from application_connector.api.spec import parse_spec
-from application_connector.cli import commands
+from application_connector.applications.routing import apis_of
+from application_connector.commands import program as commands
 from application_connector.errors import ExplainedError
 from application_connector.fleet import names as fleet
 from application_connector.kube import kinds
 from application_connector.kube.objects import Kind, Ref
+from application_connector.module import refs
+from application_connector.pki import issuing
 from application_connector.render.context import RenderContext
 from application_connector.render.documents import load_documents
 from application_connector.render.helm import Helm
 from application_connector.render.renderer import Renderer
-from application_connector.sandbox import pki, stand_ins
+from application_connector.sandbox import stand_ins
 from tests.harness.clients import new_client
 from tests.harness.program import COMMAND, program
 from tests.harness.relay import Relay
@@ -128,7 +129,7 @@ def test_from_nothing_to_an_api_and_back(cluster, crds, run):
 
 
 def test_each_type_of_credentials_replaces_the_one_before(cluster, erp, run, parameters, tmp_path):
-    pair, file = pki.issue(common_name="svc"), tmp_path / "pair.pem"
+    pair, file = issuing.issue(common_name="svc"), tmp_path / "pair.pem"
     file.write_text(pair.certificate_pem + pair.key_pem)
     oauth, certificate = ("--oauth", "id", "--token-url", TOKEN_URL), ("--cert", file, "--key", file)
     token = {"authenticationUrl": TOKEN_URL}

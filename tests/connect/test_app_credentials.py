@@ -5,10 +5,10 @@ import pytest
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from application_connector.cli.documents import parse_documents
-from application_connector.connect.credentials import key_pair_from, parameters_from, password_from
+from application_connector.commands.app.credentials import key_pair_from, parameters_from, password_from
+from application_connector.commands.shared.documents import parse_documents
 from application_connector.errors import ExplainedError
-from application_connector.sandbox import pki
+from application_connector.pki import issuing
 
 DER, PKCS8 = serialization.Encoding.DER, serialization.PrivateFormat.PKCS8
 
@@ -47,8 +47,8 @@ def read_pair(tmp_path):
 
 
 def test_a_key_pair_becomes_pem_with_the_keys_certificate_first(read_pair):
-    ca = pki.issue(common_name="CA", is_ca=True)
-    pair = pki.issue(common_name="svc", signer=ca)
+    ca = issuing.issue(common_name="CA", is_ca=True)
+    pair = issuing.issue(common_name="svc", signer=ca)
     der_key = pair.key.private_bytes(DER, PKCS8, serialization.NoEncryption())
     both = (ca.certificate_pem + pair.certificate_pem + pair.key_pem).replace("\n", "\r\n")
 
@@ -61,9 +61,9 @@ def test_a_key_pair_becomes_pem_with_the_keys_certificate_first(read_pair):
 
 
 def test_a_key_pair_that_cannot_work_is_refused(read_pair):
-    good, other = pki.issue(common_name="svc"), pki.issue(common_name="svc")
-    expired = pki.issue(common_name="svc", not_before=datetime.now(UTC) - timedelta(days=100))
-    weak = pki.issue(common_name="svc", key=ec.generate_private_key(ec.SECP192R1()))
+    good, other = issuing.issue(common_name="svc"), issuing.issue(common_name="svc")
+    expired = issuing.issue(common_name="svc", not_before=datetime.now(UTC) - timedelta(days=100))
+    weak = issuing.issue(common_name="svc", key=ec.generate_private_key(ec.SECP192R1()))
     for certificate, key, words in [
         (good.certificate_pem, other.key_pem, "belongs to no certificate"),
         (good.key_pem, good.certificate_pem, "it holds a private key"),

@@ -1,15 +1,10 @@
 import pytest
 
 from application_connector.api.identifiers import OBJECT_NAME
-from application_connector.api.routing import apis_of
-from application_connector.connect.app_edits import (
-    for_git,
-    new_application,
-    with_api,
-    without_api,
-)
-from application_connector.connect.app_options import ApiName, ApiOptions
-from application_connector.connect.app_reports import api_reports
+from application_connector.applications.routing import apis_of
+from application_connector.commands.app.edits import for_git, new_application, with_api, without_api
+from application_connector.commands.app.options import ApiName, ApiOptions
+from application_connector.commands.app.reports import api_reports
 from application_connector.errors import ExplainedError
 
 URL, TOKEN_URL = "https://erp.example.com/odata", "https://login.example.com/token"

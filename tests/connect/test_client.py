@@ -13,15 +13,15 @@ from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.serialization import Encoding, load_pem_private_key, pkcs12
 
-from application_connector import refs
-from application_connector.connect.client_folder import ClientFolder
-from application_connector.connect.issue import find_destination, make_client, store
+from application_connector.commands.client.folder import ClientFolder
+from application_connector.commands.client.issue import find_destination, make_client, store
 from application_connector.errors import ExplainedError
 from application_connector.fleet import names as fleet
 from application_connector.kube.client import Client
 from application_connector.kube.credentials import Credentials
 from application_connector.kube.objects import Ref
-from application_connector.lifecycle.trust.signing import subject
+from application_connector.module import refs
+from application_connector.pki.signing import subject
 from tests.harness.clients import new_client, trusted, wait_for_state
 from tests.harness.program import COMMAND, program
 from tests.harness.relay import Relay

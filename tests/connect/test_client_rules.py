@@ -12,16 +12,16 @@ from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import ec, ed25519, rsa
 from cryptography.hazmat.primitives.serialization import Encoding
 
-from application_connector.connect.client_folder import ClientFolder
-from application_connector.connect.client_keys import check_password, requested_key
-from application_connector.connect.client_list import ListedClient, parse_span
-from application_connector.connect.client_probe import SystemFiles, judge_answer, judge_certificate, probe
-from application_connector.connect.endpoint import Address, EventsURL, curl_command
-from application_connector.connect.issue import check_arguments
-from application_connector.connect.server_ca import root_of
+from application_connector.commands.client.endpoint import Address, EventsURL, curl_command
+from application_connector.commands.client.folder import ClientFolder
+from application_connector.commands.client.issue import check_arguments
+from application_connector.commands.client.listing import ListedClient, parse_span
+from application_connector.commands.client.probe import SystemFiles, judge_answer, judge_certificate, probe
+from application_connector.commands.client.server_ca import root_of
 from application_connector.errors import ExplainedError
-from application_connector.lifecycle.trust.signing import subject
-from application_connector.sandbox import pki
+from application_connector.pki import issuing
+from application_connector.pki.keys import check_password, requested_key
+from application_connector.pki.signing import subject
 from application_connector.sandbox.workspace import LOOPBACK, free_port
 from tests.harness.clients import YEAR, new_ca, new_client
 
@@ -113,14 +113,14 @@ def test_a_link_that_appears_after_the_check_is_neither_followed_nor_removed(tmp
 
 
 ROOT, CLIENTS_CA = new_ca("Root"), new_ca("Root")
-MIDDLE = pki.issue(common_name="Middle", is_ca=True, signer=ROOT)
-SERVER, ALONE = pki.issue(["a"], signer=MIDDLE), pki.issue(["a"], common_name="a")
+MIDDLE = issuing.issue(common_name="Middle", is_ca=True, signer=ROOT)
+SERVER, ALONE = issuing.issue(["a"], signer=MIDDLE), issuing.issue(["a"], common_name="a")
 
 
 def secret(chain, ca=()):
     texts = {"tls.crt": chain, "ca.crt": ca}
     pems = {key: "".join(each.certificate_pem for each in pairs) for key, pairs in texts.items()}
-    return {"data": pki.encode_data(pems | {"tls.key": "unread"})}
+    return {"data": issuing.encode_data(pems | {"tls.key": "unread"})}
 
 
 @pytest.mark.parametrize(

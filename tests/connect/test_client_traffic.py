@@ -7,11 +7,11 @@ from dataclasses import replace
 
 import pytest
 
-from application_connector import refs
-from application_connector.connect import client_probe
-from application_connector.connect.client_probe import probe, read_folder
-from application_connector.connect.endpoint import Address, EventsURL
+from application_connector.commands.client import probe as client_probe
+from application_connector.commands.client.endpoint import Address, EventsURL
+from application_connector.commands.client.probe import probe, read_folder
 from application_connector.kube.objects import Ref
+from application_connector.module import refs
 from tests.harness.clients import new_ca, new_client
 from tests.harness.ingress import HOST
 from tests.harness.program import program

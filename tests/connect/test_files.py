@@ -14,9 +14,9 @@ from cryptography.hazmat.primitives.serialization import (
     pkcs12,
 )
 
-from application_connector.connect.files import read_certificates, read_private_key, read_request
 from application_connector.errors import ExplainedError
-from application_connector.lifecycle.trust.signing import sign_client, subject
+from application_connector.pki.files import read_certificates, read_private_key, read_request
+from application_connector.pki.signing import sign_client, subject
 
 PEM, DER = Encoding.PEM, Encoding.DER
 KEY = ec.generate_private_key(ec.SECP256R1())

@@ -5,11 +5,11 @@ from threading import Event
 
 import pytest
 
-from application_connector import refs
 from application_connector.api import names
 from application_connector.engine.inventory import parse_inventory
 from application_connector.kube import kinds
 from application_connector.kube.objects import Ref, dig
+from application_connector.module import refs
 from tests.harness.relay import Relay
 from tests.harness.users_data import census
 from tests.harness.waiting import eventually

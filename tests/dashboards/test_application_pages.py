@@ -2,11 +2,11 @@ import random
 
 import pytest
 
-from application_connector import refs
 from application_connector.api import names
 from application_connector.api.clients import ClientState
-from application_connector.api.routing import apis_of, reachable
 from application_connector.api.status import ApplicationsStatus
+from application_connector.applications.routing import apis_of, reachable
+from application_connector.module import refs
 from tests.dashboards.busola import Page, expressions
 from tests.dashboards.shipped import EXTENSIONS
 from tests.harness.users_data import application

@@ -10,7 +10,7 @@ from application_connector import __version__
 from application_connector.api import names
 from application_connector.api.reasons import State
 from application_connector.kube import kinds
-from application_connector.refs import INGRESS_SERVICE
+from application_connector.module.refs import INGRESS_SERVICE
 from tests.dashboards.busola import Page, expressions
 from tests.dashboards.shipped import EXTENSIONS, FOLDER, ROOT, form_fields
 from tests.harness.clients import new_client, wait_for_state

@@ -2,10 +2,10 @@
 
 import pytest
 
-from application_connector import refs
 from application_connector.api import names
 from application_connector.kube import kinds
 from application_connector.kube.objects import Ref
+from application_connector.module import refs
 from tests.harness.clients import new_client, trusted, wait_for_state
 from tests.harness.users_data import application, census, store_agents_data
 from tests.harness.waiting import eventually

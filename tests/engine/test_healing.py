@@ -6,13 +6,13 @@ from threading import Event
 
 import pytest
 
-from application_connector import refs
 from application_connector.api import names
 from application_connector.engine.apply import substance
 from application_connector.engine.health import is_rolled_out
 from application_connector.engine.inventory import parse_inventory
 from application_connector.kube import kinds
 from application_connector.kube.objects import dig
+from application_connector.module import refs
 from tests.harness.waiting import eventually
 
 ISTIO_GATEWAY = refs.ISTIO_GATEWAY.named(names.ISTIO_GATEWAY, names.NAMESPACE)

@@ -2,10 +2,10 @@
 
 import pytest
 
-from application_connector import refs
 from application_connector.api import names
 from application_connector.engine.apply import substance
 from application_connector.kube import kinds
+from application_connector.module import refs
 from tests.harness.waiting import eventually
 from tests.support.test_diff import assert_it_comes_true, diff_of
 

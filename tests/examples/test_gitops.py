@@ -9,15 +9,16 @@ from pathlib import Path
 import pytest
 from lupa.lua51 import LuaRuntime
 
-from application_connector import __version__, refs
+from application_connector import __version__
 from application_connector.api import names
+from application_connector.applications.index import judge_all
+from application_connector.applications.secrets import KnownSecrets
 from application_connector.kube import kinds
 from application_connector.kube.objects import Kind, Ref
-from application_connector.lifecycle.applications.index import judge_all
-from application_connector.lifecycle.applications.secrets import KnownSecrets
-from application_connector.release.manifest import install_manifest
+from application_connector.module import refs
 from application_connector.render.documents import dump_documents, load_documents
 from application_connector.render.helm import Helm
+from application_connector.render.manifest import install_manifest
 from tests.harness.api import RefusedError
 from tests.harness.clients import wait_for_state
 from tests.harness.waiting import eventually

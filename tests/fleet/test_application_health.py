@@ -4,14 +4,14 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from application_connector import refs
 from application_connector.api import names as module
 from application_connector.fleet import names
 from application_connector.fleet.sync.health import SyncedApplications
 from application_connector.fleet.sync.local import trim
 from application_connector.kube import kinds
 from application_connector.kube.watch import Scope
-from application_connector.sandbox import pki
+from application_connector.module import refs
+from application_connector.pki import issuing
 from tests.harness.users_data import application
 
 NOW = datetime(2030, 1, 1, tzinfo=UTC)
@@ -26,7 +26,7 @@ def service(name="Orders", type_=None):
 
 def secret(labels, **texts):
     """As the syncer's watch keeps it."""
-    obj = refs.module_secret("login").new(labels, data=pki.encode_data(texts))
+    obj = refs.module_secret("login").new(labels, data=issuing.encode_data(texts))
     return {"login": trim(Scope(kinds.SECRET, module.NAMESPACE), obj)}
 
 
@@ -82,7 +82,7 @@ def test_nothing_else_fails_it(facts, labels):
 
 def test_a_certificate_fails_it_from_the_moment_that_it_expires():
     pair, health = (
-        pki.issue(common_name="erp", not_before=NOW, lifetime=timedelta(days=90)),
+        issuing.issue(common_name="erp", not_before=NOW, lifetime=timedelta(days=90)),
         SyncedApplications(),
     )
     secrets, end = secret(ALLOWED, crt=pair.certificate_pem, key=pair.key_pem), NOW + timedelta(days=90)

@@ -5,10 +5,10 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from application_connector import refs
 from application_connector.api import names as module
 from application_connector.fleet import names
 from application_connector.kube.objects import Ref, dig
+from application_connector.module import refs
 from application_connector.sandbox.node import BROKEN_TAG
 from tests.harness.fleet_data import listed, wait_for_beats
 from tests.harness.relay import Relay

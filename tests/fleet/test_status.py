@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from application_connector.cli.terminal import show
+from application_connector.commands.shared.terminal import show
 from application_connector.fleet import names
 from application_connector.fleet.overview import overview
 from application_connector.fleet.overview_view import fleet_screen

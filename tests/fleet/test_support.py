@@ -7,9 +7,9 @@ from datetime import UTC, datetime
 
 import pytest
 
-from application_connector import refs
 from application_connector.fleet import names
 from application_connector.kube import kinds
+from application_connector.module import refs
 from tests.harness.program import program
 from tests.harness.relay import Relay
 from tests.harness.users_data import application

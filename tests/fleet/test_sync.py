@@ -2,11 +2,11 @@
 
 import pytest
 
-from application_connector import refs
 from application_connector.api import names as module
 from application_connector.fleet import names
 from application_connector.kube import kinds
 from application_connector.kube.objects import Ref, dig
+from application_connector.module import refs
 from tests.harness.fleet import requests_by
 from tests.harness.fleet_data import annotate_keep_local, gateway, listed, password, uids, wait_for_beats
 from tests.harness.users_data import application

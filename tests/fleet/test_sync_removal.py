@@ -2,10 +2,10 @@
 
 import pytest
 
-from application_connector import refs
 from application_connector.fleet import names
 from application_connector.kube import kinds
 from application_connector.kube.objects import Ref, dig
+from application_connector.module import refs
 from tests.harness.fleet_data import gateway, is_synced, link_problem, listed, uids, wait_for_beats
 from tests.harness.reset import Snapshot
 

@@ -6,10 +6,10 @@ import json
 import pytest
 
 from application_connector.api import names as module
+from application_connector.commands.backup.objects import portable
 from application_connector.fleet import names
 from application_connector.kube import kinds
 from application_connector.kube.objects import Ref
-from application_connector.support.backup.objects import portable
 from tests.harness.fleet_data import listed, password, wait_for_beats
 from tests.harness.relay import Relay
 

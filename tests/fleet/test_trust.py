@@ -4,8 +4,8 @@ import pytest
 
 from application_connector.api.openapi import fields, structural_schema
 from application_connector.api.spec import Spec
+from application_connector.applications.secrets import secret_names
 from application_connector.fleet.sync.trust import HARMLESS, refuse_secret, refuse_setting
-from application_connector.lifecycle.applications.secrets import secret_names
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,8 @@ import json
 
 import urllib3
 
-from application_connector import refs
 from application_connector.catalog.builder import SnapshotBuilder
+from application_connector.module import refs
 from application_connector.sandbox.catalog import ACCOUNT
 from application_connector.sandbox.workspace import LOOPBACK, free_port
 from tests.harness.operator import Operator

@@ -7,10 +7,10 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from application_connector import refs
 from application_connector.kube.objects import Ref
-from application_connector.lifecycle.trust.signing import pem, sign_client
-from application_connector.sandbox import pki
+from application_connector.module import refs
+from application_connector.pki import issuing
+from application_connector.pki.signing import pem, sign_client
 from tests.harness.waiting import eventually
 
 YEAR = timedelta(days=365)
@@ -22,11 +22,11 @@ def new_client(application="erp", name=None, *, issued_at=None, lifetime=YEAR):
     certificate, issuer = sign_client(application, key.public_key(), issued_at or datetime.now(UTC), lifetime)
     spec = {"application": application, "certificate": pem(certificate), "issuer": pem(issuer)}
     name = name or f"{application}-{certificate.fingerprint(hashes.SHA256()).hex()[:8]}"
-    return refs.APPLICATION_CLIENT.named(name).new(spec=spec), pki.KeyPair(certificate, key)
+    return refs.APPLICATION_CLIENT.named(name).new(spec=spec), issuing.KeyPair(certificate, key)
 
 
 def new_ca(name="Client CA", *, not_before=None, lifetime=10 * YEAR):
-    return pki.issue(common_name=name, is_ca=True, not_before=not_before, lifetime=lifetime)
+    return issuing.issue(common_name=name, is_ca=True, not_before=not_before, lifetime=lifetime)
 
 
 def wait_for_state(cluster, client, state):

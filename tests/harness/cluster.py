@@ -20,7 +20,8 @@ from application_connector.api import names
 from application_connector.kube import kinds
 from application_connector.kube.credentials import Credentials
 from application_connector.kube.objects import Kind, Ref, condition
-from application_connector.sandbox import pki, stand_ins
+from application_connector.pki import issuing
+from application_connector.sandbox import stand_ins
 from application_connector.sandbox.control_plane import ControlPlane
 from application_connector.sandbox.issuer import Issuer
 from application_connector.sandbox.node import Node
@@ -191,12 +192,12 @@ class Cluster(Api):
         self.install(stand_ins.shoot_info(domain))
 
     def secret(self, name, namespace=names.ISTIO_NAMESPACE, **texts):
-        return self.apply(kinds.SECRET.named(name, namespace).new(data=pki.encode_data(texts)))
+        return self.apply(kinds.SECRET.named(name, namespace).new(data=issuing.encode_data(texts)))
 
-    def tls_secret(self, name, hosts=None, validity=pki.DEFAULT_LIFETIME, *, age=timedelta(days=1)):
+    def tls_secret(self, name, hosts=None, validity=issuing.DEFAULT_LIFETIME, *, age=timedelta(days=1)):
         """A key pair in istio-system, `age` old, that expires in `validity`, which may be negative."""
         began = datetime.now(UTC) + min(validity, timedelta()) - age
-        pair = pki.issue(
+        pair = issuing.issue(
             hosts or [names.gateway_host(stand_ins.DOMAIN)],
             signer=self.issuer.public_ca,
             not_before=began,

@@ -3,7 +3,6 @@
 import asyncio
 import json
 
-from application_connector import refs
 from application_connector.api import names as module
 from application_connector.fleet import names
 from application_connector.fleet.enrolment import Enrolment
@@ -12,6 +11,7 @@ from application_connector.kube import kinds
 from application_connector.kube.client import Client
 from application_connector.kube.credentials import Credentials
 from application_connector.kube.objects import dig
+from application_connector.module import refs
 from application_connector.sandbox.simulator import new_condition
 from tests.harness.api import Api
 from tests.harness.audit import _request

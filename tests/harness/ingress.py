@@ -11,10 +11,10 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from http.client import HTTPException, HTTPResponse
 
-from application_connector import refs
 from application_connector.api import names
 from application_connector.kube.credentials import Credentials
 from application_connector.kube.objects import dig
+from application_connector.module import refs
 from application_connector.sandbox import stand_ins
 from application_connector.sandbox.ingress import Ingress
 from application_connector.sandbox.workspace import LOOPBACK

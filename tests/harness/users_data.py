@@ -1,9 +1,9 @@
 """What users and the runtime agent store, and a census of the cluster to hold it against."""
 
-from application_connector import refs
 from application_connector.api import names
 from application_connector.kube import kinds
 from application_connector.kube.objects import Kind, Ref
+from application_connector.module import refs
 from tests.harness.api import RefusedError
 from tests.harness.clients import new_ca
 

@@ -14,7 +14,7 @@ import aiohttp
 from aiohttp import web
 
 from application_connector.kube import kinds
-from application_connector.sandbox import pki
+from application_connector.pki import issuing
 from application_connector.sandbox.workspace import LOOPBACK, free_port
 from tests.harness.waiting import eventually
 
@@ -32,7 +32,7 @@ class Scene:
 
     def __init__(self, cluster):
         self._plane = cluster.plane
-        self.ca = pki.issue(common_name="ca", is_ca=True)
+        self.ca = issuing.issue(common_name="ca", is_ca=True)
         names = ("a", "b", "plain", "named", "issuer", "http", "socks", "ssh")
         self.ports = {name: free_port() for name in names}
         self.tokens, self.pairs = {}, {}
@@ -45,7 +45,7 @@ class Scene:
                 )
             )
             self.tokens[name] = self._plane.service_account_token(name, "default")
-            self.pairs[name] = pki.issue([LOOPBACK], common_name=name, signer=self.ca)
+            self.pairs[name] = issuing.issue([LOOPBACK], common_name=name, signer=self.ca)
         self.forget()
 
     def forget(self):
@@ -116,7 +116,7 @@ class Scene:
             await asyncio.wait(others, timeout=5)
 
     def _tls(self, *hosts):
-        pair = pki.issue(hosts, common_name="server", signer=self.ca)
+        pair = issuing.issue(hosts, common_name="server", signer=self.ca)
         context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH, cadata=self.ca.certificate_pem)
         context.load_cert_chain(self._plane.workspace.write("scene.pem", pair.certificate_pem + pair.key_pem))
         context.verify_mode = ssl.CERT_OPTIONAL

@@ -16,7 +16,7 @@ from application_connector.kube import credentials as credentials_module
 from application_connector.kube.credentials import Credentials
 from application_connector.kube.errors import CredentialsError
 from application_connector.kube.kubeconfig import exec_plugin, loader
-from application_connector.sandbox import pki
+from application_connector.pki import issuing
 from application_connector.sandbox.workspace import LOOPBACK, free_port
 from tests.harness.program import COMMAND
 from tests.harness.waiting import TIMEOUT, eventually
@@ -49,7 +49,7 @@ async def test_a_pod_reads_its_account_without_the_kubeconfig_code(tmp_path, mon
     monkeypatch.setenv("KUBERNETES_SERVICE_HOST", host)
     monkeypatch.setenv("KUBERNETES_SERVICE_PORT", "8443")
     monkeypatch.setenv("HTTPS_PROXY", "http://127.0.0.1:3128")
-    ca = pki.issue(common_name="cluster", is_ca=True).certificate_pem
+    ca = issuing.issue(common_name="cluster", is_ca=True).certificate_pem
     for name, text in {"token": "first\n", "ca.crt": ca}.items():
         with pytest.raises(CredentialsError, match="ServiceAccount is unusable"):
             Credentials()
@@ -89,7 +89,7 @@ def test_a_pod_uses_its_account_unless_a_context_is_chosen(tmp_path, monkeypatch
     monkeypatch.setenv("KUBERNETES_SERVICE_PORT", "8443")
     for name, text in {
         "token": "t",
-        "ca.crt": pki.issue(is_ca=True, common_name="ca").certificate_pem,
+        "ca.crt": issuing.issue(is_ca=True, common_name="ca").certificate_pem,
     }.items():
         (tmp_path / name).write_text(text)
 
@@ -132,7 +132,7 @@ def test_what_is_no_kubeconfig_is_refused(tmp_path, content, words):
 
 
 async def test_a_half_rotated_key_pair_is_not_used(tmp_path, always_old):
-    old, new = pki.issue(common_name="old"), pki.issue(common_name="new")
+    old, new = issuing.issue(common_name="old"), issuing.issue(common_name="new")
     (tmp_path / "crt").write_text(old.certificate_pem)
     (tmp_path / "key").write_text(old.key_pem)
     credentials = Credentials(kubeconfig(tmp_path, {"client-certificate": "crt", "client-key": "key"}))

@@ -16,7 +16,7 @@ import yaml
 from application_connector.kube.client import Client
 from application_connector.kube.credentials import Credentials
 from application_connector.kube.errors import KubeError
-from application_connector.sandbox import pki
+from application_connector.pki import issuing
 from application_connector.sandbox.workspace import LOOPBACK
 from tests.harness.operator import Operator
 from tests.harness.waiting import eventually
@@ -298,7 +298,7 @@ def scene(shared_cluster):
 def values(scene):
     pems = {
         "ca": scene.ca.certificate_pem,
-        "other_ca": pki.issue(common_name="o", is_ca=True).certificate_pem,
+        "other_ca": issuing.issue(common_name="o", is_ca=True).certificate_pem,
     }
     for name, pair in scene.pairs.items():
         pems |= {f"{name}_crt": pair.certificate_pem, f"{name}_key": pair.key_pem}

@@ -1,9 +1,9 @@
 """What several tests of the life cycle look at."""
 
-from application_connector import refs
 from application_connector.api import names
 from application_connector.kube import kinds
 from application_connector.kube.objects import Ref, selector
+from application_connector.module import refs
 
 WORKLOADS = (names.GATEWAY, names.VALIDATOR, names.RUNTIME_AGENT)
 ISTIO_GATEWAY = refs.ISTIO_GATEWAY.named(names.ISTIO_GATEWAY, names.NAMESPACE)

@@ -5,10 +5,10 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from application_connector import refs
 from application_connector.api import names
 from application_connector.kube import kinds
 from application_connector.kube.objects import Ref
+from application_connector.module import refs
 from tests.harness.waiting import eventually
 from tests.lifecycle.scenes import installed, prepare, settings, templates
 

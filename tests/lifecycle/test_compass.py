@@ -4,8 +4,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from application_connector.lifecycle.compass import compass_condition, compass_stale_at
-from application_connector.lifecycle.facts import Unknown
+from application_connector.module.compass import compass_condition, compass_stale_at
+from application_connector.module.facts import Unknown
 from tests.harness.users_data import compass_connection
 
 NOON = datetime(2026, 1, 1, 12, tzinfo=UTC)

@@ -2,9 +2,9 @@
 
 import pytest
 
-from application_connector import refs
 from application_connector.api import names
 from application_connector.kube import kinds
+from application_connector.module import refs
 from tests.harness.waiting import eventually
 from tests.lifecycle.scenes import WORKLOADS, hosts, installed, rollouts, settings, templates
 

@@ -2,8 +2,9 @@
 
 import pytest
 
-from application_connector import refs
-from application_connector.engine.health import RolloutJudge, is_rolled_out, why_it_fails
+from application_connector.engine.health import is_rolled_out, why_it_fails
+from application_connector.engine.rollouts import RolloutJudge
+from application_connector.module import refs
 
 
 def deployment(total=2, updated=2, available=2, *, observed=1, image="a", conditions=()):

@@ -4,10 +4,11 @@ import json
 
 import pytest
 
-from application_connector import __version__, refs
+from application_connector import __version__
 from application_connector.api import names
 from application_connector.kube import kinds
 from application_connector.kube.objects import Kind, Ref
+from application_connector.module import refs
 from tests.harness.relay import Relay
 from tests.harness.waiting import eventually
 from tests.lifecycle.scenes import hosts, installed, prepare, settings

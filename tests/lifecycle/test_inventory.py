@@ -2,8 +2,8 @@
 
 import pytest
 
-from application_connector import refs
-from application_connector.lifecycle.inventory import Inventory, NewerInventoryError, PersistedState, Serving
+from application_connector.module import refs
+from application_connector.module.inventory import Inventory, NewerInventoryError, PersistedState, Serving
 
 RECORD = Inventory(
     PersistedState(adopted=True, domain="example.com", serving=Serving(secret_name="mine")),

@@ -7,23 +7,23 @@ from dataclasses import replace
 
 import pytest
 
-from application_connector import refs
 from application_connector.api import names
 from application_connector.api.reasons import CertificateSource as Source
 from application_connector.api.reasons import ConditionType
 from application_connector.api.spec import parse_spec
 from application_connector.kube import kinds
 from application_connector.kube.objects import Ref
-from application_connector.lifecycle.adoption.discovery import STRAY_POLICY_PREFIX
-from application_connector.lifecycle.conditions import fine
-from application_connector.lifecycle.facts import PROVIDER_KINDS, Facts, IstioAPI, Unknown
-from application_connector.lifecycle.inventory import Inventory, PersistedState
-from application_connector.lifecycle.reconcile.decide import decide
-from application_connector.lifecycle.reconcile.observe import Observed
-from application_connector.lifecycle.reconcile.prune import Retention, prunable
-from application_connector.lifecycle.tls.inputs import tls_refs
-from application_connector.lifecycle.trust.plan import TrustPlan
-from application_connector.lifecycle.workloads import WORKLOADS, ObservedWorkload
+from application_connector.module import refs
+from application_connector.module.adoption.discovery import STRAY_POLICY_PREFIX
+from application_connector.module.conditions import fine
+from application_connector.module.desired import decide
+from application_connector.module.facts import PROVIDER_KINDS, Facts, IstioAPI, Unknown
+from application_connector.module.inventory import Inventory, PersistedState
+from application_connector.module.observed import Observed
+from application_connector.module.pruning import Retention, prunable
+from application_connector.module.tls.inputs import tls_refs
+from application_connector.module.trust.plan import TrustPlan
+from application_connector.module.workloads import WORKLOADS, ObservedWorkload
 from application_connector.render.certificates import certificate_objects
 from application_connector.render.helm import Helm
 from application_connector.render.renderer import Renderer

@@ -9,10 +9,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from application_connector import refs
 from application_connector.api import names
 from application_connector.kube import kinds
 from application_connector.kube.objects import Kind
+from application_connector.module import refs
 from tests.harness.api import RefusedError
 from tests.harness.program import program
 from tests.harness.waiting import eventually

@@ -5,14 +5,14 @@ from itertools import permutations
 
 import pytest
 
-from application_connector import refs
 from application_connector.api import names
 from application_connector.api.reasons import ConditionType as Type
 from application_connector.api.reasons import Reason, State
-from application_connector.lifecycle.conditions import Condition, failed, fine, waiting, warning
-from application_connector.lifecycle.election import elect
-from application_connector.lifecycle.reconcile.events import transitions
-from application_connector.lifecycle.reconcile.status import compose_status, summarize
+from application_connector.module import refs
+from application_connector.module.conditions import Condition, failed, fine, waiting, warning
+from application_connector.module.events import transitions
+from application_connector.module.served import elect
+from application_connector.module.status import compose_status, summarize
 
 NOW = datetime(2030, 1, 1, tzinfo=UTC)
 LATER = NOW + timedelta(hours=1)

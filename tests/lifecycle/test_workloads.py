@@ -2,12 +2,12 @@
 
 import pytest
 
-from application_connector import refs
 from application_connector.api import names
 from application_connector.engine.changeset import Action, ChangeSet, ChangeSetEntry
 from application_connector.engine.health import Rollout
-from application_connector.lifecycle.facts import Unknown
-from application_connector.lifecycle.workloads import (
+from application_connector.module import refs
+from application_connector.module.facts import Unknown
+from application_connector.module.workloads import (
     ObservedWorkload,
     after_changes,
     components,

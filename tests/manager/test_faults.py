@@ -7,9 +7,9 @@ from functools import partial
 import pytest
 import yaml
 
-from application_connector import refs
 from application_connector.api import names
 from application_connector.kube import kinds
+from application_connector.module import refs
 from application_connector.sandbox import stand_ins
 from tests.harness.waiting import eventually
 from tests.manager.steps import (

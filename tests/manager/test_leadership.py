@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from application_connector import refs
+from application_connector.module import refs
 from tests.harness.relay import Relay
 from tests.harness.waiting import eventually
 from tests.manager.steps import SERVICE, assert_follows_the_spec, assert_heals, seconds

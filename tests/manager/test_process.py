@@ -6,11 +6,12 @@ from datetime import datetime
 
 import pytest
 
-from application_connector import __version__, refs
+from application_connector import __version__
 from application_connector.api import names
+from application_connector.controller.metrics import Metrics
+from application_connector.controller.worker import Worker
 from application_connector.errors import ExplainedError
-from application_connector.manager.metrics import Metrics
-from application_connector.manager.worker import Worker
+from application_connector.module import refs
 from application_connector.runtime.settings import Settings
 from application_connector.sandbox.workspace import LOOPBACK
 from tests.harness.operator import MANAGER_ENV

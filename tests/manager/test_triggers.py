@@ -11,8 +11,8 @@ from itertools import pairwise
 import pytest
 
 from application_connector.api import names
+from application_connector.controller.triggers import is_own_status_write
 from application_connector.kube.objects import Kind
-from application_connector.manager.triggers import is_own_status_write
 from application_connector.sandbox.workspace import LOOPBACK
 from tests.harness.api import RefusedError
 from tests.harness.waiting import eventually

@@ -38,8 +38,8 @@ for folder, folders, files in os.walk("/"):
 """
 _WITHOUT_BYTECODE = """
 import json, os, sys
-import application_connector.cli.main, application_connector.manager.process
-import application_connector.manager.triggers
+import application_connector.cli.main, application_connector.controller.process
+import application_connector.controller.triggers
 cached = [vars(module).get("__cached__") for module in list(sys.modules.values())]
 print(json.dumps([path for path in cached if path and not os.path.exists(path)]))
 """

@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from application_connector import bundled
-from application_connector.release.module import MANIFEST_FILE
+from application_connector.commands.manifests.module import MANIFEST_FILE
 from application_connector.render.documents import load_documents
 
 CHART = bundled.CHARTS / "manager"

@@ -9,14 +9,14 @@ import pytest
 
 from application_connector import __version__
 from application_connector.api import names
+from application_connector.controller.old_extension import remove_old_extension
 from application_connector.kube import kinds
 from application_connector.kube.client import Client
 from application_connector.kube.credentials import Credentials
 from application_connector.kube.objects import Kind, Ref, condition
-from application_connector.lifecycle.adoption.old_extension import remove_old_extension
-from application_connector.release.manifest import install_manifest
 from application_connector.render.documents import dump_documents
 from application_connector.render.helm import Helm
+from application_connector.render.manifest import install_manifest
 from tests.harness.cluster import real_schemas, running_cluster
 from tests.harness.users_data import census
 from tests.harness.waiting import eventually

@@ -1,7 +1,7 @@
 """Giving the Lease an owner is a courtesy, which never costs the leadership."""
 
-from application_connector import refs
-from application_connector.manager.process import LEASE_OWNER
+from application_connector.controller.process import LEASE_OWNER
+from application_connector.module import refs
 from tests.harness.relay import Relay
 from tests.harness.waiting import eventually
 

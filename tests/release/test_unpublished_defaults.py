@@ -4,7 +4,7 @@ import pytest
 from typer.testing import CliRunner
 
 from application_connector import __version__
-from application_connector.cli import commands
+from application_connector.commands import program as commands
 
 IMAGE = f"ghcr.io/kyma-project/application-connector-operator:{__version__}"
 WARNING = f"Warning: The image {IMAGE} is not published"

@@ -10,7 +10,7 @@ import pytest
 import yaml
 from typer.testing import CliRunner
 
-from application_connector.cli.commands import app
+from application_connector.commands.program import app
 from application_connector.errors import ExplainedError
 from application_connector.render.helm import HELM_VARIABLE
 from tests.render.rendered import ISTIO_GATEWAY, Rendered

@@ -14,9 +14,9 @@ import psutil
 import pytest
 import urllib3
 
-from application_connector import refs
 from application_connector.api import names
 from application_connector.kube import kinds
+from application_connector.module import refs
 from application_connector.sandbox import stand_ins
 from application_connector.sandbox.workspace import LOOPBACK, free_port
 from tests.dashboards.shipped import EXTENSIONS

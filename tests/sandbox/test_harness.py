@@ -7,8 +7,8 @@ import pytest
 from application_connector.api import names
 from application_connector.kube import kinds
 from application_connector.kube.objects import Kind, Ref, dig
+from application_connector.pki.issuing import KeyPair
 from application_connector.sandbox import stand_ins
-from application_connector.sandbox.pki import KeyPair
 from tests.harness.api import Api, RefusedError
 from tests.harness.waiting import eventually
 

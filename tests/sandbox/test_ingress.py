@@ -8,11 +8,12 @@ import pytest
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes
 
-from application_connector import refs
 from application_connector.api import names
 from application_connector.errors import ExplainedError
-from application_connector.lifecycle.trust.signing import pem
-from application_connector.sandbox import envoy_config, pki, stand_ins
+from application_connector.module import refs
+from application_connector.pki import issuing
+from application_connector.pki.signing import pem
+from application_connector.sandbox import envoy_config, stand_ins
 from application_connector.sandbox.session import run_sandbox
 from application_connector.sandbox.stand_in_publisher import PublishedEvent
 from application_connector.sandbox.stand_in_validator import refusal
@@ -116,7 +117,7 @@ def test_envoy_follows_the_gateway_the_routes_and_the_secrets(cluster, ingress, 
     cluster.install_istio()
     cluster.install([stand_ins._crd(refs.APPLICATION, scope="Cluster")])
     ca = new_ca()
-    pair, leaked = (pki.issue(common_name="erp", signer=ca) for _ in range(2))
+    pair, leaked = (issuing.issue(common_name="erp", signer=ca) for _ in range(2))
     cluster.tls_secret("mine")
     cluster.secret("mine-cacert", cacert=ca.certificate_pem)
     for obj in (application("erp"), routes(match=[{"uri": {"regex": "/erp/.*"}}]), gateway()):
@@ -136,7 +137,7 @@ def test_envoy_follows_the_gateway_the_routes_and_the_secrets(cluster, ingress, 
     assert [erp.send("/shop/erp/events"), erp.send(headers={"host": "other.example.com"})] == [404] * 2
     assert [each.type for each in ingress.events[-2:]] == ["a.v1", "b"]
     assert ingress.system(pair, host="other.example.com").send() in CLOSED
-    assert ingress.system(pki.issue(common_name="Acme, Inc.", signer=ca)).send() == 503
+    assert ingress.system(issuing.issue(common_name="Acme, Inc.", signer=ca)).send() == 503
 
     with ingress.system(leaked).connect() as kept:
         assert kept.send() == ACCEPTED

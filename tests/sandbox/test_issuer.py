@@ -5,7 +5,7 @@ from cryptography import x509
 
 from application_connector.kube import kinds
 from application_connector.kube.objects import condition, dig
-from application_connector.sandbox.pki import KeyPair
+from application_connector.pki.issuing import KeyPair
 from application_connector.sandbox.stand_ins import (
     CERTIFICATE,
     CERTIFICATE_REQUEST,

@@ -3,8 +3,8 @@ import stat
 
 import pytest
 
+from application_connector.commands.shared.atomic import write_atomically
 from application_connector.errors import ExplainedError
-from application_connector.support.atomic import write_atomically
 
 
 def test_the_file_appears_only_at_the_end_and_only_for_its_owner(tmp_path):

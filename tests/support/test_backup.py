@@ -5,10 +5,10 @@ import base64
 import pytest
 from cryptography import x509
 
-from application_connector import refs
 from application_connector.api import names
 from application_connector.kube import kinds
-from application_connector.lifecycle.inventory import Inventory
+from application_connector.module import refs
+from application_connector.module.inventory import Inventory
 from tests.harness.go_manager import install_go_release
 from tests.harness.module import Module
 from tests.harness.program import program

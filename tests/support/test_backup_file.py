@@ -8,11 +8,11 @@ import unicodedata
 
 import pytest
 
-from application_connector import refs
+from application_connector.commands.backup.file import Contents, pack, unpack
+from application_connector.commands.backup.objects import without_credentials
 from application_connector.errors import ExplainedError
 from application_connector.kube.objects import Ref
-from application_connector.support.backup.file import Contents, pack, unpack
-from application_connector.support.backup.objects import without_credentials
+from application_connector.module import refs
 from tests.harness.program import COMMAND, program
 from tests.support.backups.scene import (
     ERP_LOGIN,
@@ -162,6 +162,6 @@ def test_no_backup_is_written_that_could_not_be_read(tmp_path, monkeypatch):
         with pytest.raises(ExplainedError, match="more than 200 levels deep"):
             pack(nested(levels), None)
 
-    monkeypatch.setattr("application_connector.support.backup.file.MAX_BYTES", path.stat().st_size - 1)
+    monkeypatch.setattr("application_connector.commands.backup.file.MAX_BYTES", path.stat().st_size - 1)
     with pytest.raises(ExplainedError, match="would be larger than"):
         pack(nested(200), None)

@@ -4,16 +4,16 @@ import json
 
 import pytest
 
-from application_connector import refs
 from application_connector.api import names
+from application_connector.commands.backup.clients import client_steps, lost_for_good
+from application_connector.commands.backup.collect import trusted_cas
+from application_connector.commands.backup.objects import without_credentials
+from application_connector.commands.backup.steps import Amendment, RestoreAction, Step
 from application_connector.kube import kinds
 from application_connector.kube.objects import Ref
-from application_connector.lifecycle.trust.certificates import read_client
-from application_connector.lifecycle.trust.revocation import blocked_by
-from application_connector.support.backup.clients import client_steps, lost_for_good
-from application_connector.support.backup.collect import trusted_cas
-from application_connector.support.backup.objects import without_credentials
-from application_connector.support.backup.steps import Amendment, RestoreAction, Step
+from application_connector.module import refs
+from application_connector.module.trust.revocation import blocked_by
+from application_connector.pki.trust import read_client
 from tests.harness.clients import new_ca, new_client, trusted, wait_for_state
 from tests.harness.users_data import application
 from tests.harness.waiting import eventually

@@ -1,6 +1,6 @@
-from application_connector import refs
 from application_connector.api import names
 from application_connector.kube import kinds
+from application_connector.module import refs
 from tests.support.backups.scene import backup, restore
 
 

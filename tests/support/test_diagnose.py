@@ -7,19 +7,19 @@ from datetime import timedelta
 
 import pytest
 
-from application_connector import refs
 from application_connector.api import names
+from application_connector.commands.diagnose.chain import CHECKS, walk
+from application_connector.commands.diagnose.context import check_context
+from application_connector.commands.shared.cached_reader import CachedReader
 from application_connector.kube import kinds
 from application_connector.kube.client import Client
 from application_connector.kube.credentials import Credentials
 from application_connector.kube.objects import Ref, condition, dig
-from application_connector.lifecycle.inventory import Inventory, PreservedFields
-from application_connector.lifecycle.workloads import WORKLOADS
+from application_connector.module import refs
+from application_connector.module.inventory import Inventory, PreservedFields
+from application_connector.module.workloads import WORKLOADS
 from application_connector.sandbox import stand_ins
 from application_connector.sandbox.node import FAIL_ANNOTATION
-from application_connector.support.cached_reader import CachedReader
-from application_connector.support.diagnose.chain import CHECKS, walk
-from application_connector.support.diagnose.context import check_context
 from tests.harness.go_manager import data_crds
 from tests.harness.program import program
 from tests.harness.relay import Relay

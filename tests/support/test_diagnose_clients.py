@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import pytest
 
-from application_connector import refs
-from application_connector.lifecycle.trust.certificates import read_client
-from application_connector.lifecycle.trust.inputs import TrustInput
-from application_connector.lifecycle.trust.revocation import blocking
-from application_connector.support.diagnose.certificates import client_ca_result
-from application_connector.support.diagnose.clients import client_results
+from application_connector.commands.diagnose.certificates import client_ca_result
+from application_connector.commands.diagnose.clients import client_results
+from application_connector.module import refs
+from application_connector.module.trust.inputs import TrustInput
+from application_connector.module.trust.revocation import blocking
+from application_connector.pki.trust import read_client
 from tests.lifecycle.tls.samples import DAY, NOW, secret
 from tests.lifecycle.trust.samples import ERP, TRUSTED, ca, client, holding
 from tests.lifecycle.trust.test_plan import FACTS, NAMING, PLAIN, ROUTES, UNKNOWN

@@ -2,11 +2,11 @@ import json
 
 import pytest
 
-from application_connector import refs
 from application_connector.api import names
 from application_connector.engine.apply import substance
 from application_connector.kube import kinds
 from application_connector.kube.objects import Kind
+from application_connector.module import refs
 from tests.harness.go_manager import install_go_release
 from tests.harness.program import program
 from tests.harness.relay import Relay

@@ -12,10 +12,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 import yaml
 
-from application_connector import refs
 from application_connector.api import names
 from application_connector.kube import kinds
 from application_connector.kube.objects import dig
+from application_connector.module import refs
 from application_connector.sandbox.node import FAIL_ANNOTATION, NODE
 from application_connector.sandbox.workspace import LOOPBACK
 from tests.harness.go_manager import install_go_release

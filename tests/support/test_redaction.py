@@ -4,17 +4,17 @@ from urllib.parse import quote
 
 import pytest
 
-from application_connector import refs
+from application_connector.commands.shared.redaction import Redactor
 from application_connector.kube import kinds
-from application_connector.sandbox import pki
-from application_connector.support.redaction import Redactor
+from application_connector.module import refs
+from application_connector.pki import issuing
 from tests.harness.users_data import application
 
 VALUE = 'Zq7/+ "xK&9~?wLm2'
 
 
 def knowing(**texts):
-    return Redactor([kinds.SECRET.named("login", "kyma-system").new(data=pki.encode_data(texts))])
+    return Redactor([kinds.SECRET.named("login", "kyma-system").new(data=issuing.encode_data(texts))])
 
 
 @pytest.mark.parametrize(

@@ -3,9 +3,9 @@
 import pytest
 import yaml
 
-from application_connector import refs
 from application_connector.api import names
 from application_connector.kube.objects import Ref
+from application_connector.module import refs
 from tests.harness.clients import new_ca, new_client, wait_for_state
 from tests.harness.program import program
 from tests.harness.users_data import application

@@ -2,14 +2,14 @@
 
 import pytest
 
-from application_connector import refs
 from application_connector.api import names
+from application_connector.commands.backup.file import Contents, pack, unpack
 from application_connector.kube import kinds
 from application_connector.kube.client import PAGE_SIZE
 from application_connector.kube.objects import Kind, Ref
-from application_connector.lifecycle.inventory import Inventory, PersistedState
+from application_connector.module import refs
+from application_connector.module.inventory import Inventory, PersistedState
 from application_connector.sandbox.stand_ins import CONNECTOR
-from application_connector.support.backup.file import Contents, pack, unpack
 from tests.harness.program import program
 from tests.harness.relay import Relay
 from tests.support.backups.scene import (

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from rich.console import Console
 
 from application_connector.api import names
-from application_connector.support.status_view import fitted_screen
+from application_connector.commands.status.view import fitted_screen
 from tests.harness.program import COMMAND, program
 from tests.harness.waiting import eventually
 

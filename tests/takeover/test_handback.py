@@ -5,14 +5,14 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from application_connector import refs
 from application_connector.api import names
-from application_connector.cli.handback import handback
+from application_connector.commands.handback.command import handback
+from application_connector.controller.old_extension import OLD_EXTENSION
 from application_connector.fleet.names import SYNC_NAMESPACE
 from application_connector.kube import kinds
 from application_connector.kube.client import Client
 from application_connector.kube.objects import Ref, is_terminating
-from application_connector.lifecycle.adoption.old_extension import OLD_EXTENSION
+from application_connector.module import refs
 from application_connector.render.documents import dump_documents
 from tests.harness.clients import new_ca, new_client, wait_for_state
 from tests.harness.go_manager import install_go_release, states_since

@@ -6,20 +6,21 @@ import pytest
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes
 
-from application_connector import refs
 from application_connector.api import names
 from application_connector.api.reasons import CertificateSource
+from application_connector.commands.diagnose.manager import MANAGER
+from application_connector.commands.handback.blockers import client_ca_copy, find_blockers
+from application_connector.commands.handback.installation import Installation
+from application_connector.commands.handback.losses import find_losses
+from application_connector.commands.handback.report import next_steps
+from application_connector.controller.reads.inventory import infer_inventory
 from application_connector.kube.objects import by_name
-from application_connector.lifecycle.adoption.discovery import infer_inventory
-from application_connector.lifecycle.inventory import Choice, PersistedState
-from application_connector.lifecycle.trust.clients import judge_clients
-from application_connector.lifecycle.trust.signing import nobodys_ca, pem
-from application_connector.sandbox import pki, stand_ins
-from application_connector.support.diagnose.manager import MANAGER
-from application_connector.support.handback.blockers import client_ca_copy, find_blockers
-from application_connector.support.handback.installation import Installation
-from application_connector.support.handback.losses import find_losses
-from application_connector.support.handback.report import next_steps
+from application_connector.module import refs
+from application_connector.module.inventory import Choice, PersistedState
+from application_connector.module.trust.clients import judge_clients
+from application_connector.pki import issuing
+from application_connector.pki.signing import nobodys_ca, pem
+from application_connector.sandbox import stand_ins
 from tests.harness.clients import YEAR, new_ca, new_client
 from tests.harness.users_data import application
 
@@ -33,13 +34,13 @@ ISSUER = CLIENT["spec"]["issuer"]
 
 
 def server(signer=PUBLIC, host=HOST, ca=None):
-    data = pki.issue([host], signer=signer).secret_data()
+    data = issuing.issue([host], signer=signer).secret_data()
     pair = {key: data[key] for key in ("tls.crt", "tls.key")}
-    return {"data": pair | (pki.encode_data({"ca.crt": ca}) if ca else {})}
+    return {"data": pair | (issuing.encode_data({"ca.crt": ca}) if ca else {})}
 
 
 def cas(*texts, **more):
-    return {"data": pki.encode_data({"cacert": "".join(texts), **more})}
+    return {"data": issuing.encode_data({"cacert": "".join(texts), **more})}
 
 
 def revocation_list(ca):

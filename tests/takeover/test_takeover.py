@@ -1,9 +1,9 @@
 import pytest
 
-from application_connector import refs
 from application_connector.api import names
 from application_connector.kube import kinds
 from application_connector.kube.objects import Ref, dig
+from application_connector.module import refs
 from tests.harness.go_manager import RELEASES, UNUSED, install_go_release, states_since
 from tests.harness.users_data import application, census, store_agents_data
 from tests.harness.waiting import eventually

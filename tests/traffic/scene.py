@@ -2,7 +2,7 @@
 
 from application_connector.api import names
 from application_connector.kube.objects import Ref
-from application_connector.sandbox import pki
+from application_connector.pki import issuing
 from tests.harness.clients import new_ca, new_client, wait_for_state
 from tests.harness.ingress import ACCEPTED
 from tests.harness.users_data import application
@@ -31,11 +31,11 @@ class TrafficScene:
         self.cluster.patch(Ref.of(client), {"spec": {"revoked": True}})
 
     def signed_by(self, ca, name="shop"):
-        return self.ingress.system(pki.issue(common_name=name, signer=ca), name)
+        return self.ingress.system(issuing.issue(common_name=name, signer=ca), name)
 
     def connect_agent(self):
         """Writes a CA where the agent does. Returns it, and a system from Compass that gets in."""
         ca = new_ca("Compass")
         self.cluster.apply(application("crm", from_compass=True))
         self.cluster.secret(AGENTS_SECRET, cacert=ca.certificate_pem)
-        return ca, self.ingress.system(pki.issue(common_name="c", signer=ca), "crm").wait_for(ACCEPTED)
+        return ca, self.ingress.system(issuing.issue(common_name="c", signer=ca), "crm").wait_for(ACCEPTED)

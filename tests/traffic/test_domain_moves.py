@@ -2,9 +2,10 @@
 
 import pytest
 
-from application_connector import refs
 from application_connector.api import names
-from application_connector.sandbox import pki, stand_ins
+from application_connector.module import refs
+from application_connector.pki import issuing
+from application_connector.sandbox import stand_ins
 from tests.harness.ingress import ACCEPTED, CLOSED, HOST, System, steady_traffic
 from tests.harness.program import program
 from tests.harness.relay import Relay
@@ -28,7 +29,9 @@ def assert_every_host_had_its_certificate(recording):
         [gateway] = [obj for ref, obj in moment.items() if ref.kind == stand_ins.GATEWAY]
         [server] = gateway["spec"]["servers"]
         secret = moment[refs.istio_secret(server["tls"]["credentialName"])]
-        assert set(server["hosts"]) <= set(hosts_of(pki.KeyPair.from_secret_data(secret["data"]).certificate))
+        assert set(server["hosts"]) <= set(
+            hosts_of(issuing.KeyPair.from_secret_data(secret["data"]).certificate)
+        )
 
 
 @pytest.mark.slow

@@ -4,9 +4,9 @@ import base64
 
 import pytest
 
-from application_connector import refs
 from application_connector.api import names
-from application_connector.sandbox import pki
+from application_connector.module import refs
+from application_connector.pki import issuing
 from tests.harness.clients import new_ca
 from tests.harness.ingress import ACCEPTED, UNTRUSTED, steady_traffic
 from tests.harness.waiting import eventually
@@ -22,9 +22,9 @@ def test_the_first_client_beside_the_agents_ca_and_then_a_new_ca_of_the_agent(sc
     with steady_traffic(erp):
         replacement = new_ca("Compass")
         # As the agent does it: the whole value, and with no labels.
-        data = pki.encode_data({"cacert": replacement.certificate_pem})
+        data = issuing.encode_data({"cacert": replacement.certificate_pem})
         cluster.replace(refs.istio_secret(AGENTS_SECRET).new(data=data))
-        ingress.system(pki.issue(common_name="c", signer=replacement), "crm").wait_for(ACCEPTED)
+        ingress.system(issuing.issue(common_name="c", signer=replacement), "crm").wait_for(ACCEPTED)
         crm.wait_for(UNTRUSTED)
 
 

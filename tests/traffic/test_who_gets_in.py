@@ -4,10 +4,10 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from application_connector import refs
 from application_connector.kube.objects import Ref
-from application_connector.lifecycle.trust.signing import nobodys_ca
-from application_connector.sandbox import pki
+from application_connector.module import refs
+from application_connector.pki import issuing
+from application_connector.pki.signing import nobodys_ca
 from tests.harness.clients import YEAR, new_ca, new_client, trusted, wait_for_state
 from tests.harness.ingress import ACCEPTED, CLOSED, UNTRUSTED, running_ingress
 from tests.harness.waiting import eventually
@@ -20,7 +20,7 @@ def test_only_an_issued_client_gets_in_and_only_until_it_is_revoked_or_gone(scen
     (first, erp), (second, renewed), (third, shop) = map(scene.issue, ("erp", "erp", "shop"))
     expired, too_old = scene.store(issued_at=datetime.now(UTC) - 2 * YEAR)
     wait_for_state(cluster, expired, "Expired")
-    server_ca = pki.KeyPair.from_secret_data(cluster[refs.OWN_CA]["data"])
+    server_ca = issuing.KeyPair.from_secret_data(cluster[refs.OWN_CA]["data"])
     strangers = [
         ingress.system(new_client("erp")[1]),
         scene.signed_by(new_ca(), "erp"),
@@ -111,7 +111,7 @@ def test_a_deleted_or_junk_ca_secret_leaves_a_running_envoy_its_ca(scene, cluste
     assert crm.send() == ACCEPTED
     with running_ingress(cluster) as new_pod:
         assert "a new ingress pod trusts no client" in message
-        elsewhere = new_pod.system(pki.issue(common_name="c", signer=ca), "crm")
+        elsewhere = new_pod.system(issuing.issue(common_name="c", signer=ca), "crm")
         eventually(lambda: elsewhere.send() != "ConnectionRefusedError")
         assert elsewhere.send() in CLOSED
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
-from application_connector.cli.commands import app
+from application_connector.commands.program import app
 from application_connector.render.documents import dump_documents
 
 

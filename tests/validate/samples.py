@@ -1,6 +1,6 @@
-from application_connector import refs
 from application_connector.fleet import names as fleet
 from application_connector.kube import kinds
+from application_connector.module import refs
 from tests.harness.users_data import application
 
 ENTRY = "spec.services[0].entries[0]"

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from application_connector import refs
-from application_connector.cli import manifest_files
+from application_connector.commands.validate import manifest_files
 from application_connector.errors import ExplainedError
+from application_connector.module import refs
 from application_connector.render.documents import dump_documents
 from tests.harness.clients import new_client
 from tests.harness.program import program

@@ -9,10 +9,10 @@ from pathlib import Path
 
 import pytest
 
+from application_connector.commands.validate.checks import check_files
+from application_connector.commands.validate.contents import FileContents
+from application_connector.commands.validate.report import FileReason, Manifest, Place, ValidationReport
 from application_connector.kube.objects import Kind, omit
-from application_connector.support.validate.checks import check_files
-from application_connector.support.validate.contents import FileContents
-from application_connector.support.validate.report import FileReason, Manifest, Place, ValidationReport
 from tests.harness.clients import new_client
 from tests.harness.users_data import application
 from tests.validate.samples import ENTRY, USE, connector, erp, half_login, login, policy, problems, unchecked

@@ -4,18 +4,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
+from application_connector.applications.index import ApplicationIndex
+from application_connector.applications.rules import ApplicationFacts, application_facts, has_too_many_entries
+from application_connector.applications.secrets import KnownSecrets
 from application_connector.catalog.findings import with_problems, with_unchecked
 from application_connector.catalog.limits import shortened
 from application_connector.catalog.records import records_of
 from application_connector.catalog.snapshot import ApplicationRecords, Snapshot
 from application_connector.kube.objects import Object
-from application_connector.lifecycle.applications.index import ApplicationIndex
-from application_connector.lifecycle.applications.rules import (
-    ApplicationFacts,
-    application_facts,
-    has_too_many_entries,
-)
-from application_connector.lifecycle.applications.secrets import KnownSecrets
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from application_connector.api.problems import Problem, Severity
+from application_connector.applications.rules import SecretUse
 from application_connector.kube.objects import Object
-from application_connector.lifecycle.applications.rules import SecretUse
 
 _SCOPE = re.compile(r"spec\.services\[\d+\](\.entries\[\d+\])?|\w*")
 

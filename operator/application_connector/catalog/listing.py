@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from application_connector import refs
 from application_connector.catalog.builder import SnapshotBuilder
 from application_connector.catalog.snapshot import Snapshot
 from application_connector.errors import ExplainedError
 from application_connector.kube.client import Client
 from application_connector.kube.errors import NotFoundError
 from application_connector.kube.objects import Object
+from application_connector.module import refs
 
 _HEADERS = ("APPLICATION", "SCHEMA", "NAME", "AUTH", "URL")
 _WIDEST_COLUMN = 64

@@ -8,13 +8,13 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
-from application_connector import refs
 from application_connector.catalog.builder import SnapshotBuilder
 from application_connector.catalog.snapshot import Snapshot
 from application_connector.catalog.web import Routes
 from application_connector.kube.client import Client
 from application_connector.kube.objects import Object
 from application_connector.kube.watch import Scope, Watch
+from application_connector.module import refs
 from application_connector.runtime.process import Daemon, Flags
 from application_connector.runtime.serving import listening
 from application_connector.runtime.settings import Settings

@@ -1,10 +1,10 @@
 """An Application's records. They are built up field by field, so no Secret name or target URL gets in."""
 
-from application_connector import refs
 from application_connector.api import names
-from application_connector.api.routing import API, CREDENTIAL_KEYS, apis_of, reachable
+from application_connector.applications.routing import API, CREDENTIAL_KEYS, apis_of, reachable
 from application_connector.fleet import names as fleet
 from application_connector.kube.objects import Object, dig
+from application_connector.module import refs
 
 SCHEMAS = ("api", "application", "event")
 _GATEWAY = f"http://{names.GATEWAY}.{names.NAMESPACE}.svc.cluster.local"

@@ -1,1 +1,1 @@
-"""The commands. Each imports what it needs only when it runs, so that all of them start quickly."""
+"""The entry point, which loads only the command that is called."""

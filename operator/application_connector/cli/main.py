@@ -6,8 +6,8 @@ from typing import NoReturn
 
 import typer
 
-from application_connector.cli import run
-from application_connector.cli.options import CLOSED_PIPE, COULD_NOT_RUN
+from application_connector.commands.run import command as run
+from application_connector.commands.shared.options import CLOSED_PIPE, COULD_NOT_RUN
 from application_connector.errors import ExplainedError, sentence
 from application_connector.output import OutputError, guarded_streams, say
 
@@ -27,8 +27,8 @@ def _run_command() -> None:
         app.command()(run.run)
         arguments, name = run.from_go_spelling(arguments[1:]), f"{name} run"
     else:
-        from application_connector.cli.commands import app
-        from application_connector.cli.signals import clean_up_on_termination
+        from application_connector.commands.program import app
+        from application_connector.commands.shared.signals import clean_up_on_termination
 
         clean_up_on_termination()
     try:

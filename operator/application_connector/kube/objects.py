@@ -126,3 +126,8 @@ def selector(labels: dict[str, str]) -> str:
 def timestamp(moment: datetime | None = None, *, micro: bool = False) -> str:
     """A Kubernetes Time or MicroTime, for a moment in UTC or else for now."""
     return (moment or datetime.now(UTC)).strftime("%Y-%m-%dT%H:%M:%S.%fZ" if micro else "%Y-%m-%dT%H:%M:%SZ")
+
+
+def containers(deployment: Object | None) -> list[Object]:
+    found: list[Object] = dig(deployment, "spec", "template", "spec", "containers", default=[])
+    return found

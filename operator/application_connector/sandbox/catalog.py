@@ -3,13 +3,14 @@
 import asyncio
 from collections.abc import Iterator
 
-from application_connector import refs
 from application_connector.api import names
 from application_connector.kube import kinds
 from application_connector.kube.cache import Cache
 from application_connector.kube.client import Client
 from application_connector.kube.objects import Object
-from application_connector.sandbox import pki, stand_ins
+from application_connector.module import refs
+from application_connector.pki import issuing
+from application_connector.sandbox import stand_ins
 from application_connector.sandbox.control_plane import ControlPlane
 from application_connector.sandbox.operator_process import OperatorProcess
 from application_connector.sandbox.workspace import LOOPBACK, free_port
@@ -67,9 +68,9 @@ async def start_catalog(plane: ControlPlane, client: Client) -> str:
 
 
 def _sample_credentials() -> Object:
-    pair = pki.issue(common_name="sample")
+    pair = issuing.issue(common_name="sample")
     words = dict.fromkeys(("username", "password", "clientId", "clientSecret"), "sample")
-    return _SECRET.new(data=pki.encode_data(words | {"crt": pair.certificate_pem, "key": pair.key_pem}))
+    return _SECRET.new(data=issuing.encode_data(words | {"crt": pair.certificate_pem, "key": pair.key_pem}))
 
 
 def _service(title: str, description: str, entries: list[tuple[str, str, str]]) -> Object:

@@ -14,7 +14,7 @@ import yaml
 from application_connector.errors import ExplainedError
 from application_connector.kube import kinds
 from application_connector.kube.objects import Object
-from application_connector.sandbox import pki
+from application_connector.pki import issuing
 from application_connector.sandbox.programs import Programs
 from application_connector.sandbox.workspace import LOOPBACK, Child, Workspace, free_port
 
@@ -55,12 +55,14 @@ class ControlPlane:
         self.audit_log = workspace.directory / "audit.log"
         self.children: dict[str, Child] = {}
 
-        self._ca = pki.issue(common_name="sandbox", is_ca=True, lifetime=CREDENTIAL_LIFETIME)
-        server = pki.issue([LOOPBACK], common_name="server", signer=self._ca, lifetime=CREDENTIAL_LIFETIME)
+        self._ca = issuing.issue(common_name="sandbox", is_ca=True, lifetime=CREDENTIAL_LIFETIME)
+        server = issuing.issue(
+            [LOOPBACK], common_name="server", signer=self._ca, lifetime=CREDENTIAL_LIFETIME
+        )
         self.ca_file = workspace.write("ca.crt", self._ca.certificate_pem)
         self.certificate_file = workspace.write("server.crt", server.certificate_pem)
         self.key_file = workspace.write("server.key", server.key_pem)
-        self._signing_key_file = workspace.write("service-accounts.key", pki.issue().key_pem)
+        self._signing_key_file = workspace.write("service-accounts.key", issuing.issue().key_pem)
         self._tls = ssl.create_default_context(cafile=self.ca_file)
 
         self.admin_token = secrets.token_urlsafe()

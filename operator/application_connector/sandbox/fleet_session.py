@@ -14,7 +14,8 @@ from application_connector.kube import kinds
 from application_connector.kube.client import Client
 from application_connector.kube.credentials import Credentials
 from application_connector.kube.objects import Ref
-from application_connector.sandbox import pki, stand_ins
+from application_connector.pki import issuing
+from application_connector.sandbox import stand_ins
 from application_connector.sandbox.control_plane import ControlPlane
 from application_connector.sandbox.fleet_display import CANARY, POLICY, PRODUCTION, FleetDisplay
 from application_connector.sandbox.issuer import Issuer
@@ -46,7 +47,7 @@ _SERVICE = {
     "entries": [_API],
 }
 _SAMPLE = (
-    _SECRET.new(data=pki.encode_data({"clientId": "sample", "clientSecret": "sample"})),
+    _SECRET.new(data=issuing.encode_data({"clientId": "sample", "clientSecret": "sample"})),
     POLICY.new(
         spec={
             "clusterSelector": {"matchLabels": {"env": "prod"}},

@@ -7,11 +7,11 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from application_connector import refs
 from application_connector.errors import ExplainedError
 from application_connector.kube.cache import Cache
 from application_connector.kube.client import Client
 from application_connector.kube.objects import Object
+from application_connector.module import refs
 from application_connector.sandbox import envoy_config
 from application_connector.sandbox.simulator import Simulator
 from application_connector.sandbox.stand_in_publisher import PublishedEvent

@@ -20,7 +20,7 @@ from application_connector.kube.objects import (
     omit,
     timestamp,
 )
-from application_connector.sandbox import pki
+from application_connector.pki import issuing
 from application_connector.sandbox.simulator import ANNOTATION_PREFIX, Simulator, new_condition, raise_first
 from application_connector.sandbox.stand_ins import (
     CERTIFICATE,
@@ -52,7 +52,7 @@ class Issuer(Simulator):
 
     def __init__(self) -> None:
         super().__init__()
-        self.public_ca = pki.issue(common_name="Sandbox CA", is_ca=True, lifetime=timedelta(days=3650))
+        self.public_ca = issuing.issue(common_name="Sandbox CA", is_ca=True, lifetime=timedelta(days=3650))
         """Signs for Gardener, and for cert-manager issuers that are neither selfSigned nor ca."""
         self.reset()
 
@@ -78,14 +78,14 @@ class Issuer(Simulator):
         self._refused: set[str] = set()
         self._obstruct(None)
 
-    def renew(self, lifetime: timedelta = pki.DEFAULT_LIFETIME) -> None:
+    def renew(self, lifetime: timedelta = issuing.DEFAULT_LIFETIME) -> None:
         """Every certificate but a CA's is due again, and from now on lives this long."""
         self._lifetime = lifetime
         self._renewal += 1
         self._wake()
 
     def reset(self) -> None:
-        self._lifetime = pki.DEFAULT_LIFETIME
+        self._lifetime = issuing.DEFAULT_LIFETIME
         self._renewal = 0
         self.recover()
 
@@ -146,7 +146,7 @@ class Issuer(Simulator):
         annotations = dig(secret, "metadata", "annotations", default={})
         return not (_key_pair(secret) and self._marks(certificate).items() <= annotations.items())
 
-    async def _signer(self, cache: Cache, certificate: Object) -> pki.KeyPair | Obstacle | None:
+    async def _signer(self, cache: Cache, certificate: Object) -> issuing.KeyPair | Obstacle | None:
         """The CA that a cert-manager Certificate asks for; None if it signs itself."""
         name = dig(certificate, "spec", "issuerRef", "name", default="")
         if dig(certificate, "spec", "issuerRef", "kind") == CLUSTER_ISSUER.name:
@@ -167,7 +167,11 @@ class Issuer(Simulator):
         return self.public_ca
 
     def _sign(
-        self, certificate: Object, target: Ref, signer: pki.KeyPair | None, old: pki.KeyPair | None = None
+        self,
+        certificate: Object,
+        target: Ref,
+        signer: issuing.KeyPair | None,
+        old: issuing.KeyPair | None = None,
     ) -> Object | Obstacle:
         spec = certificate["spec"]
         is_ca = bool(spec.get("isCA"))
@@ -175,7 +179,7 @@ class Issuer(Simulator):
             if name.partition(".")[2] in self._refused:
                 return Obstacle(f"the sandbox was asked to refuse {name}", is_failure=True)
         try:
-            pair = pki.issue(
+            pair = issuing.issue(
                 spec.get("dnsNames", []),
                 common_name=spec.get("commonName"),
                 organizations=dig(spec, "subject", "organizations", default=[]),
@@ -266,9 +270,9 @@ def _digest(certificate: Object) -> str:
     return hashlib.sha256(json.dumps(asked, sort_keys=True).encode()).hexdigest()[:16]
 
 
-def _key_pair(secret: Object | None) -> pki.KeyPair | None:
+def _key_pair(secret: Object | None) -> issuing.KeyPair | None:
     try:
-        return pki.KeyPair.from_secret_data(dig(secret, "data", default={}))
+        return issuing.KeyPair.from_secret_data(dig(secret, "data", default={}))
     except (KeyError, ValueError):
         return None
 

@@ -6,11 +6,11 @@ from collections.abc import Callable, Mapping
 
 from aiohttp import web
 
-from application_connector import refs
 from application_connector.kube.cache import Cache
 from application_connector.kube.client import Client
 from application_connector.kube.credentials import Credentials
 from application_connector.kube.objects import Object, dig, is_terminating
+from application_connector.module import refs
 from application_connector.sandbox import stand_in_publisher
 from application_connector.sandbox.simulator import Simulator
 from application_connector.sandbox.stand_in_publisher import PublishedEvent

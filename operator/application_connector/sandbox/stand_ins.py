@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from datetime import timedelta
 
-from application_connector import refs
 from application_connector.api import names
 from application_connector.api.openapi import crd_version
 from application_connector.kube import kinds
 from application_connector.kube.objects import Kind, Object
-from application_connector.sandbox import pki
+from application_connector.module import refs
+from application_connector.pki import issuing
 
 GATEWAY, VIRTUAL_SERVICE = refs.ISTIO_KINDS
 AUTHORIZATION_POLICY = refs.AUTHORIZATION_POLICY
@@ -52,9 +52,9 @@ def eventing() -> list[Object]:
 
 def client_ca() -> Object:
     """As the runtime agent would store it, for the sample Applications. Its key is dropped."""
-    ca = pki.issue(common_name="Sample client CA", is_ca=True, lifetime=timedelta(days=365))
+    ca = issuing.issue(common_name="Sample client CA", is_ca=True, lifetime=timedelta(days=365))
     secret = refs.istio_secret(names.client_ca_secret(names.SERVED_SECRET))
-    return secret.new(data=pki.encode_data({"cacert": ca.certificate_pem}))
+    return secret.new(data=issuing.encode_data({"cacert": ca.certificate_pem}))
 
 
 def cert_manager() -> list[Object]:

@@ -3,13 +3,13 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from application_connector import refs
 from application_connector.api import names
 from application_connector.api.problems import Problem, ProblemReason
+from application_connector.applications.health import health_of, problem_event
 from application_connector.kube import kinds
 from application_connector.kube.objects import Ref
-from application_connector.lifecycle.applications.health import health_of, problem_event
-from application_connector.sandbox import pki
+from application_connector.module import refs
+from application_connector.pki import issuing
 from tests.harness.users_data import application, secured_application
 from tests.harness.waiting import eventually
 
@@ -85,7 +85,7 @@ def test_problems_show_everywhere_and_clear_unaided(module, cluster, operator):
             assert operator.metric(METRIC, reason=each) == (each == reason)
 
     def store(**validity):
-        pair = pki.issue(common_name="erp", **validity)
+        pair = issuing.issue(common_name="erp", **validity)
         cluster.secret("login", names.NAMESPACE, crt=pair.certificate_pem, key=pair.key_pem)
 
     store()

@@ -4,12 +4,12 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from cryptography.hazmat.primitives import serialization
 
-from application_connector import refs
 from application_connector.api.problems import ProblemReason
-from application_connector.lifecycle.applications.index import ApplicationIndex, judge_all
-from application_connector.lifecycle.applications.rules import application_facts
-from application_connector.lifecycle.applications.secrets import KnownSecrets, secret_facts, secret_names
-from application_connector.sandbox import pki
+from application_connector.applications.index import ApplicationIndex, judge_all
+from application_connector.applications.rules import application_facts
+from application_connector.applications.secrets import KnownSecrets, secret_facts, secret_names
+from application_connector.module import refs
+from application_connector.pki import issuing
 from tests.harness.users_data import application
 
 NOW, DAY = datetime(2030, 6, 1, tzinfo=UTC), timedelta(days=1)
@@ -23,7 +23,7 @@ KEYS = {
 
 
 def pair(age=DAY, lifetime=365 * DAY):
-    issued = pki.issue(common_name="erp", not_before=NOW - age, lifetime=lifetime)
+    issued = issuing.issue(common_name="erp", not_before=NOW - age, lifetime=lifetime)
     return {"crt": issued.certificate_pem, "key": issued.key_pem}
 
 
@@ -56,7 +56,7 @@ def secured(type_, **changes):
 
 
 def known(login):
-    secret = refs.module_secret("login").new(data=pki.encode_data(login or {}))
+    secret = refs.module_secret("login").new(data=issuing.encode_data(login or {}))
     return KnownSecrets.of({} if login is None else {"login": secret})
 
 
@@ -388,8 +388,8 @@ def test_a_secret_that_cannot_be_seen_is_unchecked_and_no_problem(secrets):
 
 
 def test_no_value_of_a_secret_is_kept():
-    kept = repr(secret_facts({"data": pki.encode_data(WHOLE | {"headers": "MARK"})}))
-    assert not any(text in kept for text in ("MARK", *pki.encode_data(WHOLE).values(), "BEGIN"))
+    kept = repr(secret_facts({"data": issuing.encode_data(WHOLE | {"headers": "MARK"})}))
+    assert not any(text in kept for text in ("MARK", *issuing.encode_data(WHOLE).values(), "BEGIN"))
 
 
 def test_time_alone_changes_a_verdict():
@@ -435,7 +435,7 @@ def test_after_any_changes_the_index_agrees_with_judging_afresh():
             case 1:
                 applications.pop(name, None), facts.pop(name, None)
             case 2:
-                secrets[secret] = secret_facts({"data": chance.choice([{}, pki.encode_data(WHOLE)])})
+                secrets[secret] = secret_facts({"data": chance.choice([{}, issuing.encode_data(WHOLE)])})
             case 3:
                 secrets.pop(secret, None)
         given = KnownSecrets(dict(secrets), is_complete=chance.random() < 0.9)

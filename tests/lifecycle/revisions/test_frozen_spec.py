@@ -3,9 +3,9 @@ from dataclasses import replace
 import pytest
 
 from application_connector.api.spec import parse_spec
-from application_connector.lifecycle.facts import Facts, Unknown
-from application_connector.lifecycle.inventory import IngressSettings, PersistedState
-from application_connector.lifecycle.revisions.hold import Hold, frozen_spec
+from application_connector.module.facts import Facts, Unknown
+from application_connector.module.inventory import IngressSettings, PersistedState
+from application_connector.module.revisions.pinning import Hold, frozen_spec
 from tests.lifecycle.revisions.test_rules import PAUSED, RECORD, revision
 
 FACTS = Facts(Unknown("unread"), True, "example.com", frozenset(), False, ())

@@ -5,7 +5,7 @@ import pytest
 
 from application_connector.api import names
 from application_connector.kube import kinds
-from application_connector.lifecycle.revisions.revision import stored_revisions, were_ready
+from application_connector.module.revisions.revision import stored_revisions, were_ready
 from tests.harness.relay import Relay
 from tests.harness.waiting import eventually
 from tests.lifecycle.scenes import prepare, templates

@@ -2,23 +2,23 @@ from dataclasses import replace
 
 import pytest
 
-from application_connector import refs
 from application_connector.api import names
 from application_connector.api.spec import parse_spec
 from application_connector.engine.health import Rollout
 from application_connector.kube import kinds
 from application_connector.kube.objects import Ref
-from application_connector.lifecycle.inventory import PersistedState, RolledBack
-from application_connector.lifecycle.revisions.hold import Hold, held_objects, plan_hold, why_no_rollback
-from application_connector.lifecycle.revisions.revision import (
+from application_connector.module import refs
+from application_connector.module.inventory import PersistedState, RolledBack
+from application_connector.module.revisions.pinning import Hold, held_objects, plan_hold, why_no_rollback
+from application_connector.module.revisions.revision import (
     RevisionData,
     StoredRevision,
     revision_ref,
     source_of,
     stored_revisions,
+    surplus,
 )
-from application_connector.lifecycle.revisions.store import surplus
-from application_connector.lifecycle.workloads import ObservedWorkload
+from application_connector.module.workloads import ObservedWorkload
 
 ROLLBACK, PAUSED = {"onFailure": "Rollback"}, {"paused": True}
 

@@ -10,7 +10,8 @@ from cryptography import x509
 from application_connector.api import names
 from application_connector.kube import kinds
 from application_connector.kube.objects import Ref
-from application_connector.sandbox import pki, stand_ins
+from application_connector.pki import issuing
+from application_connector.sandbox import stand_ins
 
 _SCOPES = {
     stand_ins.GATEWAY: names.NAMESPACE,
@@ -51,7 +52,7 @@ def assert_serves(moment, client_ca):
     [gateway] = [obj for ref, obj in moment.items() if ref.kind == stand_ins.GATEWAY]
     [server] = gateway["spec"]["servers"]
     name = server["tls"]["credentialName"]
-    pair = pki.KeyPair.from_secret_data(moment[kinds.SECRET.named(name, names.ISTIO_NAMESPACE)]["data"])
+    pair = issuing.KeyPair.from_secret_data(moment[kinds.SECRET.named(name, names.ISTIO_NAMESPACE)]["data"])
     assert pair.key.public_key() == pair.certificate.public_key()
     [host] = server["hosts"]
     assert hosts_of(pair.certificate) in ([host], [f"*.{host.partition('.')[2]}"])

@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime, timedelta
 
-from application_connector.sandbox import pki
+from application_connector.pki import issuing
 
 NOW = datetime(2030, 1, 1, tzinfo=UTC)
 DOMAIN = "example.com"
@@ -11,11 +11,11 @@ DAY = timedelta(days=1)
 
 
 def secret(**texts):
-    return {"data": pki.encode_data(texts)}
+    return {"data": issuing.encode_data(texts)}
 
 
 def pair(hosts=(HOST,), age=DAY, lifetime=90 * DAY):
-    return pki.issue(hosts, common_name="test", not_before=NOW - age, lifetime=lifetime)
+    return issuing.issue(hosts, common_name="test", not_before=NOW - age, lifetime=lifetime)
 
 
 def tls_secret(*arguments, with_ca=False, **options):

@@ -2,8 +2,9 @@
 
 from application_connector.api import names
 from application_connector.kube import kinds
-from application_connector.refs import INVENTORY, istio_secret
-from application_connector.sandbox import pki, stand_ins
+from application_connector.module.refs import INVENTORY, istio_secret
+from application_connector.pki import issuing
+from application_connector.sandbox import stand_ins
 
 HOST = f"gateway.{stand_ins.DOMAIN}"
 ISSUED = istio_secret("application-connector-gateway-issued")
@@ -25,7 +26,7 @@ def credential(cluster):
 
 
 def served_certificate(cluster):
-    return pki.KeyPair.from_secret_data(cluster[istio_secret(credential(cluster))]["data"]).certificate
+    return issuing.KeyPair.from_secret_data(cluster[istio_secret(credential(cluster))]["data"]).certificate
 
 
 def routed_hosts(cluster):

@@ -5,19 +5,19 @@ import pytest
 
 from application_connector.api.names import ISSUED_SECRET as ISSUED
 from application_connector.api.names import SERVED_SECRET as SERVED
-from application_connector.lifecycle.tls.secrets import check_secret
-from application_connector.sandbox import pki
+from application_connector.pki import issuing
+from application_connector.pki.tls_secrets import check_secret
 from tests.lifecycle.tls.samples import DAY, HOST, NOW, secret
 from tests.lifecycle.tls.test_switching import OLD, OURS, key_pair, plan
 
 
 def ca(name, ends_in, signer=None, *, like=None, age=1000):
     period = {"not_before": NOW - age * DAY, "lifetime": (age + ends_in) * DAY}
-    return pki.issue(common_name=name, is_ca=True, signer=signer, key=like and like.key, **period)
+    return issuing.issue(common_name=name, is_ca=True, signer=signer, key=like and like.key, **period)
 
 
 def chain(issuer, *above, root=None):
-    leaf = pki.issue([HOST], signer=issuer, not_before=NOW - DAY)
+    leaf = issuing.issue([HOST], signer=issuer, not_before=NOW - DAY)
     text = "".join(each.certificate_pem for each in (leaf, *above))
     beside = {"ca.crt": root.certificate_pem} if root else {}
     return secret(**{"tls.crt": text, "tls.key": leaf.key_pem}, **beside)

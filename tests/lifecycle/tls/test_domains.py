@@ -6,17 +6,17 @@ from functools import cache
 
 import pytest
 
-from application_connector import refs
 from application_connector.api.names import ISSUED_SECRET as ISSUED
 from application_connector.api.names import KYMA_SECRET
 from application_connector.api.names import SERVED_SECRET as SERVED
 from application_connector.api.reasons import CertificateSource as Source
 from application_connector.api.spec import InvalidSpecError, parse_spec
 from application_connector.kube.objects import Ref
-from application_connector.lifecycle.facts import Facts, IstioAPI, Unknown
-from application_connector.lifecycle.inventory import PersistedState
-from application_connector.lifecycle.revisions.hold import Hold, frozen_spec
-from application_connector.lifecycle.tls.domains import (
+from application_connector.module import refs
+from application_connector.module.facts import Facts, IstioAPI, Unknown
+from application_connector.module.inventory import PersistedState
+from application_connector.module.revisions.pinning import Hold, frozen_spec
+from application_connector.module.tls.domains import (
     OVERLAP,
     Domains,
     IssuerProgress,
@@ -25,9 +25,9 @@ from application_connector.lifecycle.tls.domains import (
     domains_to_serve,
     usable_for,
 )
-from application_connector.lifecycle.tls.inputs import tls_refs
-from application_connector.lifecycle.tls.issuance import requested_domains
-from application_connector.lifecycle.tls.plan import plan_tls
+from application_connector.module.tls.inputs import tls_refs
+from application_connector.module.tls.issuance import requested_domains
+from application_connector.module.tls.plan import plan_tls
 from tests.lifecycle.tls.samples import DAY, NOW, tls_secret
 
 OLD, NEW, EXTRA = "old.example", "new.example", "extra.example"

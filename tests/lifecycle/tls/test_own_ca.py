@@ -2,17 +2,18 @@
 
 import pytest
 
-from application_connector import refs
 from application_connector.api import names
 from application_connector.kube.objects import Ref
-from application_connector.lifecycle.tls.own_ca import accepted_key, key_id
-from application_connector.sandbox import pki, stand_ins
+from application_connector.module import refs
+from application_connector.module.tls.own_ca import accepted_key, key_id
+from application_connector.pki import issuing
+from application_connector.sandbox import stand_ins
 from tests.harness.waiting import eventually
 from tests.lifecycle.tls import seen
 from tests.lifecycle.tls.seen import ISSUED, OWN_CA
 
 CHAIN = {f"{kind}/{names.OWN_CA}" for kind in ("Issuer", "Certificate", "Secret")}
-OLD, NEW = ({"data": pki.issue(common_name=names.OWN_CA, is_ca=True).secret_data()} for _ in range(2))
+OLD, NEW = ({"data": issuing.issue(common_name=names.OWN_CA, is_ca=True).secret_data()} for _ in range(2))
 
 
 def written_by(manager, *keys):
@@ -40,8 +41,8 @@ def test_only_a_person_accepts_a_new_key(known, live, annotated, expected):
 
 
 def test_a_key_that_was_lost_before_we_first_looked_is_not_accepted():
-    old = pki.KeyPair.from_secret_data(OLD["data"])
-    issued = {"data": pki.issue(["example.com"], signer=old).secret_data(ca=old)}
+    old = issuing.KeyPair.from_secret_data(OLD["data"])
+    issued = {"data": issuing.issue(["example.com"], signer=old).secret_data(ca=old)}
     assert accepted_key(None, {refs.OWN_CA: NEW, refs.ISSUED_SECRET: issued}, {}) == key_id(OLD)
 
 
@@ -61,7 +62,7 @@ def test_the_ca_stays_while_it_is_referenced_and_its_key_outlives_a_switch(clust
     module.wait_for("Ready")
     assert cluster[OWN_CA] == ca
     seen.served_certificate(cluster).verify_directly_issued_by(
-        pki.KeyPair.from_secret_data(ca["data"]).certificate
+        issuing.KeyPair.from_secret_data(ca["data"]).certificate
     )
 
 
@@ -73,7 +74,9 @@ def test_a_lost_key_is_announced_until_somebody_accepts_the_new_one(cluster, mod
 
     ca = cluster[OWN_CA]["data"]
     assert cluster[ISSUED]["data"]["ca.crt"] == ca["tls.crt"]
-    seen.served_certificate(cluster).verify_directly_issued_by(pki.KeyPair.from_secret_data(ca).certificate)
+    seen.served_certificate(cluster).verify_directly_issued_by(
+        issuing.KeyPair.from_secret_data(ca).certificate
+    )
 
     module.operator.restart()
     module.reconcile_now()
@@ -95,7 +98,9 @@ def test_the_old_key_signs_again_once_it_is_put_back_by_hand(cluster, module):
     cluster.patch(OWN_CA, {"data": old})
     module.wait_for("Ready")
     assert cluster[ISSUED]["data"]["ca.crt"] == old["tls.crt"]
-    seen.served_certificate(cluster).verify_directly_issued_by(pki.KeyPair.from_secret_data(old).certificate)
+    seen.served_certificate(cluster).verify_directly_issued_by(
+        issuing.KeyPair.from_secret_data(old).certificate
+    )
 
 
 @pytest.mark.slow

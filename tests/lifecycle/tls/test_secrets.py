@@ -11,8 +11,8 @@ from cryptography.hazmat.primitives.serialization import (
     PrivateFormat,
 )
 
-from application_connector.lifecycle.tls.secrets import check_secret
-from application_connector.sandbox import pki
+from application_connector.pki import issuing
+from application_connector.pki.tls_secrets import check_secret
 from tests.lifecycle.tls.samples import DAY, HOST, NOW, pair, secret, tls_secret
 
 GOOD, OTHER = pair(), pair()
@@ -30,7 +30,7 @@ def with_an_x400_name():
 
 
 def with_key(key):
-    made = pki.issue([HOST], signer=OTHER, not_before=NOW - DAY, key=key)
+    made = issuing.issue([HOST], signer=OTHER, not_before=NOW - DAY, key=key)
     pem = key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption())
     return holding(made.certificate_pem, pem.decode())
 

@@ -8,10 +8,10 @@ from application_connector.api import names
 from application_connector.api.reasons import CertificateSource as Source
 from application_connector.api.spec import parse_spec
 from application_connector.errors import ExplainedError
-from application_connector.lifecycle.facts import Facts, IstioAPI, Unknown
-from application_connector.lifecycle.inventory import Choice, PersistedState, Serving
-from application_connector.lifecycle.tls.inputs import tls_refs
-from application_connector.lifecycle.tls.plan import plan_tls
+from application_connector.module.facts import Facts, IstioAPI, Unknown
+from application_connector.module.inventory import Choice, PersistedState, Serving
+from application_connector.module.tls.inputs import tls_refs
+from application_connector.module.tls.plan import plan_tls
 from tests.lifecycle.tls.samples import DOMAIN, NOW, tls_secret
 
 FACTS = Facts(IstioAPI("v1"), True, DOMAIN, frozenset({Source.GARDENER, Source.CERT_MANAGER}), False, ())

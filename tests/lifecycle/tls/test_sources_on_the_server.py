@@ -4,10 +4,10 @@ from datetime import timedelta
 
 import pytest
 
-from application_connector import refs
 from application_connector.api import names
 from application_connector.kube.objects import Ref
-from application_connector.refs import istio_secret
+from application_connector.module import refs
+from application_connector.module.refs import istio_secret
 from application_connector.sandbox import stand_ins
 from tests.harness.waiting import eventually
 from tests.lifecycle.tls import seen

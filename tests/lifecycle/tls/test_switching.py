@@ -7,15 +7,15 @@ from application_connector.api.names import KYMA_SECRET
 from application_connector.api.names import SERVED_SECRET as SERVED
 from application_connector.api.reasons import CertificateSource as Source
 from application_connector.api.reasons import ConditionType, Reason
-from application_connector.lifecycle.conditions import failed
-from application_connector.lifecycle.inventory import Serving
-from application_connector.lifecycle.tls.domains import Domains
-from application_connector.lifecycle.tls.inputs import TLSInput, secrets_that_matter
-from application_connector.lifecycle.tls.issuance import Issuance
-from application_connector.lifecycle.tls.plan import plan_switch
-from application_connector.lifecycle.tls.source import ServerSecret
-from application_connector.lifecycle.trust.certificates import ca_data
-from application_connector.lifecycle.trust.client_ca import ca_secret
+from application_connector.module.conditions import failed
+from application_connector.module.inventory import Serving
+from application_connector.module.tls.domains import Domains
+from application_connector.module.tls.inputs import TLSInput, secrets_that_matter
+from application_connector.module.tls.issuance import Issuance
+from application_connector.module.tls.plan import plan_switch
+from application_connector.module.tls.source import ServerSecret
+from application_connector.module.trust.client_ca import ca_secret
+from application_connector.pki.trust import ca_data
 from tests.lifecycle.tls.samples import DAY, DOMAIN, NOW, secret, tls_secret
 
 OURS, MINE = ServerSecret(Source.CERT_MANAGER, SERVED, DOMAIN), ServerSecret(Source.SECRET, "mine", DOMAIN)

@@ -4,7 +4,7 @@ from itertools import groupby
 
 from application_connector.api import names
 from application_connector.kube.objects import Ref
-from application_connector.refs import istio_secret
+from application_connector.module.refs import istio_secret
 from application_connector.sandbox import stand_ins
 from tests.harness.clients import new_ca
 from tests.harness.waiting import eventually

@@ -2,7 +2,7 @@
 
 import pytest
 
-from application_connector.lifecycle.trust.client_ca import carry_over, client_ca_condition
+from application_connector.module.trust.client_ca import carry_over, client_ca_condition
 from tests.harness.clients import new_ca
 from tests.lifecycle.tls.samples import DAY, NOW, secret, tls_secret
 from tests.lifecycle.trust.samples import ca, crl, holding

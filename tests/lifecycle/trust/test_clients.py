@@ -8,9 +8,9 @@ from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import rsa
 from cryptography.x509.oid import ExtendedKeyUsageOID
 
-from application_connector.lifecycle.trust.clients import judge_clients, status_of
-from application_connector.lifecycle.trust.signing import pem
-from application_connector.sandbox import pki
+from application_connector.module.trust.clients import judge_clients, status_of
+from application_connector.pki import issuing
+from application_connector.pki.signing import pem
 from tests.lifecycle.tls.samples import DAY, NOW
 from tests.lifecycle.trust.samples import ERP, TRUSTED, ca, client
 
@@ -63,7 +63,7 @@ CASES = {
     "capitals": (signed("CN=ERP"), "Invalid", "exactly CN=erp"),
     "more than a name": (signed(r"CN=erp,O=x\,CN=shop"), "Invalid", "exactly CN=erp"),
     "itself a CA": (signed("CN=erp", x509.BasicConstraints(True, None)), "Invalid", "is a CA"),
-    "no CA": (signed(signer=pki.issue(common_name="leaf", not_before=NOW - DAY)), "Invalid", "not a CA"),
+    "no CA": (signed(signer=issuing.issue(common_name="leaf", not_before=NOW - DAY)), "Invalid", "not a CA"),
     "for servers": (
         signed("CN=erp", x509.ExtendedKeyUsage([ExtendedKeyUsageOID.SERVER_AUTH])),
         "Invalid",

@@ -5,13 +5,14 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from application_connector import refs
 from application_connector.api import names
+from application_connector.controller.reads.facts import TLS_SCHEMA
 from application_connector.kube import kinds
 from application_connector.kube.objects import Ref, dig
-from application_connector.lifecycle.facts import TLS_SCHEMA
-from application_connector.lifecycle.trust.signing import nobodys_ca
-from application_connector.sandbox import pki, stand_ins
+from application_connector.module import refs
+from application_connector.pki import issuing
+from application_connector.pki.signing import nobodys_ca
+from application_connector.sandbox import stand_ins
 from tests.harness.api import RefusedError
 from tests.harness.clients import new_ca, new_client, trusted, wait_for_state
 from tests.harness.users_data import application
@@ -109,7 +110,7 @@ def test_the_bundle_and_the_route_heal(cluster, module):
     def is_healed():
         assert (cluster[refs.TRUST_BUNDLE]["data"], cluster[ROUTES]["spec"]) == (bundle, routes)
 
-    junk = pki.encode_data({"cacert": new_ca().certificate_pem})["cacert"]
+    junk = issuing.encode_data({"cacert": new_ca().certificate_pem})["cacert"]
     for edit in (
         {"data": {"cacert": junk}},
         {"data": {"crl": junk}},

@@ -5,15 +5,15 @@ from dataclasses import replace
 
 import pytest
 
-from application_connector import refs
 from application_connector.api import names
 from application_connector.api.clients import MOST_ACTIVE_CLIENTS
-from application_connector.lifecycle.facts import Facts, IstioAPI, Unknown
-from application_connector.lifecycle.trust.certificates import read_client
-from application_connector.lifecycle.trust.clients import status_of
-from application_connector.lifecycle.trust.inputs import TrustInput
-from application_connector.lifecycle.trust.plan import plan_trust
-from application_connector.lifecycle.trust.signing import nobodys_ca
+from application_connector.module import refs
+from application_connector.module.facts import Facts, IstioAPI, Unknown
+from application_connector.module.trust.clients import status_of
+from application_connector.module.trust.inputs import TrustInput
+from application_connector.module.trust.plan import plan_trust
+from application_connector.pki.signing import nobodys_ca
+from application_connector.pki.trust import read_client
 from tests.harness.clients import trusted
 from tests.lifecycle.tls.samples import DAY, NOW, secret, tls_secret
 from tests.lifecycle.trust.samples import ERP, TRUSTED, ca, client, crl, holding

@@ -3,10 +3,10 @@
 import base64
 import json
 
-from application_connector import refs
 from application_connector.api import names
 from application_connector.kube import kinds
 from application_connector.kube.objects import Ref
+from application_connector.module import refs
 from tests.compatibility.samples import backups_of
 from tests.harness.program import program
 from tests.harness.users_data import application

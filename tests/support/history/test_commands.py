@@ -3,11 +3,11 @@ import json
 
 import pytest
 
+from application_connector.commands.history.rollback import FIELD_MANAGER, write_spec
 from application_connector.engine.ownership import is_person
 from application_connector.errors import ExplainedError
 from application_connector.kube.client import Client
 from application_connector.kube.credentials import Credentials
-from application_connector.support.history.rollback import FIELD_MANAGER, write_spec
 from tests.compatibility.scenes import run
 from tests.harness.program import program
 from tests.lifecycle.scenes import templates

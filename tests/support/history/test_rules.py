@@ -3,21 +3,21 @@ import json
 
 import pytest
 
-from application_connector import refs
 from application_connector.api import names
 from application_connector.api.spec import parse_spec
+from application_connector.commands.history.plan import plan_rollback, restored_spec
+from application_connector.commands.history.view import history_json, history_screen, rollback_lines
+from application_connector.commands.history.writers import other_writers
 from application_connector.errors import ExplainedError
 from application_connector.fleet import names as fleet
-from application_connector.lifecycle.revisions.revision import (
+from application_connector.module import refs
+from application_connector.module.revisions.revision import (
     RevisionData,
     StoredRevision,
     revision_ref,
     source_of,
 )
 from application_connector.screen import Screen
-from application_connector.support.history.plan import plan_rollback, restored_spec
-from application_connector.support.history.view import history_json, history_screen, rollback_lines
-from application_connector.support.history.writers import other_writers
 
 A, B, C = ({"appGateway": {"logLevel": level}} for level in ("warn", "debug", "error"))
 PAUSED = {"rollout": {"paused": True}}

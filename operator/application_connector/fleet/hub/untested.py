@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from application_connector.errors import listing
 from application_connector.fleet.hub.waves import SelectedCluster, describe_empty_wave
 from application_connector.fleet.members import is_not_in_use, is_unchecked, shorten
 from application_connector.fleet.models import RolloutSpec
-from application_connector.lifecycle.conditions import listing
 
 
 def untested(rollout: RolloutSpec, targets: list[SelectedCluster]) -> Iterator[str]:

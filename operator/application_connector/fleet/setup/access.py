@@ -1,10 +1,10 @@
 """Accounts and RBAC: what each process requests, and nothing more. No I/O."""
 
-from application_connector import refs
 from application_connector.api import names as module
 from application_connector.fleet import names
 from application_connector.kube import kinds
 from application_connector.kube.objects import Kind, Object, Ref
+from application_connector.module import refs
 
 CONTROLLER_ACCOUNT = kinds.SERVICE_ACCOUNT.named(names.HUB_CONTROLLER, names.HUB_NAMESPACE)
 SYNCER_ACCOUNT = kinds.SERVICE_ACCOUNT.named(names.SYNCER, names.SYNC_NAMESPACE)

@@ -12,7 +12,7 @@ from application_connector.errors import ExplainedError
 from application_connector.fleet import names
 from application_connector.fleet.items import NEVER_SYNCED
 from application_connector.kube.credentials import Credentials
-from application_connector.release.manifest import IMAGE_NAME
+from application_connector.render.manifest import IMAGE_NAME
 
 LONGEST_NAME = 63 - len(names.CLUSTER_NAMESPACE_PREFIX)
 _DNS_LABEL = "[a-z0-9]([-a-z0-9]*[a-z0-9])?"

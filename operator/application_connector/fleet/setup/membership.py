@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from application_connector import refs
 from application_connector.api import names as module
 from application_connector.errors import ExplainedError
 from application_connector.fleet import names
@@ -16,6 +15,7 @@ from application_connector.kube.client import Client
 from application_connector.kube.credentials import Credentials
 from application_connector.kube.errors import ConflictError, NotFoundError
 from application_connector.kube.objects import Object, Ref, by_name, dig, selector
+from application_connector.module import refs
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,6 @@ import logging
 from collections.abc import Awaitable
 from typing import Any
 
-from application_connector import refs
 from application_connector.engine.drift_backoff import DriftBackoff
 from application_connector.fleet import names
 from application_connector.fleet.metrics import DOWN, FleetMetrics
@@ -15,6 +14,7 @@ from application_connector.fleet.sync.store import PENDING, Store
 from application_connector.kube.client import Client
 from application_connector.kube.errors import ApiError, ConflictError, NotFoundError
 from application_connector.kube.objects import Object, Ref, dig, is_terminating, pick
+from application_connector.module import refs
 
 logger = logging.getLogger(__name__)
 

@@ -4,17 +4,17 @@ from collections.abc import Iterable
 from dataclasses import replace
 from datetime import datetime
 
-from application_connector import refs
 from application_connector.api.problems import ProblemReason, Severity
+from application_connector.applications.index import ApplicationIndex
+from application_connector.applications.rules import Verdict, application_facts
+from application_connector.applications.secrets import KnownSecrets, SecretFacts, secret_facts
+from application_connector.errors import listing
 from application_connector.fleet import names
 from application_connector.fleet.items import HEALTHY
 from application_connector.fleet.models import ItemState
 from application_connector.fleet.sync.accepted import ItemResult, failed
 from application_connector.kube.objects import Object, Ref
-from application_connector.lifecycle.applications.index import ApplicationIndex
-from application_connector.lifecycle.applications.rules import Verdict, application_facts
-from application_connector.lifecycle.applications.secrets import KnownSecrets, SecretFacts, secret_facts
-from application_connector.lifecycle.conditions import listing
+from application_connector.module import refs
 
 _FACTS = "facts"
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-from application_connector import refs
 from application_connector.api import names as module
+from application_connector.applications.secrets import is_secret_name, secret_names
 from application_connector.engine.drift_backoff import DriftBackoff
 from application_connector.fleet import names
 from application_connector.fleet.enrolment import Enrolment
@@ -32,8 +32,8 @@ from application_connector.kube.cache import Cache
 from application_connector.kube.client import Client
 from application_connector.kube.objects import Object, Ref, dig, pick, selector
 from application_connector.kube.watch import Scope
-from application_connector.lifecycle.applications.secrets import is_secret_name, secret_names
-from application_connector.lifecycle.election import elect
+from application_connector.module import refs
+from application_connector.module.served import elect
 from application_connector.runtime.loop import Result
 
 _NO_VALUE = failed(f"The hub has not sent it; create it in {names.HUB_NAMESPACE} there.")

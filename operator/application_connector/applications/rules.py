@@ -1,0 +1,348 @@
+"""The rules for an Application. No I/O.
+
+They run in two steps, so that a process need not keep thousands of Applications. `application_facts` applies
+the rules that need nothing else. `judge` applies those that need Secrets, other Applications or the time.
+
+No message holds a URL or a Secret's value, and only those about a Secret hold its name.
+"""
+
+import re
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from application_connector.api.identifiers import OBJECT_NAME
+from application_connector.api.problems import Problem, ProblemReason, Severity
+from application_connector.applications.routing import (
+    API,
+    CREDENTIAL_KEYS,
+    ENTRY_PORT,
+    OAUTH_TYPES,
+    SERVICE_PORT,
+    apis_of,
+    reachable,
+)
+from application_connector.applications.secrets import KnownSecrets, SecretFacts, is_secret_name
+from application_connector.errors import listing, printable, sentence, when
+from application_connector.kube.objects import Object, dig
+from application_connector.module import refs
+from application_connector.pki.tls_secrets import CLOCK_SKEW
+from application_connector.pki.trust import Validity
+
+_LONGEST_NAME = 60
+_MOST_ENTRIES = 10_000
+
+
+class SecretUse(NamedTuple):
+    field: str
+    name: str
+    type: str | None
+    """Of the credentials. None for request parameters."""
+
+
+class Claim(NamedTuple):
+    """A key that must be unique in the cluster: an API's in the gateway's cache, or a name in Eventing."""
+
+    key: str
+    application: str
+    field: str
+    path: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class ApplicationFacts:
+    name: str
+    problems: tuple[Problem, ...]
+    secrets: tuple[SecretUse, ...]
+    claims: tuple[Claim, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    problems: tuple[Problem, ...]
+    """Errors first. One that concerns several APIs is listed for each."""
+    unchecked_secrets: tuple[str, ...] = ()
+    changes_at: datetime | None = None
+    """When time alone gives another verdict."""
+
+    @property
+    def is_failing(self) -> bool:
+        return any(each.severity == Severity.ERROR for each in self.problems)
+
+    @property
+    def distinct(self) -> list[Problem]:
+        """Each message once, with the first field that it concerns."""
+        first: dict[str, Problem] = {}
+        for each in self.problems:
+            first.setdefault(each.message, each)
+        return [*first.values()]
+
+
+def has_too_many_entries(application: Object) -> bool:
+    """An entry can be written in 15 bytes, and its problems take fifty times that."""
+    services = dig(application, "spec", "services", default=[])
+    return sum(len(service.get("entries") or []) for service in services) > _MOST_ENTRIES
+
+
+def application_facts(application: Object) -> ApplicationFacts:
+    name = application["metadata"]["name"]
+    if has_too_many_entries(application):
+        message = (
+            f"It has more than {_MOST_ENTRIES:,} entries, so they are not checked; split the Application"
+        )
+        problem = _problem(ProblemReason.TOO_MANY_ENTRIES, "spec.services", message)
+        return ApplicationFacts(
+            name, (problem, *_check_tls_verification(application)), (), tuple(_claims(name, []))
+        )
+    apis = apis_of(application)
+    problems = [
+        *_check_routes(apis, refs.is_from_compass(application)),
+        *(problem for api in apis for problem in _check_entry(api)),
+        *_check_service_ids(application),
+        *_check_tls_verification(application),
+    ]
+    uses = []
+    for api in apis:
+        for use in _secret_uses(api):
+            if is_secret_name(use.name):
+                uses.append(use)
+            else:
+                problems.append(_misnamed(use, api))
+    return ApplicationFacts(name, tuple(problems), tuple(uses), tuple(_claims(name, apis)))
+
+
+def judge(
+    application: ApplicationFacts, secrets: KnownSecrets, claims: Mapping[str, Sequence[Claim]], now: datetime
+) -> Verdict:
+    """`claims` has those of all Applications by their key, this one's included."""
+    problems = [*application.problems, *_check_claims(application, claims)]
+    unchecked, moments = set(), []
+    for use in application.secrets:
+        if secret := secrets.facts.get(use.name):
+            problems += _check_secret(use, secret, now)
+            if isinstance(validity := _key_pair_of(use, secret), Validity):
+                moments += [max(validity.not_before, now) - CLOCK_SKEW, validity.warn_at, validity.not_after]
+        elif secrets.is_complete and use.name not in secrets.facts:
+            problems.append(_missing(use))
+        else:
+            unchecked.add(use.name)
+    return Verdict(
+        tuple(sorted(problems, key=lambda each: list(Severity).index(each.severity))),
+        tuple(sorted(unchecked)),
+        min((at for at in moments if at > now), default=None),
+    )
+
+
+def _check_routes(apis: list[API], is_from_compass: bool) -> Iterator[Problem]:
+    addresses = reachable(apis)
+    for api in apis:
+        port, path = addresses.get(api.field, (None, None))
+        shared = api.path(SERVICE_PORT)
+        # Compass gives its users the URLs of the entry port anyway.
+        if port == ENTRY_PORT and not is_from_compass:
+            why = f"{shared} matches several APIs" if shared else "its service's name gives no path"
+            yield _problem(
+                ProblemReason.ENTRY_PORT_ONLY, api.field, f"Call {path} on port {port}, since {why}"
+            )
+        elif port is None and (shared or api.path(ENTRY_PORT)):
+            yield _problem(
+                ProblemReason.PATH_CONFLICT,
+                api.field,
+                f"Several APIs share the path {shared or api.path(ENTRY_PORT)}, where the gateway answers "
+                "400; give their services, or their entries, names that differ in a letter or digit",
+            )
+        elif port is None:
+            yield _problem(
+                ProblemReason.PATH_MISSING,
+                api.field,
+                f"No path reaches {_title(api)}; give its service's displayName an ASCII letter or digit",
+            )
+
+
+def _check_entry(api: API) -> Iterator[Problem]:
+    def check_url(reason: ProblemReason, *keys: str) -> Iterator[Problem]:
+        if fault := _url_fault(dig(api.entry, *keys)):
+            yield _problem(
+                reason,
+                ".".join([api.field, *keys]),
+                f"The {keys[-1]} of {_title(api)} {fault}; write a whole URL, such as https://example.com/path",
+            )
+
+    yield from check_url(ProblemReason.TARGET_URL_INVALID, "targetUrl")
+    credentials = api.entry.get("credentials") or {}
+    type_ = credentials.get("type")
+    # The runtime agent writes an empty block for an API without credentials.
+    if type_ not in CREDENTIAL_KEYS and any(credentials.values()):
+        yield _problem(
+            ProblemReason.CREDENTIALS_TYPE_UNKNOWN,
+            f"{api.field}.credentials.type",
+            f"The gateway does not know the credentials type of {_title(api)}, and sends none; "
+            f"use one of {', '.join(CREDENTIAL_KEYS)}",
+        )
+    if type_ in CREDENTIAL_KEYS and not credentials.get("secretName"):
+        yield _problem(
+            ProblemReason.CREDENTIALS_MISSING,
+            f"{api.field}.credentials.secretName",
+            f"The {type_} credentials of {_title(api)} name no Secret; set credentials.secretName",
+        )
+    if type_ in OAUTH_TYPES:
+        yield from check_url(ProblemReason.TOKEN_URL_INVALID, "credentials", "authenticationUrl")
+    if dig(credentials, "csrfInfo", "tokenEndpointURL"):
+        yield from check_url(ProblemReason.TOKEN_URL_INVALID, "credentials", "csrfInfo", "tokenEndpointURL")
+
+
+def _url_fault(url: str | None) -> str | None:
+    if not url:
+        return "is missing"
+    if not url.lower().startswith(("http://", "https://")):
+        return "does not start with https:// or http://"
+    try:
+        parts = urlsplit(url)
+        if not parts.hostname or parts.port == 0 or re.search(r"[\s\\^`{|}]", parts.netloc):
+            return "has no valid host and port"
+    except ValueError:
+        return "has no valid host and port"
+    # Python's parser lets these pass, and the gateway's does not.
+    if re.search(r"[\x00-\x1f\x7f]", url) or re.search("%(?![0-9A-Fa-f]{2})", parts.netloc + parts.path):
+        return "has a line break, a control character or a lone %"
+    return None
+
+
+def _check_service_ids(application: Object) -> Iterator[Problem]:
+    first: dict[str, int] = {}
+    for index, service in enumerate(dig(application, "spec", "services", default=[])):
+        if service.get("id") and first.setdefault(service["id"], index) != index:
+            yield _problem(
+                ProblemReason.DUPLICATE_SERVICE_ID,
+                f"spec.services[{index}].id",
+                f"The service {_quoted(service.get('displayName') or '')} has the id of "
+                f"spec.services[{first[service['id']]}]; give it one of its own",
+            )
+
+
+def _check_tls_verification(application: Object) -> Iterator[Problem]:
+    if dig(application, "spec", "skipVerify"):
+        yield _problem(
+            ProblemReason.TLS_VERIFICATION_OFF,
+            "spec.skipVerify",
+            "TLS verification is off for its APIs; set spec.skipVerify to false, and name a private CA in "
+            "the module's spec.appGateway.trustedCAs",
+        )
+
+
+def _secret_uses(api: API) -> Iterator[SecretUse]:
+    # Interned, since thousands of Applications have the same fields and types.
+    type_, name = dig(api.entry, "credentials", "type"), dig(api.entry, "credentials", "secretName")
+    if name and type_ in CREDENTIAL_KEYS:
+        yield SecretUse(sys.intern(f"{api.field}.credentials.secretName"), name, sys.intern(type_))
+    if name := api.entry.get("requestParametersSecretName"):
+        yield SecretUse(sys.intern(f"{api.field}.requestParametersSecretName"), name, None)
+
+
+def _claims(name: str, apis: list[API]) -> Iterator[Claim]:
+    # Eventing keeps only the letters and digits of an Application's name.
+    yield Claim(f"events {re.sub('[^A-Za-z0-9]', '', name)}", name, "metadata.name")
+    for port in (SERVICE_PORT, ENTRY_PORT):
+        by_path: dict[tuple[str, ...], list[API]] = {}
+        for api in apis:
+            by_path.setdefault(api.segments(port), []).append(api)
+        for segments, (api, *others) in by_path.items():
+            # Each port has a cache, whose keys are the segments of a path with nothing between them.
+            if any(segments[1:]) and not others:
+                yield Claim(
+                    f"{port} {''.join(segments)}", name, sys.intern(api.field), "/".join(["", *segments])
+                )
+
+
+def _check_claims(application: ApplicationFacts, claims: Mapping[str, Sequence[Claim]]) -> Iterator[Problem]:
+    reported = set()
+    for claim in application.claims:
+        rival = next((each for each in claims[claim.key] if each != claim), None)
+        if rival is None or claim.field in reported:
+            continue
+        reported.add(claim.field)
+        if claim.path:
+            yield _problem(
+                ProblemReason.CACHE_KEY_CONFLICT,
+                claim.field,
+                f"The gateway's cache cannot tell {claim.path} from {rival.path}, so calls can reach the "
+                "wrong system with its credentials; rename one of the two",
+            )
+        else:
+            yield _problem(
+                ProblemReason.NAME_CONFLICT,
+                claim.field,
+                f"Eventing cannot tell its events from those of {rival.application}, whose name has the same "
+                "letters and digits; create one of the two under another name",
+            )
+
+
+def _misnamed(use: SecretUse, api: API) -> Problem:
+    """The text is not repeated, since it may be the very password that belongs in the Secret."""
+    return _problem(
+        ProblemReason.CREDENTIALS_MISSING if use.type else ProblemReason.REQUEST_PARAMETERS_MISSING,
+        use.field,
+        f"The {use.field.rpartition('.')[2]} of {_title(api)} is a name that no Secret can have; "
+        f"it {OBJECT_NAME.message}",
+    )
+
+
+def _missing(use: SecretUse) -> Problem:
+    missing = f"{refs.module_secret(use.name)} does not exist"
+    if use.type is None:
+        remedy = "create it, or remove requestParametersSecretName"
+        return _problem(ProblemReason.REQUEST_PARAMETERS_MISSING, use.field, f"{missing}; {remedy}")
+    remedy = f"create it with the keys {listing([*CREDENTIAL_KEYS[use.type]])}"
+    return _problem(ProblemReason.CREDENTIALS_MISSING, use.field, f"{missing}; {remedy}")
+
+
+def _check_secret(use: SecretUse, secret: SecretFacts, now: datetime) -> Iterator[Problem]:
+    ref, needed = refs.module_secret(use.name), [*CREDENTIAL_KEYS.get(use.type or "", ())]
+    # Some systems take an API key as the user name, with no password.
+    if "password" in needed and "username" in secret.keys and secret.has_empty_password:
+        message = f"The password in {ref} is empty; set it, unless the system expects none"
+        yield _problem(ProblemReason.PASSWORD_EMPTY, use.field, message)
+        return
+    # The gateway takes a missing key for an empty one, and only the external system complains.
+    if missing := [key for key in needed if key not in secret.keys]:
+        message = f"{ref} lacks {listing(missing)}; give it {listing(needed)}, as {use.type} needs"
+        yield _problem(ProblemReason.CREDENTIALS_INCOMPLETE, use.field, message)
+    # The Secret of OAuth credentials may hold parameters for the token request.
+    for key in secret.unreadable_parameters if use.type in (None, *OAUTH_TYPES) else ():
+        message = (
+            f'The gateway cannot read the key {key} of {ref}; write it as JSON, such as {{"name": ["value"]}}'
+        )
+        yield _problem(ProblemReason.REQUEST_PARAMETERS_INVALID, use.field, message)
+    match _key_pair_of(use, secret):
+        case str(fault):
+            message = f"In {ref}, {fault}; store the certificate and its key as PEM"
+            yield _problem(ProblemReason.CREDENTIALS_INVALID, use.field, message)
+        case Validity(not_after=end) if now >= end:
+            message = f"The certificate in {ref} expired on {when(end)}; replace it"
+            yield _problem(ProblemReason.CREDENTIALS_EXPIRED, use.field, message)
+        case Validity(not_before=start) if now + CLOCK_SKEW < start:
+            message = f"The certificate in {ref} is not valid before {when(start)}; use one that is valid now"
+            yield _problem(ProblemReason.CREDENTIALS_INVALID, use.field, message)
+        case Validity(not_after=end, warn_at=warn_at) if now >= warn_at:
+            message = f"The certificate in {ref} expires on {when(end)}; replace it before then"
+            yield _problem(ProblemReason.CREDENTIALS_EXPIRING, use.field, message)
+
+
+def _key_pair_of(use: SecretUse, secret: SecretFacts) -> Validity | str | None:
+    return secret.key_pair if "crt" in CREDENTIAL_KEYS.get(use.type or "", ()) else None
+
+
+def _problem(reason: ProblemReason, field: str, message: str) -> Problem:
+    return Problem(reason, field, sentence(message))
+
+
+def _title(api: API) -> str:
+    names = filter(None, [api.service.get("displayName"), api.entry.get("name")])
+    return f"the API {' / '.join(map(_quoted, dict.fromkeys(names)))}"
+
+
+def _quoted(name: str) -> str:
+    return f'"{printable(name[:_LONGEST_NAME])}{"..." if len(name) > _LONGEST_NAME else ""}"'

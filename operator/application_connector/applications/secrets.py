@@ -1,0 +1,104 @@
+"""Which Secrets an Application names, and what the rules need to know of one. No value is kept."""
+
+import base64
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from cryptography import x509
+from cryptography.exceptions import UnsupportedAlgorithm
+from cryptography.hazmat.primitives.serialization import load_pem_private_key
+from pydantic import TypeAdapter, ValidationError
+
+from application_connector.api.identifiers import OBJECT_NAME
+from application_connector.applications.routing import CREDENTIAL_KEYS, PARAMETER_KEYS
+from application_connector.kube.objects import Object, dig
+from application_connector.pki.tls_secrets import X509_ERRORS
+from application_connector.pki.trust import Validity
+
+_LONGEST_NAME = 253
+_KEYS = sorted({key for keys in CREDENTIAL_KEYS.values() for key in keys})
+_PARAMETERS: TypeAdapter[object] = TypeAdapter(dict[str, list[str | None] | None] | None)
+
+
+@dataclass(frozen=True, slots=True)
+class SecretFacts:
+    keys: tuple[str, ...]
+    """Those keys of credentials that have a value."""
+    unreadable_parameters: tuple[str, ...]
+    key_pair: Validity | str | None
+    """When `crt` is valid, or what is wrong with it and `key`. None unless it has both."""
+    has_empty_password: bool
+
+
+@dataclass(frozen=True)
+class KnownSecrets:
+    """What the caller knows of the Secrets in kyma-system. The default is nothing."""
+
+    facts: Mapping[str, SecretFacts | None] = field(default_factory=dict)
+    """By name. None is for a Secret that exists and whose content cannot be seen."""
+    is_complete: bool = False
+    """Whether a Secret that is not in `facts` is known not to exist."""
+
+    @classmethod
+    def of(cls, secrets: Mapping[str, Object]) -> "KnownSecrets":
+        """From all that exist, or all of them that the Applications name."""
+        return cls({name: secret_facts(secret) for name, secret in secrets.items()}, is_complete=True)
+
+
+def secret_names(spec: Any) -> set[str]:
+    """Also for a spec that no schema has checked yet."""
+    named = (
+        name
+        for service in _items(spec, "services")
+        for entry in _items(service, "entries")
+        for name in (dig(entry, "credentials", "secretName"), dig(entry, "requestParametersSecretName"))
+    )
+    return {str(name) for name in named if name}
+
+
+def is_secret_name(text: str) -> bool:
+    return len(text) <= _LONGEST_NAME and bool(OBJECT_NAME.holds(text))
+
+
+def secret_facts(secret: Object) -> SecretFacts:
+    data = secret.get("data") or {}
+    certificate, key = data.get("crt"), data.get("key")
+    return SecretFacts(
+        tuple(name for name in _KEYS if data.get(name)),
+        tuple(name for name in PARAMETER_KEYS if name in data and not _is_parameters(data[name] or "")),
+        _key_pair(base64.b64decode(certificate), base64.b64decode(key)) if certificate and key else None,
+        "password" in data and not data["password"],
+    )
+
+
+def _items(parent: Any, key: str) -> list[Any]:
+    items = dig(parent, key)
+    return items if isinstance(items, list) else []
+
+
+def _is_parameters(encoded: str) -> bool:
+    try:
+        _PARAMETERS.validate_json(base64.b64decode(encoded))
+    except ValidationError:
+        return False
+    return True
+
+
+def _key_pair(certificate: bytes, key: bytes) -> Validity | str:
+    try:
+        leaf = x509.load_pem_x509_certificate(certificate)  # The gateway takes the first for the key's.
+        public_key, validity = (
+            leaf.public_key(),
+            Validity(leaf.not_valid_before_utc, leaf.not_valid_after_utc),
+        )
+    except (ValueError, UnsupportedAlgorithm, *X509_ERRORS):
+        return "crt is not a PEM certificate"
+    try:
+        # Nothing is signed with it, and checking the primes of an RSA key would hold up the operator.
+        private_key = load_pem_private_key(key, None, unsafe_skip_rsa_key_validation=True)
+    except (ValueError, TypeError, UnsupportedAlgorithm):
+        return "key is not a PEM private key without a password"
+    if private_key.public_key() != public_key:
+        return "key does not belong to the first certificate in crt"
+    return validity

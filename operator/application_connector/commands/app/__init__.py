@@ -1,0 +1,1 @@
+"""`app`: registers an external system and its APIs."""

@@ -1,0 +1,71 @@
+"""What the `app` commands tell people."""
+
+from collections.abc import Iterable, Iterator
+
+from rich.console import RenderableType
+from rich.table import Table
+
+from application_connector.api.clients import ClientState
+from application_connector.applications.secrets import secret_names
+from application_connector.commands.app.store import StoredChange
+from application_connector.kube.objects import Object
+from application_connector.module import refs
+
+
+def list_screen(report: list[Object]) -> RenderableType:
+    if not report:
+        return "There is no Application; make one with `application-connector app create NAME`."
+    return _table(["NAME", "ORIGIN", "APIS", "ACTIVE CLIENTS"], (each.values() for each in report))
+
+
+def show_screen(report: Object) -> Iterator[str | Table]:
+    """A URL is on a line of its own, since a table would fold it and it could not be copied."""
+    events = (
+        report["eventsUrl"] or "unknown until the module has a domain; see `application-connector status`"
+    )
+    yield f"Application {report['name']} ({report['origin']})"
+    yield f"Events go to: {events}"
+    for api in report["apis"]:
+        yield ""
+        yield f"API {' / '.join(dict.fromkeys([api['service'], api['name']]))}"
+        yield f"  Workloads call: {api['gatewayUrl'] or '-'}"
+        yield f"  Target:         {api['targetUrl'] or '-'}"
+        yield f"  Credentials:    {api['authType']}"
+    if not report["apis"]:
+        yield from ("", "It has no API.")
+    clients = [[each["name"], _state(each), each["notAfter"], each["message"]] for each in report["clients"]]
+    problems = [[each["level"], each["message"]] for each in report["problems"]]
+    for headings, rows, otherwise in (
+        (["CLIENT", "STATE", "EXPIRES", "MESSAGE"], clients, "It has no ApplicationClient."),
+        (["LEVEL", "FINDING"], problems, "Found no problem."),
+    ):
+        yield ""
+        yield _table(headings, rows) if rows else otherwise
+
+
+def change_lines(change: StoredChange) -> Iterator[str]:
+    yield from (f"Stored {refs.module_secret(name)}." for name in change.written)
+    yield from (f"Deleted {refs.module_secret(name)}." for name in change.deleted)
+    dropped = secret_names(change.before.get("spec")) - secret_names(change.edit.application.get("spec"))
+    for name in sorted(dropped - set(change.deleted)):
+        yield f"Left {refs.module_secret(name)} alone, since somebody else made it or still uses it."
+    yield from change.edit.notes
+    if change.has_changed:
+        yield (
+            "The gateway caches Applications and Secrets, so this can take some minutes to reach every call "
+            "(up to 7 by default)."
+        )
+
+
+def _state(client: Object) -> str:
+    is_waiting = client["revoked"] and client["state"] != ClientState.REVOKED
+    return f"{client['state']}{' (revocation pending)' if is_waiting else ''}"
+
+
+def _table(headings: list[str], rows: Iterable[Iterable[object]]) -> Table:
+    table = Table(box=None, pad_edge=False)
+    for heading in headings:
+        table.add_column(heading, overflow="fold")
+    for row in rows:
+        table.add_row(*("-" if cell is None else str(cell) for cell in row))
+    return table

@@ -1,0 +1,124 @@
+"""Reads a backup's contents from a cluster."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from application_connector.api import names
+from application_connector.api.reasons import CertificateSource
+from application_connector.commands.backup.clients import lost_for_good
+from application_connector.commands.backup.file import Contents
+from application_connector.commands.backup.objects import (
+    AGENT_CERTIFICATES,
+    LISTED_KINDS,
+    OnProgress,
+    each_of,
+    is_worth_saving,
+    issuer_notes,
+    portable,
+    read_many,
+    secrets_of_applications,
+    secrets_of_policies,
+    without_credentials,
+)
+from application_connector.commands.backup.persisted_state import portable_state, read_inventory
+from application_connector.commands.shared.resource import find_served
+from application_connector.errors import ExplainedError, listing
+from application_connector.fleet import names as fleet
+from application_connector.kube import kinds
+from application_connector.kube.client import Client
+from application_connector.kube.objects import Object, Ref, dig
+from application_connector.module import refs
+from application_connector.module.inventory import Inventory, PersistedState
+
+
+async def collect(
+    client: Client, on_progress: OnProgress, *, with_secrets: bool
+) -> tuple[Contents, list[str]]:
+    """The contents, and what their owner should know. Without Secrets, none is read."""
+    crds = {kind: crd for kind in LISTED_KINDS if (crd := await client.get(refs.crd_of(kind)))}
+    is_only_a_hub = fleet.POLICY in crds and await client.get(refs.crd_of(refs.CONNECTOR)) is None
+    resource = None if is_only_a_hub else await find_served(client)
+    objects = [resource] if resource else []
+    found = {kind: [obj async for obj in each_of(client, kind, "", on_progress)] for kind in crds}
+    lost = lost_for_good(found.get(refs.APPLICATION_CLIENT, []), found.get(refs.APPLICATION, []))
+    for kind, crd in crds.items():
+        if listed := [obj for obj in found[kind] if is_worth_saving(obj) and Ref.of(obj) not in lost]:
+            objects += [crd, *listed]
+    if not objects:
+        raise ExplainedError(
+            f"The cluster at {client.credentials.server} has no {names.KIND}, Application or policy to "
+            "back up; check the context"
+        )
+    notes = [] if resource or is_only_a_hub else [f"The cluster has no {names.KIND}, so the backup has none."]
+    if lost:
+        cut_off = listing(sorted(ref.name for ref in lost))
+        notes.append(
+            f"These ApplicationClients are cut off, and are left out so that they stay so: {cut_off}."
+        )
+    notes += issuer_notes(resource)
+    inventory = await read_inventory(client, resource)
+    state = portable_state(inventory.state) if inventory else None
+
+    config_map = trusted_cas(resource)
+    if config_map and with_secrets and (cas := await client.get(config_map)):
+        objects.append(cas)
+    elif config_map:
+        why = "does not exist" if with_secrets else "may hold more than CAs"
+        notes.append(f"{config_map} of spec.appGateway.trustedCAs {why}, so the backup lacks it.")
+
+    if not with_secrets:
+        return _without_secrets(objects, state), notes
+    named = secrets_of_applications(objects) | secrets_of_policies(objects) | _secrets_of_spec(resource)
+    secrets = await read_many(client, named | _module_secrets(resource, state), on_progress)
+    if absent := sorted(ref.name for ref in named - secrets.keys()):
+        notes.append(f"These Secrets are named, and do not exist: {listing(absent)}.")
+    objects += [secrets[ref] for ref in sorted(secrets) if is_worth_saving(secrets[ref])]
+    return Contents(objects=[*map(portable, objects), *_as_objects(state)]), notes
+
+
+def trusted_cas(resource: Object | None) -> Ref | None:
+    name = dig(resource, "spec", "appGateway", "trustedCAs", "configMapName")
+    return kinds.CONFIG_MAP.named(name, names.NAMESPACE) if name and name != names.INVENTORY else None
+
+
+def _without_secrets(objects: list[Object], state: PersistedState | None) -> Contents:
+    cleaned = [without_credentials(portable(obj)) for obj in objects]
+    left_out = {str(Ref.of(obj)): fields for obj, fields in cleaned if fields}
+    if state and state.preserved_fields:
+        owners = (line.partition(" ")[2] for line in state.preserved_fields)
+        left_out[str(refs.INVENTORY)] = [f"the fields kept on {owner}" for owner in owners]
+        state = state.model_copy(update={"preserved_fields": {}})
+    return Contents(objects=[*(obj for obj, _ in cleaned), *_as_objects(state)], left_out=left_out)
+
+
+def _as_objects(state: PersistedState | None) -> list[Object]:
+    return [Inventory(state).to_config_map()] if state else []
+
+
+def _module_secrets(resource: Object | None, state: PersistedState | None) -> set[Ref]:
+    spec = dig(resource, "spec", default={})
+    serving = state.serving if state else None
+    given = {name} if (name := dig(spec, "tls", "secretName")) else set()
+    credentials = given | ({serving.secret_name} if serving else {names.SERVED_SECRET, names.KYMA_SECRET})
+    # A certificate that was issued for us is issued again.
+    if serving and serving.source in (CertificateSource.SECRET, CertificateSource.KYMA):
+        given.add(serving.secret_name)
+    in_istio = given | set(map(names.client_ca_secret, credentials))
+    return {refs.AGENT_CONFIGURATION, AGENT_CERTIFICATES, refs.OWN_CA, *map(refs.istio_secret, in_istio)}
+
+
+def _secrets_of_spec(resource: Object | None) -> set[Ref]:
+    spec = dig(resource, "spec", default={})
+    for_pods = {*dig(spec, "images", "pullSecrets", default=[]), *_secrets_in_env(spec)}
+    for_istio = {dig(spec, "tls", "secretName"), *dig(spec, "clientTrust", "secretNames", default=[])}
+    return {*map(refs.module_secret, for_pods), *map(refs.istio_secret, filter(None, for_istio))}
+
+
+def _secrets_in_env(value: Any) -> Iterator[str]:
+    if isinstance(value, dict):
+        if name := dig(value, "secretKeyRef", "name"):
+            yield name
+        value = list(value.values())
+    if isinstance(value, list):
+        for item in value:
+            yield from _secrets_in_env(item)

@@ -1,0 +1,152 @@
+"""Which kinds a backup holds, in what form, and how they are read."""
+
+import re
+from collections import defaultdict
+from collections.abc import AsyncIterator, Callable, Iterable
+from typing import Any
+
+from application_connector.api import names
+from application_connector.applications.secrets import secret_names
+from application_connector.fleet import names as fleet
+from application_connector.kube import kinds
+from application_connector.kube.client import Client
+from application_connector.kube.errors import NotFoundError
+from application_connector.kube.objects import Kind, Object, Ref, dig, is_terminating, omit
+from application_connector.module import refs
+
+# Assignments are left out, since the hub controller makes them again.
+HUB_KINDS = (fleet.CLUSTER, fleet.POLICY)
+# Every object of these kinds is saved, with the kind's CRD.
+LISTED_KINDS = (*refs.DATA_KINDS, *HUB_KINDS)
+
+AGENT_CERTIFICATES = kinds.SECRET.named(names.AGENT_CERTIFICATES_SECRET, names.NAMESPACE)
+
+OnProgress = Callable[[str, int, int | None], None]
+"""Told what is being done, for how many objects it is done, and of how many if that is known."""
+
+_WORTH_A_LISTING = 10
+_FREE_FORM = re.compile(r"metadata\.annotations")
+_FREE_FORM_IN_THE_RESOURCE = re.compile(
+    r"metadata\.annotations|spec\.(settings\.)?(patches|\w+\.(env|podAnnotations))"
+)
+_MORE_THAN_AN_ADDRESS = re.compile(r'@|[?#;][^\s"]')
+_URL = re.compile(r'://[^\s"]*')
+
+
+def is_worth_saving(obj: Object) -> bool:
+    """An object that is kept out of a backup takes the Secrets that it names with it."""
+    # Restored, a hub's copy would count as the cluster's own, and win over the hub for ever.
+    is_the_hubs = fleet.has_label(obj, fleet.SYNCED_LABEL) and not fleet.is_kept_local(obj)
+    return not (is_terminating(obj) or is_the_hubs)
+
+
+def is_known(ref: Ref) -> bool:
+    if ref.kind == kinds.SECRET:
+        return ref.namespace in (names.NAMESPACE, names.ISTIO_NAMESPACE, fleet.HUB_NAMESPACE)
+    if ref.kind == kinds.CONFIG_MAP:
+        return ref.namespace == names.NAMESPACE
+    return ref.kind in (*LISTED_KINDS, refs.CONNECTOR) or ref in map(refs.crd_of, LISTED_KINDS)
+
+
+def portable(obj: Object) -> Object:
+    """Without what is valid only in the cluster that it came from, such as UIDs."""
+    ref, metadata = Ref.of(obj), obj["metadata"]
+    body = body_of(obj)
+    if ref.kind in (refs.APPLICATION, refs.COMPASS_CONNECTION) and "status" in obj:
+        body["status"] = obj["status"]  # No controller writes it again.
+    annotations = omit(metadata.get("annotations", {}), names.RECONCILE_ANNOTATION)
+    extras = {
+        "annotations": annotations if ref.kind != kinds.CRD else {},
+        "ownerReferences": [omit(owner, "uid") for owner in metadata.get("ownerReferences", [])],
+    }
+    saved = ref.new(metadata.get("labels")) | body
+    saved["metadata"] |= {key: value for key, value in extras.items() if value}
+    return saved
+
+
+def body_of(obj: Object) -> Object:
+    return omit(obj, "apiVersion", "kind", "metadata", "status")
+
+
+def secrets_of_applications(objects: Iterable[Object]) -> set[Ref]:
+    applications = (obj for obj in objects if Kind.of(obj) == refs.APPLICATION)
+    return {refs.module_secret(name) for obj in applications for name in secret_names(obj.get("spec"))}
+
+
+def secrets_of_policies(objects: Iterable[Object]) -> set[Ref]:
+    policies = (obj for obj in objects if Kind.of(obj) == fleet.POLICY)
+    named = {name for policy in policies for name in dig(policy, "spec", "secrets", default=[])}
+    return {kinds.SECRET.named(name, fleet.HUB_NAMESPACE) for name in named}
+
+
+def issuer_notes(resource: Object | None) -> list[str]:
+    """An issuer is not the module's, and may hold credentials for much else."""
+    if not (issuer := dig(resource, "spec", "tls", "issuerRef")):
+        return []
+    name = "/".join(filter(None, [issuer.get("namespace"), issuer.get("name")]))
+    return [
+        f"The {issuer.get('kind') or 'Issuer'} {name} of spec.tls.issuerRef is not in the backup; a cluster "
+        "needs it, and the Secrets that it uses, before it gets a certificate."
+    ]
+
+
+async def each_of(
+    client: Client, kind: Kind, namespace: str, on_progress: OnProgress
+) -> AsyncIterator[Object]:
+    """A page at a time. A kind that is not served has no objects."""
+    count = 0
+    try:
+        async for page in client.pages(kind, namespace):
+            count += len(page["items"])
+            on_progress(f"Reading {kind.plural}", count, None)
+            for obj in page["items"]:
+                yield obj
+    except NotFoundError:
+        if count:
+            raise
+
+
+async def read_many(client: Client, wanted: Iterable[Ref], on_progress: OnProgress) -> dict[Ref, Object]:
+    """Those that exist."""
+    groups: dict[tuple[Kind, str], set[Ref]] = defaultdict(set)
+    for ref in wanted:
+        groups[ref.kind, ref.namespace].add(ref)
+    found: dict[Ref, Object] = {}
+    for (kind, namespace), group in groups.items():
+        if len(group) >= _WORTH_A_LISTING:
+            listed = each_of(client, kind, namespace, on_progress)
+            found |= {ref: obj async for obj in listed if (ref := Ref.of(obj)) in group}
+        else:
+            found |= {ref: obj for ref in group if (obj := await client.get(ref))}
+    return found
+
+
+def without_credentials(obj: Object) -> tuple[Object, list[str]]:
+    """A copy without possible credentials, and their paths. A placeholder could be restored as a value."""
+    if Kind.of(obj) == kinds.CRD:
+        return obj, []
+    free_form = _FREE_FORM_IN_THE_RESOURCE if Kind.of(obj) in (refs.CONNECTOR, fleet.POLICY) else _FREE_FORM
+    fields: list[str] = []
+
+    def clean(value: Any, path: str) -> Any:
+        if isinstance(value, dict):
+            below = {key: f"{path}.{key}".lstrip(".") for key in value}
+            dropped = [key for key in value if value[key] and free_form.fullmatch(below[key])]
+            fields.extend(below[key] for key in dropped)
+            return {key: clean(value[key], below[key]) for key in value if key not in dropped}
+        if isinstance(value, list):
+            return [clean(item, f"{path}[{index}]") for index, item in enumerate(value)]
+        # A certificate is public, also with the text that `openssl x509 -text` puts before it.
+        is_public = Kind.of(obj) == refs.APPLICATION_CLIENT and path.startswith("spec.")
+        if isinstance(value, str) and not is_public and _may_hold_a_credential(value, path):
+            # All of it, since a URL without its query may lead somewhere else. Some are required fields.
+            fields.append(path)
+            return ""
+        return value
+
+    return clean(obj, ""), fields
+
+
+def _may_hold_a_credential(text: str, path: str) -> bool:
+    urls = [text] if path.lower().endswith("url") else _URL.findall(text)
+    return any(map(_MORE_THAN_AN_ADDRESS.search, urls))

@@ -1,0 +1,203 @@
+"""Carries out a plan: all of it as a dry run on the server, then stage by stage."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from itertools import groupby
+
+from application_connector.api import names
+from application_connector.commands.backup.clients import application_of
+from application_connector.commands.backup.objects import AGENT_CERTIFICATES, OnProgress
+from application_connector.commands.backup.owners import Owners, references
+from application_connector.commands.backup.persisted_state import hand_over, saved_state, write_state
+from application_connector.commands.backup.plan import Plan
+from application_connector.commands.backup.steps import Amendment, RestoreAction, Stage, Step
+from application_connector.errors import ExplainedError, listing
+from application_connector.kube import kinds
+from application_connector.kube.client import Client
+from application_connector.kube.errors import ApiError, ConflictError, NotFoundError
+from application_connector.kube.objects import Object, Ref, dig, is_condition_true
+from application_connector.module import refs
+from application_connector.module.tls.own_ca import is_signed_by_another_key
+
+_AT_ONCE = 16
+_ATTEMPTS = 5
+_SECONDS_FOR_A_CRD = 30
+# How long to wait for the operator to load the restored state; longer if a pass may be running.
+_SECONDS_IF_BUSY, _SECONDS_IF_IDLE = 10, 1
+
+
+class Restore:
+    def __init__(self, client: Client, plan: Plan, on_progress: OnProgress) -> None:
+        self._client = client
+        self._plan = plan
+        self._on_progress = on_progress
+        self._owners = Owners(client)
+        self._live = {step.ref: step.live for step in plan.steps}
+        self._writes = [step for step in plan.steps if step.writes]
+        self._settled = {step.ref: step for step in plan.steps if not step.is_left_undone}
+        self.notes: list[str] = []
+
+    async def check(self) -> None:
+        """Dry-runs each write, except those that need a namespace or CRD still to be created."""
+        for ref, live in self._live.items():
+            self._owners.learn(ref, live)
+        await self._for_each("Finding owners", self._owned(), lambda step: self._owners.look_up(step.saved))
+        absent = {step.ref for step in self._writes if step.stage == Stage.FOUNDATIONS}
+        possible = [
+            step
+            for step in self._writes
+            if not absent & {refs.crd_of(step.ref.kind), kinds.NAMESPACE.named(step.ref.namespace)}
+        ]
+        try:
+            await self._for_each("Checking", possible, lambda step: self._write(step, dry_run=True))
+        except ExplainedError as error:
+            raise ExplainedError(f"Nothing was changed, as {error}") from error
+
+    async def run(self) -> None:
+        try:
+            # Read first, since a running operator deletes it as soon as it sees another CA.
+            issued = await self._client.get(refs.ISSUED_SECRET) if refs.OWN_CA in self._settled else None
+            for stage, steps in groupby(self._plan.steps, key=lambda step: step.stage):
+                writes = [step for step in steps if step.writes]
+                await self._for_each(f"Restoring {stage.name.lower().replace('_', ' ')}", writes, self._write)
+                if stage == Stage.FOUNDATIONS:
+                    await self._wait_for_crds()
+            await self._hand_over_state()
+            await self._mend_owners()
+            await self._follow_certificates(issued)
+        except ExplainedError as error:
+            raise ExplainedError(f"The restore stopped partway and can be repeated: {error}") from error
+
+    async def _write(self, step: Step, *, dry_run: bool = False) -> None:
+        try:
+            if step.stage == Stage.INVENTORY:
+                await write_state(self._client, saved_state(step.saved), self._plan.resource, dry_run=dry_run)
+                return
+            written = await (self._amend if step.amendment else self._send)(step, dry_run)
+        except ApiError as error:
+            raise ExplainedError(f"the server refused {step.ref}: {error}{_remedy(step, error)}") from error
+        if not dry_run:
+            self._live[step.ref] = written
+            self._owners.learn(step.ref, written)
+
+    async def _amend(self, step: Step, dry_run: bool) -> Object:
+        # By UID and not by version, since the operator writes the status meanwhile. Its own writes name a
+        # version, so none that began earlier can undo this one.
+        same = {"metadata": {"uid": dig(step.live, "metadata", "uid")}}
+        if step.amendment == Amendment.REVOKE:
+            return await self._client.patch(step.ref, same | {"spec": {"revoked": True}}, dry_run=dry_run)
+        # Replaced and not cleared, so that no other Application of that name can ever claim the client.
+        status = {"applicationUID": dig(self._live[application_of(step.saved)], "metadata", "uid")}
+        return await self._client.patch(
+            step.ref, same | {"status": status}, subresource="status", dry_run=dry_run
+        )
+
+    async def _send(self, step: Step, dry_run: bool) -> Object:
+        ref, live = step.ref, step.live
+        if ref.kind == kinds.CRD:
+            # As the operator applies it, so that its first pass brings it up to date with nothing left over.
+            return await self._client.apply(step.saved, field_manager=names.FIELD_MANAGER, dry_run=dry_run)
+        # Strict, or an older CRD would drop fields unnoticed.
+        query = {
+            "fieldManager": names.RESTORE_FIELD_MANAGER,
+            "fieldValidation": "Strict",
+            "dryRun": "All" if dry_run else "",
+        }
+        for _ in range(_ATTEMPTS):
+            if live is None:
+                break
+            try:
+                return await self._client.request("PUT", ref.path, query, self._merged(step.saved, live))
+            except ConflictError:
+                live = await self._client.get(ref)
+        # Unlike an apply, this fails if the object has appeared since the plan.
+        collection = ref.kind.path(ref.namespace)
+        return await self._client.request("POST", collection, query, self._merged(step.saved, None))
+
+    def _merged(self, saved: Object, live: Object | None) -> Object:
+        metadata = dict((live or Ref.of(saved).new())["metadata"])
+        for key in ("labels", "annotations"):
+            metadata[key] = metadata.get(key, {}) | saved["metadata"].get(key, {})
+        return saved | {"metadata": metadata | {"ownerReferences": self._owners.mended(saved, live)}}
+
+    async def _wait_for_crds(self) -> None:
+        for crd in (ref for ref in self._settled if ref.kind == kinds.CRD):
+            try:
+                async with asyncio.timeout(_SECONDS_FOR_A_CRD):
+                    while not is_condition_true(self._live[crd], "Established"):
+                        await asyncio.sleep(0.05)
+                        self._live[crd] = await self._client.get(crd)
+            except TimeoutError:
+                raise ExplainedError(f"{crd} is not served yet; see its conditions") from None
+
+    async def _hand_over_state(self) -> None:
+        step, before = self._settled.get(refs.INVENTORY), self._plan.resource
+        has_resource = before or any(ref.kind == refs.CONNECTOR for ref in self._settled)
+        has_written = any(each.stage in (Stage.INVENTORY, Stage.RESOURCE) for each in self._writes)
+        if not (step and has_resource and has_written):
+            return
+        patience = _SECONDS_IF_BUSY if before else _SECONDS_IF_IDLE
+        if not await hand_over(self._client, saved_state(step.saved), before, patience):
+            self.notes.append("The operator has not taken over all of its saved state; see `status`.")
+
+    async def _mend_owners(self) -> None:
+        """For owners that were created after what they own, by this restore or an interrupted one."""
+        orphans = []
+
+        async def mend(step: Step) -> None:
+            live = self._live[step.ref] or {}
+            if (mended := self._owners.mended(step.saved, live)) != references(live):
+                await self._client.patch(step.ref, {"metadata": {"ownerReferences": mended}})
+            if step.writes and self._owners.lacks_one(step.saved, live):
+                orphans.append(str(step.ref))
+
+        await self._for_each("Mending owners", self._owned(), mend)
+        if orphans:
+            named = listing(sorted(orphans))
+            self.notes.append(f"Restored without an owner that this cluster lacks: {named}.")
+
+    async def _follow_certificates(self, issued: Object | None) -> None:
+        # A module that ran before the restore has issued its certificate under a CA that nobody trusts.
+        ca = self._settled.get(refs.OWN_CA)
+        if ca and issued and is_signed_by_another_key(issued, ca.saved):
+            with suppress(ConflictError):  # A running operator has had it issued again already.
+                await self._client.delete(refs.ISSUED_SECRET, uid=issued["metadata"]["uid"])
+            self.notes.append("The server certificate is being issued again, under the restored CA.")
+        if (step := self._settled.get(AGENT_CERTIFICATES)) and step.action == RestoreAction.OVERWRITE:
+            self.notes.append(
+                "A running agent may still use its earlier certificates; run "
+                f"`kubectl -n {names.NAMESPACE} rollout restart deployment/{names.RUNTIME_AGENT}`."
+            )
+
+    def _owned(self) -> list[Step]:
+        # A step with a reason has left the cluster's own object in place, so its owners stay too.
+        steps = (step for step in self._settled.values() if step.stage != Stage.FOUNDATIONS)
+        return [step for step in steps if references(step.saved) and not step.reason]
+
+    async def _for_each(self, what: str, steps: list[Step], work: Callable[[Step], Awaitable[None]]) -> None:
+        queue = enumerate(steps, 1)
+
+        async def worker() -> None:
+            for number, step in queue:
+                await work(step)
+                self._on_progress(what, number, len(steps))
+
+        try:
+            async with asyncio.TaskGroup() as group:
+                for _ in range(_AT_ONCE):
+                    group.create_task(worker())
+        except ExceptionGroup as failures:
+            raise failures.exceptions[0] from None
+
+
+def _remedy(step: Step, error: ApiError) -> str:
+    if isinstance(error, ConflictError):
+        return "; it has changed meanwhile, so restore again"
+    if isinstance(error, NotFoundError):
+        return "; apply what `application-connector manifests` prints"
+    if error.status == 400:
+        return "; install the release that made the backup, or a later one"
+    if error.status == 422 and step.ref.kind == kinds.SECRET and step.live:
+        return "; delete it, and restore again"
+    return ""

@@ -1,0 +1,1 @@
+"""`catalog`: lists and serves the connected APIs and events."""

@@ -1,0 +1,1 @@
+"""`client`: the certificates with which external systems send events."""

@@ -1,0 +1,159 @@
+"""Makes a client, and stores it so that the cluster never trusts a certificate whose files are gone."""
+
+import asyncio
+import time
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+
+from cryptography.hazmat.primitives import hashes
+from cryptography.hazmat.primitives.asymmetric import rsa
+from cryptography.hazmat.primitives.asymmetric.types import CertificatePublicKeyTypes
+from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
+
+from application_connector.api import names
+from application_connector.api.clients import LONGEST_COMMON_NAME, ClientState
+from application_connector.commands.client import folder as client_folder
+from application_connector.commands.client.clients import FIELD_MANAGER, SEE_DIAGNOSE, check_name, wait_for
+from application_connector.commands.client.endpoint import EventsURL
+from application_connector.commands.client.folder import ClientFolder
+from application_connector.commands.client.server_ca import read_server_ca
+from application_connector.commands.shared.ownership import require_local
+from application_connector.commands.shared.resource import find_served
+from application_connector.errors import ExplainedError, sentence
+from application_connector.kube.client import Client
+from application_connector.kube.errors import ApiError, KubeError
+from application_connector.kube.objects import Object, Ref, dig, is_terminating
+from application_connector.module import refs
+from application_connector.module.status import stored_status
+from application_connector.pki.keys import key_store
+from application_connector.pki.signing import pem, sign_client
+
+_MOST_DAYS = 3650
+
+
+@dataclass(frozen=True)
+class Destination:
+    """What the cluster says about where a system sends its events."""
+
+    url: EventsURL
+    now: datetime
+    """By the cluster's clock, so that a wrong local one gives no certificate from the future."""
+    server_ca: str | None
+    why_no_ca: str
+
+
+@dataclass(frozen=True)
+class IssuedClient:
+    obj: Object
+    not_after: datetime
+    files: dict[str, bytes] = field(repr=False)
+
+
+def check_arguments(application: str, days: int) -> None:
+    if len(check_name(application)) > LONGEST_COMMON_NAME:
+        raise ExplainedError(
+            f"The name has {len(application)} characters, and a certificate's CN holds at most "
+            f"{LONGEST_COMMON_NAME}; create an Application with a shorter name."
+        )
+    if not 1 <= days <= _MOST_DAYS:
+        raise ExplainedError(f"--days must be from 1 to {_MOST_DAYS}, such as 365.")
+
+
+async def find_destination(client: Client, application: str) -> Destination:
+    resource = await find_served(client)
+    status = stored_status(resource or {})
+    if not (status.gateway_url and status.tls):
+        raise ExplainedError(f"The module has no gateway yet; {SEE_DIAGNOSE}.")
+    ref = refs.APPLICATION.named(application)
+    if (live := await client.get(ref)) is None or is_terminating(live):
+        raise ExplainedError(
+            f"{ref} {'is being deleted' if live else 'does not exist'}; "
+            f"create it with `application-connector app create {application}`."
+        )
+    require_local(live)
+    url = EventsURL.parse(f"{status.gateway_url}/{application}/events", "status.gatewayURL")
+    try:
+        root = await read_server_ca(client, status.tls.secret_name)
+        why = "the cluster does not hold the root CA of the server's certificate"
+    except ApiError as error:
+        if error.status != 403:
+            raise
+        root, why = None, f"you may not read Secrets in {names.ISTIO_NAMESPACE}"
+    return Destination(url, await client.server_time(), pem(root) if root else None, why)
+
+
+def make_client(
+    destination: Destination,
+    key: rsa.RSAPrivateKey | CertificatePublicKeyTypes,
+    days: int,
+    password: str | None,
+) -> IssuedClient:
+    application, files = destination.url.application, {}
+    public_key = key.public_key() if isinstance(key, rsa.RSAPrivateKey) else key
+    certificate, issuer = sign_client(application, public_key, destination.now, timedelta(days=days))
+    files[client_folder.CERTIFICATE] = pem(certificate).encode()
+    if isinstance(key, rsa.RSAPrivateKey):
+        files[client_folder.KEY] = key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption())
+        if password:
+            files[client_folder.KEY_STORE] = key_store(application, key, certificate, issuer, password)
+    else:
+        # A key store such as Java's takes the answer to its request only together with the CA.
+        files[client_folder.ISSUER] = pem(issuer).encode()
+    if destination.server_ca:
+        files[client_folder.SERVER_CA] = destination.server_ca.encode()
+    files[client_folder.EVENTS_URL] = f"{destination.url}\n".encode()
+    ref = refs.APPLICATION_CLIENT.named(f"{application}-{certificate.fingerprint(hashes.SHA256()).hex()[:8]}")
+    spec = {"application": application, "certificate": pem(certificate), "issuer": pem(issuer)}
+    return IssuedClient(ref.new(spec=spec), certificate.not_valid_after_utc, files)
+
+
+async def store(client: Client, issued: IssuedClient, folder: ClientFolder, seconds: int) -> None:
+    """Returns once it is Active. The files come first and go last, which holds also if we are killed."""
+    ref = Ref.of(issued.obj)
+    client.field_manager = FIELD_MANAGER
+    folder.write(issued.files)
+    creating = asyncio.create_task(client.create(issued.obj))
+    try:
+        # Ctrl-C must not leave it open whether the server has stored it.
+        await asyncio.shield(creating)
+        await _wait_until_active(client, ref, seconds)
+    except BaseException as error:
+        cause = sentence(error) if isinstance(error, ExplainedError) else "It was interrupted."
+        if not await _withdraw(client, ref, creating):
+            raise ExplainedError(
+                f"{cause} {ref} may be stored and could not be deleted, so its files stay in {folder.path}; "
+                "see `application-connector client list`, and then use or revoke it."
+            ) from error
+        folder.remove()
+        if isinstance(error, ExplainedError):
+            raise ExplainedError(f"{cause} Nothing was kept.") from error
+        raise
+
+
+async def _wait_until_active(client: Client, ref: Ref, seconds: int) -> None:
+    live = await wait_for(client, ref, set(ClientState) - {ClientState.PENDING}, time.monotonic() + seconds)
+    state, message = (dig(live, "status", key, default="") for key in ("state", "message"))
+    if live is None:
+        raise ExplainedError(f"Somebody deleted {ref} before it was Active; try again.")
+    if state != ClientState.ACTIVE:
+        verdict = f"was not Active within {seconds} s" if state == ClientState.PENDING else f"is {state}"
+        raise ExplainedError(
+            f"{ref} {verdict}: {message or f'the operator has not reported on it; {SEE_DIAGNOSE}'}"
+        )
+
+
+async def _withdraw(client: Client, ref: Ref, creating: "asyncio.Task[Object]") -> bool:
+    """Whether the client is surely not in the cluster."""
+    try:
+        created: Object | None = await creating
+    except KubeError as error:
+        if isinstance(error, ApiError) and error.status < 500:
+            return True
+        created = None
+    try:
+        # Without a clear refusal it may have been stored, and if not, it still may be.
+        if created := created or await client.get(ref):
+            await client.delete(ref, uid=created["metadata"]["uid"])
+    except KubeError:
+        return False
+    return created is not None

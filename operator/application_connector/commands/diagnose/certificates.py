@@ -1,0 +1,106 @@
+"""Both ends of mutual TLS: the server certificate, and the CA that clients are checked against."""
+
+from datetime import datetime
+
+from application_connector.api import names
+from application_connector.api.reasons import ConditionType, Reason
+from application_connector.api.spec import Spec
+from application_connector.commands.diagnose.context import CheckContext
+from application_connector.commands.diagnose.results import (
+    CheckResult,
+    CheckResults,
+    from_condition,
+    needs,
+    note,
+    problem,
+)
+from application_connector.commands.shared.ingress_trust import (
+    gains_and_losses,
+    named_ca_secret,
+    planned_trust,
+    stored_trust,
+)
+from application_connector.controller.reads.tls import read_tls
+from application_connector.errors import listing
+from application_connector.module import refs
+from application_connector.module.conditions import Condition
+from application_connector.module.tls.plan import plan_tls
+from application_connector.module.trust.inputs import TrustInput
+from application_connector.module.trust.plan import TrustPlan, plan_trust
+from application_connector.pki.tls_secrets import check_secret
+
+
+async def check_certificate(context: CheckContext) -> CheckResults:
+    if context.spec is None:
+        yield needs("a valid spec")
+        return
+    condition = await planned_condition(context, context.spec, ConditionType.CERTIFICATE)
+    assert condition is not None
+    # The plan covers what the operator would serve. If that is down, the Gateway may serve another.
+    if condition.status and (served := await context.served_secret()) and (domain := await context.domain()):
+        ref = refs.istio_secret(served)
+        secret = check_secret(await context.reader.get(ref), names.gateway_host(domain), context.now)
+        if not secret.is_usable:
+            yield problem(
+                f"The Gateway serves {ref}, which {secret.problem}", "a leading operator mends that"
+            )
+            return
+    yield from_condition(condition)
+
+
+async def check_client_ca(context: CheckContext) -> CheckResults:
+    if context.spec is None:
+        yield needs("a valid spec")
+        return
+    if (given := await context.trust()) is None:
+        yield needs("an inventory that this release can read")
+        return
+    if conflict := await planned_condition(context, context.spec, ConditionType.CLIENT_CA):
+        yield from_condition(conflict)
+    yield client_ca_result(given, context.now, is_in_use=await context.is_in_use())
+
+
+def client_ca_result(given: TrustInput, now: datetime, *, is_in_use: bool) -> CheckResult:
+    plan = plan_trust(given, now)
+    condition = plan.condition
+    if condition.status is None:
+        return from_condition(condition)
+    named = named_ca_secret(given.gateway if isinstance(given.gateway, dict) else None)
+    if named not in (None, names.TRUST_BUNDLE) and not plan.bundle:
+        return note(
+            f"The Gateway was changed to take its client CA from the Secret {named}, which is not checked"
+        )
+    # The condition tells of the bundle that the operator would write. If that is down, another is stored.
+    if named == names.TRUST_BUNDLE and (lag := _lag(given, plan, now)):
+        return problem(f"{refs.TRUST_BUNDLE} {lag}", "a leading operator mends that")
+
+    trusts_the_servers_ca = any(ca.secret.name == given.credential for ca in plan.cas)
+    if condition.reason == Reason.CLIENT_CA_MISSING and (trusts_the_servers_ca or is_in_use):
+        return problem(condition.message)
+    if condition.status and trusts_the_servers_ca and given.credential not in given.secret_names:
+        own = refs.istio_secret(names.client_ca_secret(given.credential))
+        return problem(
+            f"{refs.TRUST_BUNDLE} trusts every client certificate from the CA inside {given.credential}",
+            f"create {own} with the CA that you mean, or empty to have none",
+        )
+    return from_condition(condition)
+
+
+def _lag(given: TrustInput, plan: TrustPlan, now: datetime) -> str | None:
+    if not isinstance(given.bundle, dict):
+        return "does not exist, so a new ingress pod trusts no client"
+    if plan.bundle is None or given.bundle.get("data") == plan.bundle["data"]:
+        return None
+    stored = stored_trust(given, now)
+    gains, losses = gains_and_losses(stored, planned_trust(plan, stored, now), plan.clients, plan.cas)
+    details = [
+        f"{words} {listing(who)}" for words, who in (("still trusts", losses), ("lacks", gains)) if who
+    ]
+    return ", and ".join(details) or "is out of date"
+
+
+async def planned_condition(context: CheckContext, spec: Spec, type_: ConditionType) -> Condition | None:
+    facts, state = context.facts, await context.state()
+    live = await read_tls(spec, facts, state, context.reader, context.reader.get)
+    plan = plan_tls(spec, facts, state, live, context.now)
+    return next((condition for condition in plan.conditions if condition.type == type_), None)

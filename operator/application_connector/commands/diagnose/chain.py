@@ -1,0 +1,99 @@
+"""Runs the checks, each after those that it depends on."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import partial
+
+from rich.progress import Progress
+
+from application_connector.commands.diagnose.applications import check_applications
+from application_connector.commands.diagnose.certificates import check_certificate, check_client_ca
+from application_connector.commands.diagnose.clients import check_clients
+from application_connector.commands.diagnose.compass import check_compass
+from application_connector.commands.diagnose.context import CheckContext, check_context
+from application_connector.commands.diagnose.fleet import check_fleet
+from application_connector.commands.diagnose.istio import check_istio
+from application_connector.commands.diagnose.manager import check_operator
+from application_connector.commands.diagnose.publisher import check_publisher
+from application_connector.commands.diagnose.pull_secrets import check_pull_secrets
+from application_connector.commands.diagnose.resource import check_domain, check_resource, check_takeover
+from application_connector.commands.diagnose.results import CheckResult, CheckResults, Level
+from application_connector.commands.diagnose.settings import check_ingress_only, check_trusted_cas
+from application_connector.commands.diagnose.sidecars import check_sidecars
+from application_connector.commands.diagnose.workloads import check_workloads
+from application_connector.commands.shared.cached_reader import CachedReader
+from application_connector.errors import sentence
+from application_connector.kube.client import Client
+from application_connector.kube.errors import KubeError
+from application_connector.kube.objects import Object
+
+Check = Callable[[CheckContext], CheckResults]
+
+# A check that has nothing to say is left out of the report.
+CHECKS: dict[str, Check] = {
+    "operator": check_operator,
+    "resource": check_resource,
+    "istio": check_istio,
+    "pull-secrets": check_pull_secrets,
+    "workloads": check_workloads,
+    "sidecars": check_sidecars,
+    "domain": check_domain,
+    "certificate": check_certificate,
+    "client-ca": check_client_ca,
+    "ingress-only": check_ingress_only,
+    "trusted-cas": check_trusted_cas,
+    "clients": check_clients,
+    "publisher": check_publisher,
+    "compass": check_compass,
+    "applications": check_applications,
+    "takeover": check_takeover,
+    "fleet": check_fleet,
+}
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    checks: dict[str, list[CheckResult]]
+    """Each check's results, worst first."""
+
+    def count(self, level: Level) -> int:
+        return sum(result.level == level for results in self.checks.values() for result in results)
+
+    def to_json(self) -> Object:
+        return {
+            "problems": self.count(Level.PROBLEM),
+            "checks": [
+                {
+                    "name": name,
+                    "level": results[0].level.value,
+                    "remarks": [{"level": each.level.value, "message": each.message} for each in results],
+                }
+                for name, results in self.checks.items()
+            ],
+        }
+
+
+async def diagnose_cluster(client: Client, progress: Progress) -> Diagnosis:
+    """Raises the first failed read, since half a diagnosis could pass for a clean one."""
+    reader = CachedReader(client)
+    with progress:
+        diagnosis = await walk(await check_context(reader), partial(progress.track, description="Checking"))
+    if reader.failures:
+        raise next(iter(reader.failures.values()))
+    return diagnosis
+
+
+async def walk(context: CheckContext, track: Callable[[list[str]], Iterable[str]] = iter) -> Diagnosis:
+    """A failed read makes its check unknown, and is among the reader's failures."""
+    checks = {name: await _run(CHECKS[name], context) for name in track(list(CHECKS))}
+    return Diagnosis({name: results for name, results in checks.items() if results})
+
+
+async def _run(check: Check, context: CheckContext) -> list[CheckResult]:
+    results = []
+    try:
+        async for result in check(context):
+            results.append(result)
+    except KubeError as error:
+        results.append(CheckResult(Level.UNKNOWN, sentence(error)))
+    return sorted(results, key=lambda result: list(Level).index(result.level))

@@ -1,0 +1,78 @@
+"""The ApplicationConnector: whether the operator has applied it, its domain, and preserved fields."""
+
+from application_connector.api import names
+from application_connector.api.reasons import ConditionType, Reason
+from application_connector.api.spec import InvalidSpecError, parse_spec
+from application_connector.commands.diagnose.certificates import planned_condition
+from application_connector.commands.diagnose.context import CheckContext
+from application_connector.commands.diagnose.results import (
+    CheckResults,
+    from_condition,
+    needs,
+    note,
+    ok,
+    problem,
+)
+from application_connector.errors import sentence
+from application_connector.kube.objects import Object, Ref, condition, dig, is_terminating
+from application_connector.module import refs
+from application_connector.module.adoption.preserved_fields import explain_preserved
+from application_connector.module.dependencies import find_domain
+from application_connector.module.inventory import NewerInventoryError
+from application_connector.module.served import elect, why_not_served
+
+_SUMMARIES = (ConditionType.READY, ConditionType.INSTALLED)
+
+
+async def check_resource(context: CheckContext) -> CheckResults:
+    resource = context.resource
+    for other in elect(await context.reader.list(refs.CONNECTOR))[1]:
+        yield problem(f"{Ref.of(other)} is ignored. {why_not_served(other, resource).message}")
+    if resource is None:
+        yield problem(f"There is no {names.KIND} in {names.NAMESPACE}", "create one; it needs no spec")
+        return
+
+    ref = Ref.of(resource)
+    try:
+        spec = parse_spec(resource.get("spec"))
+        await context.inventory()
+    except (InvalidSpecError, NewerInventoryError) as error:
+        yield problem(sentence(error))
+        return
+
+    if is_terminating(resource):
+        yield problem(f"{ref} is being deleted", "`application-connector status` says what that waits for")
+    elif spec.suspend:
+        yield problem(f"{ref} is suspended, so nothing is applied or healed", "set spec.suspend to false")
+    elif dig(resource, "status", "observedGeneration") != resource["metadata"]["generation"]:
+        yield problem(f"No operator has acted on the latest spec of {ref}", "see that one is leading")
+    elif failure := _failure_to_apply(resource):
+        yield problem(failure)
+    elif (ready := condition(resource, ConditionType.READY)).get("reason") == Reason.PAUSED:
+        yield note(ready["message"])
+    else:
+        yield ok(f"{ref} is valid, and the operator has acted on it")
+
+
+def _failure_to_apply(resource: Object) -> str | None:
+    """The condition Installed, unless it repeats one that another check judges afresh."""
+    installed = condition(resource, ConditionType.INSTALLED)
+    conditions = dig(resource, "status", "conditions", default=[])
+    elsewhere = {each.get("message") for each in conditions if each["type"] not in _SUMMARIES}
+    is_news = installed.get("status") == "False" and installed.get("message") not in elsewhere
+    return installed.get("message") if is_news else None
+
+
+async def check_domain(context: CheckContext) -> CheckResults:
+    if (spec := context.spec) is None:
+        yield needs("a valid spec")
+        return
+    found = find_domain(spec, context.facts)[1]
+    unserved = await planned_condition(context, spec, ConditionType.DOMAIN) if found.status else None
+    yield from_condition(unserved or found)
+
+
+async def check_takeover(context: CheckContext) -> CheckResults:
+    """Fields that were added by hand under the Go manager, and that should move into the spec."""
+    for explanation in explain_preserved((await context.state()).preserved_fields):
+        yield note(explanation)

@@ -1,0 +1,1 @@
+"""`diff`: what the operator would change."""

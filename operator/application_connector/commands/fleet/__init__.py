@@ -1,0 +1,1 @@
+"""`fleet`: sets up, runs and shows a hub and its clusters."""

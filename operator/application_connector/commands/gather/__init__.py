@@ -1,0 +1,1 @@
+"""`gather`: one archive for a support ticket."""

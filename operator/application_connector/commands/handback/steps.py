@@ -1,0 +1,112 @@
+"""The writes of a handback. Their order keeps the workloads running wherever it is interrupted."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable, Collection
+
+from application_connector.api import names
+from application_connector.api.clients import ClientState
+from application_connector.commands.diagnose.manager import MANAGER, lease_lapse
+from application_connector.commands.handback import go_manager
+from application_connector.commands.handback.blockers import client_ca_copy
+from application_connector.commands.handback.installation import CLIENT_CRD, MODULE_OWNER, Installation
+from application_connector.controller.old_extension import MANIFEST_OWNER
+from application_connector.engine.apply import delete
+from application_connector.engine.ownership import Owner
+from application_connector.engine.resource_manager import ResourceManager
+from application_connector.errors import ExplainedError
+from application_connector.kube.client import Client
+from application_connector.kube.objects import Object, Ref, dig, omit
+from application_connector.module import refs
+
+_PATIENCE_SECONDS = 90
+_POLL_SECONDS = 0.25
+_CA_CERTIFICATE = refs.CERT_MANAGER_CERTIFICATE.named(names.OWN_CA, names.ISTIO_NAMESPACE)
+_UNWATCHED = {
+    "state": ClientState.PENDING,
+    "message": "The module was handed back to the Go manager, which does not act on ApplicationClients.",
+}
+
+
+async def stop_operator(client: Client) -> None:
+    """Deleted and not scaled down, so that none of its fields stays in the Go manager's Deployment."""
+    await _delete_all(client, [MANAGER], MANIFEST_OWNER)
+    first = dig(await client.get(refs.LEASE), "spec", "renewTime")
+
+    async def holder() -> str | None:
+        lease = dig(await client.get(refs.LEASE), "spec", default={})
+        if lease_lapse(lease, await client.server_time()):
+            return None
+        if lease["renewTime"] != first:
+            raise ExplainedError(
+                f"{lease['holderIdentity']} still renews the {refs.LEASE}, so an operator runs somewhere "
+                "else; stop it, and run `handback` again."
+            )
+        return f"the {refs.LEASE} to lapse"
+
+    await _wait(holder)
+
+
+async def hand_back(client: Client, found: Installation) -> None:
+    """Once the operator has stopped."""
+    # First what stands in for the objects that are about to go.
+    if copy := client_ca_copy(found):
+        await client.create(copy)
+    if found.gateway and (servers := _go_servers(found.gateway)) != dig(found.gateway, "spec", "servers"):
+        await client.patch(Ref.of(found.gateway), {"spec": {"servers": servers}})
+    role = await client.get(go_manager.GATEWAY_ROLE)
+    if role and go_manager.SECRETS_RULE not in (rules := dig(role, "rules", default=[])):
+        await client.patch(go_manager.GATEWAY_ROLE, {"rules": [*rules, go_manager.SECRETS_RULE]})
+
+    # cert-manager can be set to make a Certificate the owner of its Secret.
+    certificate = found.module_objects.get(_CA_CERTIFICATE)
+    if certificate and dig(found.secrets[names.OWN_CA], "metadata", "ownerReferences"):
+        await client.delete(_CA_CERTIFICATE, uid=certificate["metadata"]["uid"], propagationPolicy="Orphan")
+    await _delete_all(client, found.module_objects.keys() - {refs.INVENTORY, CLIENT_CRD}, MODULE_OWNER)
+    # Asked again, since a client that was made meanwhile would go with its CRD.
+    if (crd := found.module_objects.get(CLIENT_CRD)) and not await client.list(refs.APPLICATION_CLIENT):
+        await delete(client, crd, MODULE_OWNER)
+
+    # Nobody keeps these up to date any more.
+    for each in found.clients:
+        if dig(each.obj, "status", "state") == ClientState.ACTIVE:
+            await client.patch(Ref.of(each.obj), {"status": _UNWATCHED}, subresource="status")
+    for resource in found.resources:
+        if "status" in resource:
+            await client.patch(Ref.of(resource), {"status": None}, subresource="status")
+    await _delete_all(client, [refs.INVENTORY], MODULE_OWNER)
+    await _delete_all(client, found.manifest_objects, MANIFEST_OWNER)
+
+
+def _go_servers(gateway: Object) -> list[Object]:
+    def tls(ours: Object) -> Object:
+        return omit(ours, "caCertCredentialName") | {"credentialName": names.KYMA_SECRET}
+
+    servers = dig(gateway, "spec", "servers", default=[])
+    return [
+        each | {"tls": tls(each["tls"])} if dig(each, "tls", "credentialName") else each for each in servers
+    ]
+
+
+async def _delete_all(client: Client, objects: Collection[Ref], owner: Owner) -> None:
+    resources = ResourceManager(client, client.get, owner=owner)
+
+    async def left() -> str | None:
+        changes = await resources.delete_all(objects)
+        for entry in changes.failed:
+            raise ExplainedError(
+                f"Cannot delete {entry.ref} ({entry.detail}); mend that, and run `handback` again."
+            )
+        return next((f"the deletion of {each.ref} ({each.detail})" for each in changes.unfinished), None)
+
+    await _wait(left)
+
+
+async def _wait(pending: Callable[[], Awaitable[str | None]]) -> None:
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while what := await pending():
+        if time.monotonic() > deadline:
+            raise ExplainedError(
+                f"Waited {_PATIENCE_SECONDS} seconds for {what}; see what holds it, and run `handback` again."
+            )
+        await asyncio.sleep(_POLL_SECONDS)

@@ -1,0 +1,1 @@
+"""`manifests` and `module build`: the install manifest and the release files for Kyma."""

@@ -1,0 +1,1 @@
+"""`render`: the objects for a resource, with no cluster."""

@@ -1,0 +1,97 @@
+"""`application-connector render`: the objects for a resource, with no cluster."""
+
+import asyncio
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from application_connector.api import names
+from application_connector.api.reasons import CertificateSource
+from application_connector.commands.shared.helm import find_helm
+from application_connector.commands.shared.terminal import print_json, print_yaml
+from application_connector.errors import ExplainedError
+from application_connector.kube.objects import Object, dig
+from application_connector.output import warn
+
+if TYPE_CHECKING:
+    from application_connector.api.spec import Spec
+
+
+class Format(StrEnum):
+    YAML = "yaml"
+    JSON = "json"
+
+
+def render(
+    file: Annotated[
+        Path | None,
+        typer.Option(
+            "--file", "-f", help="An ApplicationConnector, or - for standard input. Default: no spec."
+        ),
+    ] = None,
+    domain: Annotated[
+        str | None,
+        typer.Option(
+            help="The cluster's own domain, used unless the spec has a domainName. "
+            "Default: the file's status.domainName."
+        ),
+    ] = None,
+    output: Annotated[
+        Format, typer.Option("--output", "-o", help="A YAML stream or a JSON List.")
+    ] = Format.YAML,
+) -> None:
+    """Print the objects for a resource, as for a cluster with Istio and cert-manager and without Compass."""
+    from application_connector.api.spec import parse_spec
+    from application_connector.commands.shared.resource_file import read_resource
+    from application_connector.commands.validate.connectors import never_served
+
+    resource = read_resource(file) if file else {}
+    spec = parse_spec(resource.get("spec"))
+    objects = _objects(spec, spec.domain_name or _cluster_domain(domain, resource))
+    if why := never_served(resource, names.NAMESPACE):
+        warn(why)
+    if output is Format.JSON:
+        print_json({"apiVersion": "v1", "kind": "List", "items": objects})
+    else:
+        print_yaml(objects)
+
+
+def _cluster_domain(option: str | None, resource: Object) -> str:
+    from application_connector.api.domains import clean_domain
+
+    origin, text = "--domain", option
+    if text is None:
+        origin, text = "status.domainName", dig(resource, "status", "domainName")
+    if not isinstance(text, str):
+        raise ExplainedError(
+            "There is no domain to render for; pass --domain example.com, or set spec.domainName."
+        )
+    try:
+        return clean_domain(text)
+    except ValueError as error:
+        raise ExplainedError(f"{origin} {error}") from error
+
+
+def _objects(spec: "Spec", domain: str) -> list[Object]:
+
+    from application_connector.render.certificates import certificate_objects
+    from application_connector.render.context import RenderContext
+    from application_connector.render.patches import apply_patches, explain_failures
+    from application_connector.render.renderer import Renderer
+
+    context = RenderContext(
+        domain,
+        credential_name=spec.tls.secret_name or names.SERVED_SECRET,
+        additional_domains=tuple(spec.additional_domains),
+    )
+    objects = asyncio.run(Renderer(find_helm()).render(spec, context))
+    if not spec.tls.secret_name:
+        issuer = spec.tls.issuer_ref
+        source = issuer.source if issuer else CertificateSource.CERT_MANAGER
+        objects += certificate_objects(source, issuer, domain, *spec.additional_domains)
+    patched, failures = apply_patches(spec.patches, objects)
+    if failures:
+        raise ExplainedError(explain_failures(failures))
+    return patched

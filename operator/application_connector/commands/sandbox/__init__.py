@@ -1,0 +1,1 @@
+"""`sandbox`: the module on a control plane on this machine."""

@@ -1,0 +1,62 @@
+"""The command `sandbox`."""
+
+import signal
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from application_connector.commands.shared.options import NOT_OK
+from application_connector.errors import ExplainedError
+
+
+class Dependency(StrEnum):
+    ISTIO = "istio"
+    CERT_MANAGER = "cert-manager"
+    SHOOT_INFO = "shoot-info"
+
+
+def sandbox(
+    without: Annotated[
+        list[Dependency] | None, typer.Option(help="Leave this out of the cluster. May be repeated.")
+    ] = None,
+    once: Annotated[
+        bool, typer.Option("--once", help="Exit when the module has settled: 0 if it is Ready, else 1.")
+    ] = False,
+    fleet: Annotated[
+        bool, typer.Option("--fleet", help="Run a hub and two clusters, and roll out a sample policy.")
+    ] = False,
+    traffic: Annotated[
+        bool,
+        typer.Option(
+            "--traffic", help="Run Envoy as the ingress on loopback, and show the events that arrive."
+        ),
+    ] = False,
+    traffic_port: Annotated[
+        int | None, typer.Option(min=1, max=65535, help="The port for --traffic. By default, a free one.")
+    ] = None,
+) -> None:
+    """Run the operator on a real control plane on this machine, with a simulated node."""
+    if fleet and without:
+        raise ExplainedError("The clusters of --fleet have every dependency; leave out --without.")
+    if traffic and (fleet or once):
+        raise ExplainedError(
+            "--traffic serves one cluster until it is stopped; leave out --fleet and --once."
+        )
+    if traffic_port and not traffic:
+        raise ExplainedError("--traffic-port is the port of the ingress; add --traffic.")
+    from application_connector.sandbox.fleet_session import run_fleet_sandbox
+    from application_connector.sandbox.session import run_sandbox
+
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, signal.default_int_handler)
+    try:
+        is_ready = (
+            run_fleet_sandbox(once) if fleet else run_sandbox(set(without or []), once, traffic, traffic_port)
+        )
+    except KeyboardInterrupt:
+        if once:
+            raise
+    else:
+        raise typer.Exit(0 if is_ready else NOT_OK)

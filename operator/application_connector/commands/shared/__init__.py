@@ -1,0 +1,1 @@
+"""What several commands need: the connection, input, output and redaction."""

@@ -1,0 +1,41 @@
+"""Finds the ApplicationConnector that the operator serves."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+
+from application_connector.api import names
+from application_connector.errors import ExplainedError, sentence
+from application_connector.kube.cache import Cache
+from application_connector.kube.client import Client
+from application_connector.kube.errors import KubeError, NotFoundError
+from application_connector.kube.objects import Object
+from application_connector.module import refs
+from application_connector.module.served import elect
+
+
+async def find_served(client: Client) -> Object | None:
+    try:
+        return elect(await client.list(refs.CONNECTOR, names.NAMESPACE))[0]
+    except NotFoundError as error:
+        raise ExplainedError(
+            f"The cluster at {client.credentials.server} has no CRD {refs.CONNECTOR.crd_name}; check the "
+            "context, or apply what `application-connector manifests` prints."
+        ) from error
+
+
+async def follow_served(client: Client, on_outage: Callable[[str], None]) -> AsyncIterator[Object | None]:
+    """The served resource now, and after each change. Only a failure at the start is raised."""
+    yield (last := await find_served(client))
+    changed = asyncio.Event()
+    async with Cache(client, changed.set) as cache:
+        while True:
+            changed.clear()
+            try:
+                served = elect(await cache.list(refs.CONNECTOR, names.NAMESPACE))[0]
+            except KubeError as error:
+                on_outage(f"{sentence(error)} Still trying.")
+                changed.clear()
+            else:
+                if served != last:
+                    yield (last := served)
+            await changed.wait()

@@ -1,0 +1,1 @@
+"""`status`: how the module is doing."""

@@ -1,0 +1,79 @@
+"""`application-connector status`: how the module is doing."""
+
+from datetime import UTC, datetime
+from functools import partial
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from application_connector.commands.shared.options import (
+    NOT_OK,
+    Context,
+    Kubeconfig,
+    Namespace,
+    Output,
+    ReportFormat,
+)
+from application_connector.commands.shared.terminal import print_json, show, with_cluster
+from application_connector.output import say
+
+if TYPE_CHECKING:
+    from application_connector.kube.client import Client
+    from application_connector.kube.objects import Object
+
+
+def status(
+    watch: Annotated[bool, typer.Option("--watch", "-w", help="Follow it until Ctrl-C.")] = False,
+    output: Output = ReportFormat.TEXT,
+    kubeconfig: Kubeconfig = None,
+    context: Context = None,
+    namespace: Namespace = None,
+) -> None:
+    """Show the module's state, conditions, components, certificate and history."""
+    from application_connector.commands.shared.resource import find_served
+    from application_connector.commands.status.view import is_ready, status_screen
+
+    if watch:
+        with_cluster(kubeconfig, context, lambda client: _follow(client, output))
+        return
+    resource = with_cluster(kubeconfig, context, find_served)
+    if output is ReportFormat.JSON:
+        print_json(_as_json(resource))
+    else:
+        show(status_screen(resource, datetime.now(UTC)))
+    if not is_ready(resource):
+        raise typer.Exit(NOT_OK)
+
+
+async def _follow(client: "Client", output: ReportFormat) -> None:
+    from rich.live import Live
+
+    from application_connector.commands.shared.resource import follow_served
+    from application_connector.commands.status.view import fitted_screen, status_screen
+    from application_connector.screen import Screen
+
+    terminal, updates = Screen(), follow_served(client, on_outage=partial(say, stderr=True))
+    resource = await anext(updates)
+    if output is ReportFormat.TEXT and terminal.is_terminal:
+        with Live(
+            console=terminal,
+            refresh_per_second=1,
+            get_renderable=lambda: fitted_screen(resource, datetime.now(UTC), terminal),
+        ) as live:
+            while True:
+                resource = await anext(updates)
+                live.refresh()
+    while True:
+        if output is ReportFormat.JSON:
+            print_json(_as_json(resource), indent=None)
+        else:
+            show(status_screen(resource, datetime.now(UTC)), "")
+        resource = await anext(updates)
+
+
+def _as_json(resource: "Object | None") -> "Object | None":
+    if resource is None:
+        return None
+    identity = {key: resource["metadata"][key] for key in ("namespace", "name", "generation")}
+    rollout = resource.get("spec", {}).get("rollout")
+    return identity | dict(resource.get("status", {})) | ({"rollout": rollout} if rollout else {})

@@ -1,0 +1,86 @@
+"""The Secrets among the files, and which of them an object means. Only facts are kept, and no value."""
+
+import base64
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from application_connector.api.mistakes import field_path, shown
+from application_connector.applications.secrets import SecretFacts, secret_facts
+from application_connector.commands.validate.report import FileReason, Manifest, Place, ValidationReport
+from application_connector.kube.objects import Object, Ref, dig
+
+
+@dataclass(frozen=True)
+class ClusterContents:
+    secrets: dict[Ref, Object] = field(default_factory=dict)
+    applications: dict[str, Object] = field(default_factory=dict)
+
+
+class FoundSecret(NamedTuple):
+    facts: SecretFacts | str
+    """Or why there are none, to follow "The Secret NAME"."""
+    place: Place | None = None
+
+
+class FileSecrets:
+    def __init__(self) -> None:
+        # Under each folder above its file. Of several that are alike, the first.
+        self._below: dict[tuple[Path, str, str], dict[SecretFacts | str, Place]] = defaultdict(dict)
+        self._anywhere: dict[str, tuple[str, Place]] = {}
+
+    def add(self, manifest: Manifest, is_well_formed: bool, report: ValidationReport) -> None:
+        data = _data(manifest, report) if is_well_formed else None
+        if any(each.startswith(("data", "stringData")) for each in manifest.placeholders):
+            self.record(manifest, manifest.name, "holds a placeholder")
+        else:
+            self.record(
+                manifest, manifest.name, "is malformed" if data is None else secret_facts({"data": data})
+            )
+
+    def record(self, manifest: Manifest, name: str, facts: SecretFacts | str) -> None:
+        place = manifest.place
+        self._anywhere.setdefault(name, (manifest.namespace, place))
+        for folder in (place.folder, *place.folder.parents):
+            self._below[folder, manifest.namespace, name].setdefault(facts, place)
+
+    def find(self, ref: Ref, user: Place, cluster: ClusterContents | None) -> list[FoundSecret]:
+        """Those nearest to the user's file, else the cluster's. Empty if it is known to be missing."""
+        for folder in (user.folder, *user.folder.parents):
+            # Kustomize, Flux or kubectl fills in a namespace that is left out.
+            keys = ((folder, namespace, ref.name) for namespace in (ref.namespace, ""))
+            if found := [FoundSecret(*each) for key in keys for each in self._below.get(key, {}).items()]:
+                return found
+        if cluster:
+            return [FoundSecret(secret_facts(cluster.secrets[ref]))] if ref in cluster.secrets else []
+        if ref.name in self._anywhere:
+            namespace, place = self._anywhere[ref.name]
+            return [
+                FoundSecret(f"is read from {ref.namespace}, but has the namespace {shown(namespace)}", place)
+            ]
+        return [FoundSecret("is not among the files; --against-cluster looks for it in the cluster")]
+
+
+def unseen(name: str, secret: FoundSecret) -> str:
+    return f"The Secret {shown(name)} {secret.facts}" + (f" in {secret.place}" if secret.place else "")
+
+
+def _data(manifest: Manifest, report: ValidationReport) -> dict[str, str] | None:
+    """As the API server stores it. None if the server would refuse it."""
+    data = {
+        key: re.sub("[\r\n]", "", text or "") for key, text in dig(manifest.obj, "data", default={}).items()
+    }
+    wrong = [key for key, text in data.items() if not _is_base64(text)]
+    for key in wrong:
+        message = "It is not base64; encode it, or move it to stringData"
+        report.add(manifest, FileReason.FIELD_INVALID, field_path("data", (key,)), message)
+    for key, text in dig(manifest.obj, "stringData", default={}).items():
+        data[key] = base64.b64encode((text or "").encode(errors="replace")).decode()
+    return None if wrong else data
+
+
+def _is_base64(text: str) -> bool:
+    # Python's decoder takes more padding than Go's does.
+    return len(text) % 4 == 0 and bool(re.fullmatch("[A-Za-z0-9+/]*={0,2}", text))

@@ -1,1 +1,0 @@
-"""The `app` and `client` commands, which connect an external system and cut one off."""

@@ -1,0 +1,65 @@
+"""`run` as a process: the worker, and the watches that wake it."""
+
+import logging
+import os
+from functools import lru_cache
+
+from application_connector import __version__
+from application_connector.api import names
+from application_connector.controller.metrics import Metrics
+from application_connector.controller.reconciler import Reconciler
+from application_connector.controller.triggers import Triggers
+from application_connector.controller.trimming import trim
+from application_connector.controller.worker import Worker
+from application_connector.kube import kinds
+from application_connector.kube.cache import Cache
+from application_connector.module import refs
+from application_connector.render.documents import load_documents
+from application_connector.render.helm import Helm
+from application_connector.render.renderer import Renderer
+from application_connector.runtime.process import Daemon, Flags
+from application_connector.runtime.settings import Settings
+
+logger = logging.getLogger(__name__)
+
+_REMEMBERED_DOCUMENTS = 96
+# Not the Deployment: its pod outlives it and would create the Lease again, which it cannot without this Role.
+LEASE_OWNER = kinds.ROLE.named("application-connector-leader-election-role", names.NAMESPACE)
+
+
+async def run_manager(flags: Flags) -> None:
+    settings, metrics = Settings.from_environment(), Metrics()
+    daemon = Daemon(flags, settings, names.FIELD_MANAGER)
+    client, kopf_client = daemon.client, daemon.new_client(flags.load_credentials())
+    client.on_answer = kopf_client.on_answer = daemon.unfenced_client.on_answer = metrics.record_request
+    # An edit changes few objects, and the others need not be parsed or compared again.
+    helm = Helm(deadline=settings.helm_seconds, load=lru_cache(_REMEMBERED_DOCUMENTS)(load_documents))
+    renderer = Renderer.for_manager(helm, os.environ)
+    worker = Worker(settings, metrics)
+    triggers = Triggers(kopf_client, settings, worker.wake, worker.has_run)
+    cache: Cache | None = None
+
+    async def work() -> None:
+        """Starts with an empty cache and a new Reconciler, since another leader may have been at work."""
+        nonlocal cache
+        metrics.set_leading(True)
+        try:
+            async with Cache(client, worker.wake, trim, settings.watch_seconds) as cache:
+                reconciler = Reconciler(client, cache, renderer, metrics.record_report)
+                await worker.run(reconciler.reconcile_all)
+        finally:
+            metrics.set_leading(False)
+
+    def waits() -> dict[str, float]:
+        heard = {str(watch.scope): watch.heard_at for watch in (cache.watches if cache else [])}
+        heard[refs.CONNECTOR.crd_name] = triggers.heard_at
+        # A healthy watch may hear nothing for as long as its request lasts.
+        since = {f"The watch on {what}": at + settings.watch_seconds for what, at in heard.items()}
+        if worker.busy_since is not None:
+            since["The running pass"] = worker.busy_since
+        return since
+
+    async with daemon.serving(metrics.registry, waits):
+        logger.info("Starting version %s against %s", __version__, client.credentials.server)
+        with triggers.running():
+            await daemon.run(work, refs.LEASE, LEASE_OWNER)

@@ -1,0 +1,1 @@
+"""The reads that `observe` is made of. Nothing here writes."""

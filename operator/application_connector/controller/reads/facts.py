@@ -1,0 +1,120 @@
+"""Reads the facts about the cluster. A read that fails gives Unknown."""
+
+import asyncio
+from collections.abc import Awaitable, Collection
+from typing import TypeVar
+
+from application_connector.api import names
+from application_connector.api.reasons import CertificateSource
+from application_connector.engine.resource_manager import Read
+from application_connector.kube.client import Reader
+from application_connector.kube.errors import KubeError
+from application_connector.kube.objects import Kind, Object, Ref, dig, is_condition_true, is_terminating
+from application_connector.module import refs
+from application_connector.module.facts import PROVIDER_KINDS, Facts, IstioAPI, Unknown
+
+T = TypeVar("T")
+_ISTIO_VERSIONS = ("v1", "v1beta1")
+TLS_SCHEMA = (
+    "schema",
+    "openAPIV3Schema",
+    "properties",
+    "spec",
+    "properties",
+    "servers",
+    "items",
+    "properties",
+    "tls",
+    "properties",
+)
+
+
+async def gather_facts(reader: Reader) -> Facts:
+    return Facts(
+        *await asyncio.gather(
+            or_unknown(_istio_api(reader)),
+            or_unknown(has_istio_namespace(reader)),
+            or_unknown(_shoot_domain(reader)),
+            or_unknown(_certificate_providers(reader)),
+            or_unknown(_agent_configured(reader)),
+            or_unknown(_api_server_ports(reader)),
+        )
+    )
+
+
+async def or_unknown(read: Awaitable[T]) -> T | Unknown:
+    try:
+        return await read
+    except KubeError as error:
+        return Unknown(str(error))
+
+
+async def read_live(read: Read, wanted: Collection[Ref], facts: Facts) -> dict[Ref, Object | Unknown | None]:
+    async def one(ref: Ref) -> Object | Unknown | None:
+        # Without the namespace we have no rights there either, and the server would answer 403.
+        if ref.namespace == names.ISTIO_NAMESPACE and facts.has_istio_namespace is False:
+            return None
+        return await or_unknown(read(ref))
+
+    return dict(zip(wanted, await asyncio.gather(*map(one, wanted)), strict=True))
+
+
+async def _istio_api(reader: Reader) -> IstioAPI:
+    crds = {kind: await reader.get(refs.crd_of(kind)) for kind in refs.ISTIO_KINDS}
+    served = {kind: _served_versions(crd).intersection(_ISTIO_VERSIONS) for kind, crd in crds.items()}
+    security = _served_versions(await reader.get(refs.crd_of(refs.AUTHORIZATION_POLICY)))
+    return IstioAPI(
+        version=next(
+            (version for version in _ISTIO_VERSIONS if all(version in s for s in served.values())), None
+        ),
+        missing_crds=tuple(kind.crd_name for kind, versions in served.items() if not versions),
+        installation=dig(crds[refs.ISTIO_GATEWAY], "metadata", "uid"),
+        has_ca_credential=_has_ca_credential(crds[refs.ISTIO_GATEWAY]),
+        security_version=next((version for version in _ISTIO_VERSIONS if version in security), None),
+    )
+
+
+def _has_ca_credential(gateway_crd: Object | None) -> bool:
+    """A schema that does not spell out `tls` takes any field there."""
+    versions = dig(gateway_crd, "spec", "versions", default=[])
+    return all(
+        "caCertCredentialName" in (dig(each, *TLS_SCHEMA) or ["caCertCredentialName"]) for each in versions
+    )
+
+
+async def has_istio_namespace(reader: Reader) -> bool:
+    namespace = await reader.get(refs.ISTIO_NAMESPACE)
+    return namespace is not None and not is_terminating(namespace)
+
+
+async def _shoot_domain(reader: Reader) -> str | None:
+    domain: str = dig(await reader.get(refs.SHOOT_INFO), "data", "domain", default="")
+    return domain.strip() or None
+
+
+async def _certificate_providers(reader: Reader) -> frozenset[CertificateSource]:
+    async def is_served(kind: Kind) -> bool:
+        return kind.version in _served_versions(await reader.get(refs.crd_of(kind)))
+
+    return frozenset(
+        [
+            source
+            for source, needed in PROVIDER_KINDS.items()
+            if all([await is_served(kind) for kind in needed])
+        ]
+    )
+
+
+async def _agent_configured(reader: Reader) -> bool:
+    return await reader.get(refs.AGENT_CONFIGURATION) is not None
+
+
+async def _api_server_ports(reader: Reader) -> tuple[int, ...]:
+    ports = dig(await reader.get(refs.API_SERVER_ENDPOINTS), "ports", default=[])
+    return tuple(sorted({port["port"] for port in ports if port.get("port")}))
+
+
+def _served_versions(crd: Object | None) -> set[str]:
+    if crd is None or is_terminating(crd) or not is_condition_true(crd, "Established"):
+        return set()
+    return {version["name"] for version in crd["spec"]["versions"] if version["served"]}

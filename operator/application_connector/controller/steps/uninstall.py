@@ -1,0 +1,68 @@
+"""Act: removes the module and keeps users' data. Needs no Istio, no domain and no valid spec."""
+
+from dataclasses import replace
+
+from application_connector.api import names
+from application_connector.api.spec import DeletionPolicy
+from application_connector.controller.inventory_store import InventoryStore
+from application_connector.controller.reads.revisions import list_revisions
+from application_connector.engine.apply import remove_finalizers
+from application_connector.engine.changeset import Action, ChangeSet, ChangeSetEntry
+from application_connector.kube import kinds
+from application_connector.kube.client import Client
+from application_connector.kube.errors import KubeError, NotFoundError
+from application_connector.kube.objects import Kind, Ref
+from application_connector.module import refs
+from application_connector.module.facts import Facts, Unknown
+from application_connector.module.observed import Observed, deletion_policy
+
+
+async def uninstall(observed: Observed, client: Client, store: InventoryStore) -> ChangeSet:
+    """Goes as far as it can without waiting. Each stage starts only once the one before has finished."""
+    resources, left = store.resources, _reachable(observed.inventory.objects, observed.facts)
+    crds = frozenset(ref for ref in left if ref.kind == kinds.CRD)
+
+    revisions = frozenset(map(Ref.of, await list_revisions(client)))
+    changes = await resources.delete_all((left - crds) | revisions)
+    if not changes.unfinished:
+        # Only now that the agent has stopped can a CRD be known to stay empty.
+        resources.forget(crds)
+        left = await _unwanted_crds(client, crds, deletion_policy(observed.resource))
+        changes += await resources.delete_all(left)
+    await store.update(replace(observed.inventory, objects=left - changes.removed))
+    if not changes.unfinished:
+        changes += await resources.delete_all([refs.ISTIO_ACCESS])
+    if not changes.unfinished:
+        changes += await store.delete()
+    if not changes.unfinished:
+        released = await remove_finalizers(client, observed.resource, [names.FINALIZER])
+        changes += ChangeSet((ChangeSetEntry(Ref.of(released), Action.UPDATED, result=released),))
+    return changes
+
+
+def _reachable(objects: frozenset[Ref], facts: Facts) -> frozenset[Ref]:
+    """The Istio objects at the version that is served today, and none of a deleted istio-system."""
+    if isinstance(facts.has_istio_namespace, Unknown):
+        raise KubeError(facts.has_istio_namespace.cause)
+    version = facts.istio_version
+    return frozenset(
+        replace(ref, kind=ref.kind.at(version)) if version and ref.kind in refs.ISTIO_KINDS else ref
+        for ref in objects
+        if facts.has_istio_namespace or ref.namespace != names.ISTIO_NAMESPACE
+    )
+
+
+async def _unwanted_crds(client: Client, ours: frozenset[Ref], policy: DeletionPolicy) -> frozenset[Ref]:
+    crds = {refs.crd_of(kind): kind for kind in refs.DATA_KINDS}
+    if policy == DeletionPolicy.PURGE:
+        return frozenset(crds)
+    return frozenset([crd for crd, kind in crds.items() if crd in ours and await _is_empty(client, kind)])
+
+
+async def _is_empty(client: Client, kind: Kind) -> bool:
+    """Asks the server and not the cache, since a wrong yes would delete users' data."""
+    try:
+        return not (await client.request("GET", kind.path(), {"limit": "1"}))["items"]
+    except NotFoundError:
+        # A CRD that exists and is not served yet may still hold objects.
+        return await client.get(refs.crd_of(kind)) is None

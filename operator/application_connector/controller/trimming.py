@@ -1,0 +1,60 @@
+"""Cuts watched objects down to what a pass looks at: less memory, and no pass for a change elsewhere."""
+
+import sys
+from collections.abc import Callable
+from functools import reduce
+from typing import Any
+
+from application_connector.applications.rules import application_facts
+from application_connector.applications.secrets import secret_facts
+from application_connector.controller.applications import FACTS
+from application_connector.controller.reads.facts import TLS_SCHEMA
+from application_connector.kube import kinds
+from application_connector.kube.objects import Object, dig, pick
+from application_connector.kube.watch import Scope
+from application_connector.module import refs
+
+_IDENTITY = ("name", "namespace", "uid", "resourceVersion", "deletionTimestamp")
+
+
+def trim(scope: Scope, obj: Object) -> Object:
+    if scope.kind == kinds.CRD and scope.name:
+        versions = list(map(_crd_version, obj["spec"]["versions"]))
+        return _identity(obj) | {"spec": {"versions": versions}, "status": obj.get("status", {})}
+    if scope.kind in (kinds.POD, kinds.REPLICA_SET):
+        return _identity(obj, "ownerReferences", "annotations") | {"status": obj.get("status", {})}
+    if scope.kind == refs.APPLICATION:
+        spec: Object = {"compassMetadata": {}} if refs.is_from_compass(obj) else {}
+        return _interned(_identity(obj) | {"spec": spec}) | {FACTS: application_facts(obj)}
+    if scope.kind == kinds.SECRET and not scope.name:
+        return {"metadata": {"name": obj["metadata"]["name"]}, FACTS: secret_facts(obj)}
+    if scope.kind == refs.APPLICATION_CLIENT:
+        return _interned(_identity(obj, "creationTimestamp", "generation") | pick(obj, "spec", "status"))
+    if scope.name == refs.AGENT_CONFIGURATION.name:
+        return _identity(obj)
+    if scope.kind in (kinds.AUTOSCALER, kinds.DISRUPTION_BUDGET):
+        entries = [
+            each for each in obj["metadata"].get("managedFields", []) if each.get("subresource") != "status"
+        ]
+        return obj | {"metadata": obj["metadata"] | {"managedFields": entries}, "status": {}}
+    return obj
+
+
+def _crd_version(version: Object) -> Object:
+    """Of the schema, only the names of the fields in a Gateway's `tls`."""
+    fields: Object = dict.fromkeys(dig(version, *TLS_SCHEMA, default={}))
+    schema = reduce(lambda inner, key: {key: inner}, reversed(TLS_SCHEMA), fields)
+    return {"name": version["name"], "served": version["served"]} | schema
+
+
+def _interned(obj: Object) -> Object:
+    """For kinds with thousands of objects, which then share their keys and equal values."""
+    shared: dict[type, Callable[[Any], Any]] = {str: sys.intern, dict: _interned}
+    return {
+        sys.intern(key): shared[type(value)](value) if type(value) in shared else value
+        for key, value in obj.items()
+    }
+
+
+def _identity(obj: Object, *also: str) -> Object:
+    return pick(obj, "apiVersion", "kind") | {"metadata": pick(obj["metadata"], *_IDENTITY, *also)}

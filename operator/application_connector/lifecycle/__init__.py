@@ -1,1 +1,0 @@
-"""All that the operator knows about Kyma's module. reconcile/ is the pass, and uses the rest."""

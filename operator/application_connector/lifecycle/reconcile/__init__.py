@@ -1,1 +1,0 @@
-"""One pass over the module: observe, decide, act and report. Start at reconciler.py."""

@@ -1,1 +1,0 @@
-"""The operator as a process: kopf, the one worker, probes and metrics."""

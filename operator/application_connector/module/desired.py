@@ -1,0 +1,189 @@
+"""Decide: from what was observed to what should exist. It only runs helm, so `diff` shares it."""
+
+import hashlib
+import json
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from application_connector.api import names
+from application_connector.api.patches import Target
+from application_connector.api.reasons import ConditionType, Reason
+from application_connector.api.spec import Spec, parse_spec
+from application_connector.kube import kinds
+from application_connector.kube.objects import Object, Ref, dig
+from application_connector.module import refs
+from application_connector.module.adoption.preserved_fields import still_preserved
+from application_connector.module.conditions import Condition, failed
+from application_connector.module.dependencies import istio_condition
+from application_connector.module.facts import Facts, IstioAPI, Unknown
+from application_connector.module.installed import cannot_reconcile
+from application_connector.module.inventory import IngressSettings, PersistedState
+from application_connector.module.observed import Observed
+from application_connector.module.pruning import Retention, retain
+from application_connector.module.revisions.pinning import held_objects, hold_conditions
+from application_connector.module.revisions.revision import is_revisioned, settings_of
+from application_connector.module.tls.domains import as_written
+from application_connector.module.tls.own_ca import accepted_key
+from application_connector.module.tls.plan import TLSPlan, plan_tls
+from application_connector.module.trust.plan import TrustPlan
+from application_connector.module.trust.revocation import blocking
+from application_connector.module.trusted_cas import digest_or_problem
+from application_connector.render.context import RenderContext
+from application_connector.render.patches import apply_patches, explain_failures
+from application_connector.render.renderer import Renderer
+
+_ISTIO_TARGETS = (
+    Target(kind=refs.ISTIO_GATEWAY.name, name=names.ISTIO_GATEWAY),
+    Target(kind=refs.VIRTUAL_SERVICE.name, name=names.VALIDATOR),
+)
+_CERTIFICATE_TARGETS = (
+    Target(kind="Certificate", name=names.CERTIFICATE),
+    Target(kind="Certificate", name=names.OWN_CA),
+    Target(kind="Issuer", name=names.OWN_CA),
+    Target(kind="Issuer", name=names.SELF_SIGNED_ISSUER),
+)
+
+
+@dataclass(frozen=True)
+class DesiredState:
+    objects: list[Object]
+    retained: Mapping[Ref, Retention]
+    """Objects of the inventory that are neither applied nor pruned, with the reason for each."""
+    conditions: list[Condition]
+    """Why something that the spec asks for is not among the objects."""
+    tls: TLSPlan
+    state: PersistedState
+    """As it will be once the objects are applied."""
+
+    @cached_property
+    def refs(self) -> frozenset[Ref]:
+        """Of the objects, and of the Secrets that issuers write for them."""
+        certificates = [obj for obj in self.tls.objects if obj["kind"] == "Certificate"]
+        issued = {refs.istio_secret(obj["spec"]["secretName"]) for obj in certificates}
+        return frozenset(map(Ref.of, self.objects)) | issued
+
+    @property
+    def superseded(self) -> frozenset[Ref]:
+        return self.tls.superseded.difference(self.retained)
+
+    @cached_property
+    def revision(self) -> str:
+        # A renewed certificate or a revoked client is no new revision.
+        rendered = [_blocking(obj, ()) for obj in self.objects if obj["kind"] != kinds.SECRET.name]
+        return hashlib.sha256(json.dumps(rendered, sort_keys=True).encode()).hexdigest()[:12]
+
+
+async def decide(
+    observed: Observed, trust: TrustPlan, renderer: Renderer, *, is_preview: bool = False
+) -> DesiredState:
+    """A preview skips the steps of a domain move."""
+    spec, facts, state = observed.spec, observed.facts, observed.inventory.state
+    assert spec is not None
+    state = state.with_changes(ca_key=accepted_key(state.ca_key, observed.live, observed.resource))
+    tls = plan_tls(spec, facts, state, observed.live, observed.now, is_preview=is_preview)
+    source = spec.app_gateway.trusted_cas
+    cas = digest_or_problem(source, observed.trusted_cas) if source else None
+    context = replace(
+        _render_context(facts, state, tls),
+        leaving_domains=()
+        if is_preview
+        else tuple(each for each in state.domains if each not in tls.domains),
+        has_trust_bundle=trust.gateway_names_bundle,
+        trusted_cas_digest=cas if isinstance(cas, str) else None,
+    )
+    rendered = await renderer.render(spec, context)
+    undecided = _undecided(observed, spec, context)
+    awaited = [
+        *_may_be_absent(context, tls),
+        *(Target(kind=ref.kind.name, name=ref.name) for ref in undecided),
+    ]
+    patched, failures = apply_patches(spec.patches, [*tls.objects, *rendered], awaited)
+
+    # After the patches, which must not be able to undo a revocation.
+    objects = [_blocking(obj, trust.blocked) for obj in patched if Ref.of(obj) not in undecided]
+    unpatched = {failure.target for failure in failures}
+    conditions = [cas] if isinstance(cas, Condition) else []
+    if failures:
+        conditions.append(failed(ConditionType.READY, Reason.INVALID_SPEC, explain_failures(failures)))
+    if refs.API_SERVER_POLICY in undecided:
+        conditions.append(cannot_reconcile([refs.API_SERVER_POLICY], str(facts.api_server_ports)))
+    if hold := observed.hold:
+        held = held_objects(hold, objects, context.domain)
+        conditions += hold_conditions(
+            hold, is_change_waiting=_is_change_waiting(observed, spec, objects, held)
+        )
+        objects = held
+
+    planned = state.with_domains(tls.domains).with_changes(
+        stores_revisions=True,
+        ingress=IngressSettings.of(spec),
+        rolled_back=hold.rolled_back if hold else None,
+        overlap_ends=tls.overlap_ends,
+        mesh_id=context.mesh_id,
+        choice=tls.choice,
+        serving=tls.serving,
+        preserved_fields=still_preserved(state.preserved_fields, objects),
+    )
+    state = as_written(state, planned, [each.kind for each in _ISTIO_TARGETS if each in unpatched])
+    unwanted = observed.inventory.objects - set(map(Ref.of, objects))
+    retained = retain(unwanted, objects, facts, tls, undecided, unpatched)
+    if hold and hold.is_paused and not hold.rolled_back:
+        retained |= dict.fromkeys(filter(is_revisioned, unwanted), Retention.PAUSED)
+    return DesiredState(objects, retained, conditions, tls, state)
+
+
+def _is_change_waiting(observed: Observed, frozen: Spec, rendered: list[Object], held: list[Object]) -> bool:
+    written = parse_spec(observed.resource.get("spec"))
+    has_edit = settings_of(written) != settings_of(frozen)
+    applied = {Ref.of(obj): obj for obj in held}
+    return has_edit or any(applied.get(Ref.of(obj)) != obj for obj in rendered)
+
+
+def _render_context(facts: Facts, state: PersistedState, tls: TLSPlan) -> RenderContext:
+    api, ports = facts.istio_api, facts.api_server_ports
+    has_istio = istio_condition(facts).status
+    return RenderContext(
+        domain=next(iter(tls.domains), None),
+        additional_domains=tls.domains[1:],
+        istio_version=facts.istio_version,
+        istio_security_version=facts.istio_security_version,
+        has_istio_namespace=facts.has_istio_namespace is True,
+        mesh_id=api.installation if has_istio and isinstance(api, IstioAPI) else state.mesh_id,
+        credential_name=tls.serving.secret_name,
+        agent_configured=facts.agent_configured is True,
+        api_server_ports=() if isinstance(ports, Unknown) else ports,
+        adopted=state.adopted,
+    )
+
+
+def _blocking(obj: Object, fingerprints: Collection[str]) -> Object:
+    return blocking(obj, fingerprints) if obj["kind"] == refs.VIRTUAL_SERVICE.name else obj
+
+
+def _undecided(observed: Observed, spec: Spec, context: RenderContext) -> set[Ref]:
+    """Objects that lack a fact that they depend on, and must be neither applied nor pruned."""
+    facts, undecided = observed.facts, set()
+    agent = observed.workloads[refs.RUNTIME_AGENT]
+    may_run = isinstance(agent, Unknown) or dig(agent.deployment, "spec", "replicas")
+    if isinstance(facts.agent_configured, Unknown) or (
+        facts.agent_configured and context.domain is None and may_run
+    ):
+        undecided.add(refs.RUNTIME_AGENT)
+    if isinstance(facts.api_server_ports, Unknown) and spec.network_policies_enabled:
+        undecided.add(refs.API_SERVER_POLICY)
+    if spec.app_conn_validator.ingress_only and not context.istio_security_version:
+        undecided.add(refs.INGRESS_ONLY_POLICY)
+    # New pods would lack the CAs that the running ones have loaded. Without a Deployment none run.
+    gateway = observed.workloads[refs.GATEWAY]
+    has_gateway = isinstance(gateway, Unknown) or gateway.deployment
+    if spec.app_gateway.trusted_cas and not context.trusted_cas_digest and has_gateway:
+        undecided.add(refs.GATEWAY)
+    return undecided
+
+
+def _may_be_absent(context: RenderContext, tls: TLSPlan) -> list[Target]:
+    """A patch for these is no mistake while Istio, the domain or an issuer is missing."""
+    if not (context.domain and context.istio_version and context.has_istio_namespace):
+        return [*_ISTIO_TARGETS, *_CERTIFICATE_TARGETS]
+    return [] if tls.is_settled or tls.objects else list(_CERTIFICATE_TARGETS)

@@ -1,0 +1,76 @@
+"""What to say of objects that are not as they should be. No I/O."""
+
+from application_connector.api import names
+from application_connector.api.reasons import ConditionType, Reason, State
+from application_connector.api.spec import Spec
+from application_connector.engine.changeset import Action, ChangeSet, ChangeSetEntry
+from application_connector.engine.drift_backoff import Contested
+from application_connector.errors import listing, sentence
+from application_connector.kube import kinds
+from application_connector.kube.objects import Ref
+from application_connector.module import refs
+from application_connector.module.conditions import Condition, failed, unreadable, warning
+from application_connector.module.facts import Live, first_unknown
+from application_connector.module.pruning import is_for_the_certificate
+from application_connector.render.patches import aims_at
+
+_INSTALLED = ConditionType.INSTALLED
+
+
+def after_apply(changes: ChangeSet, spec: Spec, contested: Contested) -> Condition | None:
+    if failures := changes.failed:
+        # Only the API server can tell that a patch has misspelt a field or given it a bad value.
+        first = failures[0]
+        patches = [
+            f"spec.patches[{n}]" for n, each in enumerate(spec.patches) if aims_at(each.target, first.ref)
+        ]
+        cause = f"with {listing(patches)} applied, {first.detail}" if patches else first.detail
+        return cannot_reconcile([entry.ref for entry in failures], cause)
+    if pending := [entry for entry in changes.unfinished if entry.ref not in contested]:
+        return Condition(_INSTALLED, None, Reason.VERIFICATION, _waiting_for(pending), State.PROCESSING)
+    if contested:
+        rivals = sorted({rival for each in contested.values() for rival in each}) or ["Something"]
+        message = (
+            f"{listing(rivals)} keeps changing {listing(sorted(map(str, contested)))}, so repairs have "
+            f"slowed down; stop it, or put its change into the {names.KIND}."
+        )
+        return warning(ConditionType.READY, Reason.CONTESTED, message)
+    return None
+
+
+def after_uninstall(changes: ChangeSet) -> Condition:
+    if failures := changes.failed:
+        message = _cannot("delete", [entry.ref for entry in failures], failures[0].detail)
+        return failed(_INSTALLED, Reason.DELETION_FAILED, message)
+    message = _waiting_for(changes.unfinished) if changes.unfinished else "The module is removed."
+    return Condition(_INSTALLED, None, Reason.DELETION, message, State.DELETING)
+
+
+def without_apply(listed: frozenset[Ref], live: Live) -> Condition | None:
+    """While the spec is suspended or invalid. Other conditions speak for the certificate and the bundle."""
+    checked = {
+        ref: live[ref]
+        for ref in sorted(listed)
+        if not (is_for_the_certificate(ref) or ref == refs.TRUST_BUNDLE)
+    }
+    if missing := [str(ref) for ref, obj in checked.items() if obj is None]:
+        message = f"The cluster lacks {listing(missing)}; a valid spec that is not suspended restores that."
+        return failed(_INSTALLED, Reason.VERIFICATION_FAILED, message)
+    return None if (unknown := first_unknown(checked.values())) is None else unreadable(_INSTALLED, unknown)
+
+
+def cannot_reconcile(objects: list[Ref], cause: str) -> Condition:
+    is_optional = all(ref.kind == kinds.NETWORK_POLICY for ref in objects)
+    reason = Reason.OPTIONAL_OBJECTS_FAILED if is_optional else Reason.APPLY_FAILED
+    return failed(_INSTALLED, reason, _cannot("reconcile", objects, cause))
+
+
+def _cannot(verb: str, objects: list[Ref], cause: str) -> str:
+    first, *others = map(str, objects)
+    also = f" (nor {listing(others, most=3)})" if others else ""
+    return f"Cannot {verb} {first}{also}, and will keep trying: {sentence(cause)}"
+
+
+def _waiting_for(pending: list[ChangeSetEntry]) -> str:
+    blocking = [entry for entry in pending if entry.action != Action.DEFERRED] or pending
+    return f"Waiting for the deletion of {listing([f'{each.ref} ({each.detail})' for each in blocking])}."

@@ -1,0 +1,159 @@
+"""The rules behind CertificateReady. Each check names one problem, and the first that finds it wins."""
+
+from application_connector.api import names
+from application_connector.api.reasons import CertificateSource, ConditionType, Reason, State
+from application_connector.errors import listing, when
+from application_connector.kube.objects import Object
+from application_connector.module import refs
+from application_connector.module.conditions import Condition, failed, fine, waiting
+from application_connector.module.facts import PROVIDER_KINDS
+from application_connector.module.tls.inputs import TLSInput
+from application_connector.module.tls.own_ca import is_signed_by_another_key, key_id
+from application_connector.module.tls.source import ServerSecret
+from application_connector.pki.tls_secrets import SecretStatus
+
+_TYPE = ConditionType.CERTIFICATE
+_CERTIFICATE = f"Certificate {names.ISTIO_NAMESPACE}/{names.CERTIFICATE}"
+
+
+def source_problem(given: TLSInput) -> Condition | None:
+    """Why the wanted source has no certificate for us yet."""
+    checks = (secret_is_unusable,) if not given.target.is_issued_for_us else ISSUER_CHECKS
+    return given.obstacle or next(filter(None, (check(given) for check in checks)), None)
+
+
+def served_condition(given: TLSInput, name: str, served: SecretStatus) -> Condition:
+    """For the Secret that the Gateway has, which may not be the wanted one yet."""
+    if problem := next(filter(None, (check(given, name, served) for check in SERVED_CHECKS)), None):
+        return problem
+    assert served.leaf is not None
+    return fine(
+        _TYPE, f"{refs.istio_secret(name)} covers {given.target.host} until {when(served.leaf.not_after)}."
+    )
+
+
+def missing_provider(target: ServerSecret, certificates: list[Object], has_secret: bool) -> Condition | None:
+    if target.is_last_resort and not has_secret:
+        message = (
+            "Nothing here can provide a server certificate; set spec.tls.secretName to a Secret in "
+            f"{names.ISTIO_NAMESPACE}, or install cert-manager."
+        )
+    elif target.is_issued_for_us and not certificates:
+        crds = " and ".join(kind.crd_name for kind in PROVIDER_KINDS[target.source])
+        message = (
+            f"spec.tls.issuerRef needs {crds}, which this cluster lacks; install it, or change spec.tls."
+        )
+    else:
+        return None
+    return failed(_TYPE, Reason.NO_CERTIFICATE_PROVIDER, message)
+
+
+def secret_is_unusable(given: TLSInput) -> Condition | None:
+    target, secret = given.target, given.check(given.target.secret_name)
+    if secret.reason is None:
+        return None
+    is_named = target.source == CertificateSource.SECRET
+    remedy = "correct spec.tls.secretName" if is_named else "set spec.tls to another source"
+    problem = f"{refs.istio_secret(target.secret_name)} {secret.problem}"
+    hosts = listing(list(map(names.gateway_host, given.domains.needed)))
+    return failed(_TYPE, secret.reason, f"{problem}; give it a key pair for {hosts}, or {remedy}.")
+
+
+def issuance_has_failed(given: TLSInput) -> Condition | None:
+    if not given.issuance.has_failed:
+        return None
+    problem = f"Issuing the {given.target.source} {_CERTIFICATE} failed{_issuers_words(given)}"
+    return failed(
+        _TYPE, Reason.ISSUANCE_FAILED, f"{problem}; mend its issuer, or set spec.tls to another source."
+    )
+
+
+def issued_certificate_has_expired(given: TLSInput) -> Condition | None:
+    issued = given.check(names.ISSUED_SECRET)
+    if issued.reason != Reason.EXPIRED:
+        return None
+    remedy = f"see why the {given.target.source} {_CERTIFICATE} is not renewed{_issuers_words(given)}"
+    return failed(_TYPE, Reason.EXPIRED, f"{refs.ISSUED_SECRET} {issued.problem}; {remedy}.")
+
+
+def issued_certificate_is_invalid(given: TLSInput) -> Condition | None:
+    """The issuer takes it for good, so waiting would not help."""
+    issued = given.check(names.ISSUED_SECRET)
+    if not given.issuance.is_ready or issued.reason != Reason.SECRET_INVALID:
+        return None
+    remedy = f"mend the issuer of the {given.target.source} {_CERTIFICATE}, then delete that Secret"
+    return failed(_TYPE, Reason.SECRET_INVALID, f"{refs.ISSUED_SECRET} {issued.problem}; {remedy}.")
+
+
+def is_issued_by_the_lost_key(given: TLSInput) -> Condition | None:
+    if not (given.own_ca and is_signed_by_another_key(given.secrets[names.ISSUED_SECRET], given.own_ca)):
+        return None
+    return waiting(
+        _TYPE, Reason.ISSUING, f"Issuing the {_CERTIFICATE} again, under the new key of {refs.OWN_CA}."
+    )
+
+
+def is_not_issued_yet(given: TLSInput) -> Condition | None:
+    issued = given.check(names.ISSUED_SECRET)
+    if given.issuance.is_ready and issued.is_usable:
+        return None
+    why = (
+        f" (it is reported ready, but {refs.ISSUED_SECRET} {issued.problem})"
+        if given.issuance.is_ready and not given.is_overdue
+        else _issuers_words(given)
+    )
+    return waiting(
+        _TYPE, Reason.ISSUING, f"Waiting for the {given.target.source} {_CERTIFICATE} to be issued{why}."
+    )
+
+
+def served_is_unusable(given: TLSInput, name: str, served: SecretStatus) -> Condition | None:
+    if served.reason is None:
+        return None
+    if name != given.target.secret_name:
+        remedy = "the switch away from it waits, so see ClientCAReady"
+    elif name == names.SERVED_SECRET:
+        remedy = "the operator replaces it only while the spec is valid and not suspended"
+    else:
+        return secret_is_unusable(given)
+    return failed(_TYPE, served.reason, f"{refs.istio_secret(name)} {served.problem}; {remedy}.")
+
+
+def served_is_expiring(given: TLSInput, name: str, served: SecretStatus) -> Condition | None:
+    if served.leaf is None or given.now < served.leaf.warn_at:
+        return None
+    if ca := served.leaf.ending_ca:
+        remedy = f"that is when {ca} ends, so have it issued under a CA that lasts longer"
+    elif name == names.SERVED_SECRET:
+        remedy = f"see why the {_CERTIFICATE} is not renewed{_issuers_words(given)}"
+    else:
+        remedy = "renew it before then"
+    message = (
+        f"The certificate in {refs.istio_secret(name)} expires on {when(served.leaf.not_after)}; {remedy}."
+    )
+    return Condition(_TYPE, True, Reason.EXPIRING, message, State.WARNING)
+
+
+def ca_was_replaced(given: TLSInput, name: str, served: SecretStatus) -> Condition | None:
+    if given.replaced_ca is None:
+        return None
+    message = (
+        f"{refs.OWN_CA} has a new key, so external systems that trust the old CA refuse {given.target.host}; "
+        f"give ca.crt of {refs.ISSUED_SECRET} to the owner of each connected system, then annotate the "
+        f"{names.KIND} with {names.ACCEPT_CA_ANNOTATION}={key_id(given.replaced_ca)}."
+    )
+    return Condition(_TYPE, True, Reason.CA_REPLACED, message, State.WARNING)
+
+
+ISSUER_CHECKS = (
+    issuance_has_failed,
+    issued_certificate_has_expired,
+    is_issued_by_the_lost_key,
+    issued_certificate_is_invalid,
+    is_not_issued_yet,
+)
+SERVED_CHECKS = (served_is_unusable, ca_was_replaced, served_is_expiring)
+
+
+def _issuers_words(given: TLSInput) -> str:
+    return f" ({given.issuance.message.rstrip('.')})" if given.issuance.message else ""

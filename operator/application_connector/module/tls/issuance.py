@@ -1,0 +1,83 @@
+"""How far cert-manager or Gardener has come with our Certificate."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from application_connector.api import names
+from application_connector.kube.objects import Kind, Object, Ref, condition, dig
+from application_connector.module import refs
+
+
+@dataclass(frozen=True)
+class Issuance:
+    is_ready: bool = False
+    has_failed: bool = False
+    message: str = ""
+    """The issuer's own words."""
+
+
+def issuance_of(desired: Object, live: Object | None, requests: Iterable[Object] = ()) -> Issuance:
+    """`requests` are cert-manager's CertificateRequests."""
+    if live is None or _request(live) != _request(desired):
+        return Issuance()
+    generation = live["metadata"]["generation"]
+    if Kind.of(live) == refs.GARDENER_CERTIFICATE:
+        status = live.get("status", {})
+        if status.get("observedGeneration") != generation:
+            return Issuance()
+        state = status.get("state")
+        return Issuance(state == "Ready", state in ("Error", "Revoked"), status.get("message", ""))
+
+    ready, issuing = condition(live, "Ready"), condition(live, "Issuing")
+    message = _why_pending(live, requests) or issuing.get("message", "")
+    if ready.get("status") == "True" and ready.get("observedGeneration") == generation:
+        return Issuance(is_ready=True, message=message)
+    # Whatever its reason, which for a denied request is the approver's own. Success removes the condition.
+    has_failed = (
+        issuing.get("status") == "False" and issuing.get("observedGeneration", generation) == generation
+    )
+    return Issuance(has_failed=has_failed, message=message or ready.get("message", ""))
+
+
+def requested_domains(certificate: Object | None) -> set[str]:
+    return {name.partition(".")[2] for name in dig(certificate, "spec", "dnsNames", default=[])}
+
+
+def is_issuing(certificate: Object | None) -> bool:
+    return condition(certificate, "Issuing").get("status") == "True"
+
+
+def _why_pending(certificate: Object, requests: Iterable[Object]) -> str:
+    """Only the request says that an issuer is missing or not ready, and not always which."""
+    if not is_issuing(certificate):
+        return ""
+    marks = {
+        "cert-manager.io/certificate-name": names.CERTIFICATE,
+        "cert-manager.io/certificate-revision": str(dig(certificate, "status", "revision", default=0) + 1),
+    }
+    for request in requests:
+        if marks.items() <= dig(request, "metadata", "annotations", default={}).items():
+            if words := condition(request, "Ready").get("message"):
+                return f"{_issuer(request)}: {words}"
+            waits_for = "an answer" if condition(request, "Approved") else "approval"
+            return f"{_issuer(request)}: {Ref.of(request)} waits for {waits_for}"
+    return f"{_issuer(certificate)}: {condition(certificate, 'Issuing').get('message') or 'no answer yet'}"
+
+
+def _issuer(obj: Object) -> str:
+    issuer = obj["spec"]["issuerRef"]
+    kind = issuer.get("kind") or refs.CERT_MANAGER_ISSUER.name
+    place = "" if "Cluster" in kind else f"{names.ISTIO_NAMESPACE}/"
+    return f"{kind} {place}{issuer['name']}"
+
+
+def _request(certificate: Object) -> tuple[object, ...]:
+    issuer = dig(certificate, "spec", "issuerRef", default={})
+    # Some releases of cert-manager fill in the default kind.
+    kind = issuer.get("kind") or refs.CERT_MANAGER_ISSUER.name
+    # Gardener is asked for the wildcard, but a patch or an earlier release may have asked for the host.
+    hosts = {
+        name.replace("*.", names.gateway_host(""))
+        for name in dig(certificate, "spec", "dnsNames", default=[])
+    }
+    return hosts, issuer.get("name"), kind, issuer.get("namespace")

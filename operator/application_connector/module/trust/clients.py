@@ -1,0 +1,133 @@
+"""Whether each ApplicationClient deserves trust. No I/O."""
+
+from collections.abc import Iterable, Mapping
+from datetime import datetime
+from operator import itemgetter
+from typing import NamedTuple
+
+from application_connector.api.clients import ClientState
+from application_connector.errors import when
+from application_connector.kube.objects import Object, is_terminating
+from application_connector.module import refs
+from application_connector.module.facts import Unknown
+from application_connector.pki.trust import ClientCertificate, read_client
+
+_ISSUE_ANOTHER = "delete it, and issue another with `application-connector client issue`"
+_TEXTS = itemgetter("application", "certificate", "issuer")
+_ENDED = frozenset({ClientState.REVOKED, ClientState.EXPIRED, ClientState.INVALID})
+# For kstatus, which takes a client with neither condition for healthy. A revoked one is as its spec asks.
+_KSTATUS = {
+    ClientState.PENDING: "Reconciling",
+    ClientState.EXPIRED: "Stalled",
+    ClientState.INVALID: "Stalled",
+}
+EXPIRING = (
+    "It expires soon; issue another with `application-connector client issue`, and then revoke this one."
+)
+
+
+class JudgedClient(NamedTuple):
+    """A tuple, since each pass makes one for every client, and a frozen dataclass is slow to make."""
+
+    obj: Object
+    certificate: ClientCertificate | None
+    state: ClientState | None
+    """Active if it deserves trust. None if that depends on Applications that could not be read."""
+    message: str = ""
+    application_uid: str | None = None
+
+    @property
+    def was_trusted(self) -> bool:
+        return "applicationUID" in self.obj.get("status", {})
+
+    @property
+    def has_ended(self) -> bool:
+        return self.state in _ENDED
+
+    def waiting(self, why: str) -> "JudgedClient":
+        return self._replace(state=ClientState.PENDING, message=why, application_uid=None)
+
+
+def judge_clients(
+    clients: Iterable[Object], applications: Mapping[str, Object] | Unknown, now: datetime
+) -> list[JudgedClient]:
+    read = [(obj, read_client(*_TEXTS(obj["spec"]))) for obj in clients]
+    revoked = {found.issuer_key for obj, found in read if found and obj["spec"].get("revoked")}
+    return [_judge(obj, found, revoked, applications, now) for obj, found in read]
+
+
+def _judge(
+    obj: Object,
+    found: ClientCertificate | None,
+    revoked_issuers: set[str],
+    applications: Mapping[str, Object] | Unknown,
+    now: datetime,
+) -> JudgedClient:
+    def invalid(why: str, remedy: str = _ISSUE_ANOTHER) -> JudgedClient:
+        return JudgedClient(obj, found, ClientState.INVALID, f"{why}; {remedy}.")
+
+    if obj["spec"].get("revoked"):
+        return JudgedClient(obj, found, ClientState.REVOKED, "It is revoked, also on open connections.")
+    if found is None:
+        return invalid("spec.certificate and spec.issuer must each hold one PEM certificate")
+    if found.problem:
+        return invalid(found.problem)
+    if found.issuer_key in revoked_issuers:
+        return invalid("Its issuer also signed a revoked client, and trusting it would let that one back in")
+    if is_terminating(obj):
+        return invalid("It is being deleted", "see its finalizers")
+    if now >= found.validity.not_after:
+        return JudgedClient(obj, found, ClientState.EXPIRED, f"It has expired; {_ISSUE_ANOTHER}.")
+    if isinstance(applications, Unknown):
+        return JudgedClient(obj, found, None)
+
+    name = obj["spec"]["application"]
+    application = applications.get(name)
+    if application is None or is_terminating(application):
+        return invalid(
+            f"The Application {name} does not exist", "create or restore it, or delete this client"
+        )
+    if refs.is_from_compass(application):
+        return invalid(f"The Application {name} belongs to Compass", "get a certificate from Compass")
+    uid = application["metadata"]["uid"]
+    if obj.get("status", {}).get("applicationUID", uid) != uid:
+        return invalid(f"It was issued for an earlier Application named {name}")
+    if now < found.validity.not_before:
+        return JudgedClient(
+            obj, found, ClientState.PENDING, f"It is not valid before {when(found.validity.not_before)}."
+        )
+    if now >= found.validity.warn_at:
+        return JudgedClient(obj, found, ClientState.ACTIVE, EXPIRING, uid)
+    return JudgedClient(obj, found, ClientState.ACTIVE, "The ingress trusts it.", uid)
+
+
+def held_back(clients: list[JudgedClient], why: str) -> list[JudgedClient]:
+    return [each.waiting(why) if each.state == ClientState.ACTIVE else each for each in clients]
+
+
+def cut_off(clients: Iterable[JudgedClient]) -> list[ClientCertificate]:
+    """Not an Invalid client that was never trusted, which may hold a copy of somebody's good certificate."""
+    return [
+        each.certificate
+        for each in clients
+        if each.certificate and each.has_ended and (each.was_trusted or each.state == ClientState.REVOKED)
+    ]
+
+
+def status_of(client: JudgedClient) -> Object:
+    """The UID stays once it is there, or an Application of the same name would revive the client."""
+    stored, found = client.obj.get("status", {}), client.certificate
+    if client.state is None:
+        return dict(stored)
+    status: Object = {"state": client.state, "message": client.message}
+    if generation := client.obj["metadata"].get("generation"):
+        status["observedGeneration"] = generation
+    if type_ := _KSTATUS.get(client.state):
+        status["conditions"] = [
+            {"type": type_, "status": "True", "reason": client.state, "message": client.message}
+        ]
+    if found:
+        status |= {"fingerprint": found.fingerprint, "notAfter": found.validity.end}
+    if uid := stored.get("applicationUID") or client.application_uid:
+        status["applicationUID"] = uid
+    return status

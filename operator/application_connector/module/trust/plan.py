@@ -1,0 +1,191 @@
+"""Who the ingress should trust, and what to say of it. Every doubt fails closed. No I/O."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+
+from application_connector.api import names
+from application_connector.api.clients import ClientState
+from application_connector.api.reasons import ConditionType, Reason
+from application_connector.engine.ownership import Owner
+from application_connector.errors import listing
+from application_connector.kube.objects import Object, dig
+from application_connector.module import refs
+from application_connector.module.conditions import Condition, fine, unreadable, waiting, warning
+from application_connector.module.facts import IstioAPI, Unknown, first_unknown
+from application_connector.module.trust.bundle import TrustBundle, fill, without_ended
+from application_connector.module.trust.client_ca import ca_secret, client_ca_condition, expiring_ca
+from application_connector.module.trust.clients import JudgedClient, held_back, judge_clients
+from application_connector.module.trust.inputs import TrustInput
+from application_connector.module.trust.revocation import (
+    Expiries,
+    blocked_by,
+    blocking,
+    ever_revoked,
+    ever_trusted,
+    still_deleted,
+    to_block,
+    without_copies,
+)
+from application_connector.pki.trust import ClientCA, ca_data, has_crl, read_ca
+
+_TYPE = ConditionType.CLIENT_CA
+_SUSPENDED = "No new client is trusted while the ApplicationConnector is suspended or invalid."
+
+
+@dataclass(frozen=True)
+class TrustPlan:
+    condition: Condition
+    cas: list[ClientCA] = field(default_factory=list)
+    clients: list[JudgedClient] = field(default_factory=list)
+    """In the state that they are in once the ingress has all of this plan."""
+    bundle: Object | None = None
+    """To be applied. None leaves a stored one as it is."""
+    secret_names: tuple[str, ...] = ()
+    gateway_names_bundle: bool = False
+    blocked: Collection[str] = ()
+    """The fingerprints that the VirtualService refuses."""
+    ever_trusted: Expiries = field(default_factory=dict)
+    """For the next pass, which can tell a deleted client only by this."""
+    deleted: Expiries = field(default_factory=dict)
+    revoked: Expiries = field(default_factory=dict)
+    virtual_service: Object | None = None
+    """The live one with those refused, if it is not like that yet."""
+    is_in_effect: bool = True
+    """The bundle and the route are stored, so the clients' states are true."""
+
+
+def plan_trust(given: TrustInput, now: datetime, last: TrustPlan | None = None) -> TrustPlan:
+    clients = (
+        [] if isinstance(given.clients, Unknown) else judge_clients(given.clients, given.applications, now)
+    )
+    revoked = ever_revoked(given.revoked, clients, now)
+    clients = without_copies(clients, revoked)
+    plan = _plan_bundle(given, clients, now)
+
+    live = given.virtual_service if isinstance(given.virtual_service, dict) else None
+    is_unsure = first_unknown([given.clients, given.applications]) is not None
+    before = last.ever_trusted if last else {}
+    present = before if isinstance(given.clients, Unknown) else ever_trusted(plan.clients)
+    deleted = still_deleted(given.deleted, before, present, now)
+    blocked = to_block(clients, {**deleted, **revoked}).union(blocked_by(live) if is_unsure else ())
+    is_behind = live is not None and (blocked or blocked_by(live)) and blocking(live, blocked) != live
+    is_stored = plan.bundle is None or (
+        isinstance(given.bundle, dict) and given.bundle.get("data") == plan.bundle["data"]
+    )
+    return replace(
+        plan,
+        secret_names=given.secret_names,
+        gateway_names_bundle=_gateway_names_bundle(given),
+        blocked=blocked,
+        ever_trusted=present,
+        deleted=deleted,
+        revoked=revoked,
+        virtual_service=blocking(live, blocked) if live and is_behind else None,
+        is_in_effect=is_stored
+        and not is_behind
+        and first_unknown([given.facts.istio_api, given.bundle, given.virtual_service]) is None,
+    )
+
+
+def _plan_bundle(given: TrustInput, clients: list[JudgedClient], now: datetime) -> TrustPlan:
+    facts = given.facts
+    if obstacle := _obstacle(given):
+        return TrustPlan(obstacle, clients=held_back(clients, obstacle.message))
+    reads = [
+        facts.istio_api,
+        facts.has_istio_namespace,
+        given.gateway,
+        given.clients,
+        given.applications,
+        given.bundle,
+        *given.secrets.values(),
+    ]
+    if (unknown := first_unknown(reads)) is not None:
+        unsure = [each if each.has_ended else each._replace(state=None) for each in clients]
+        bundle = without_ended(given.bundle, clients) if isinstance(given.bundle, dict) else None
+        return TrustPlan(unreadable(_TYPE, unknown), clients=unsure, bundle=bundle)
+
+    secrets = {name: obj for name, obj in given.secrets.items() if not isinstance(obj, Unknown)}
+    implicit = ca_secret(given.credential, secrets)
+    named = dict.fromkeys([*([implicit] if any(ca_data(secrets[implicit])) else []), *given.secret_names])
+    if (
+        given.is_recorded
+    ):  # A server Secret's name can make the bundle its -cacert, and nobody would leave it.
+        named.pop(names.TRUST_BUNDLE, None)
+    sources = [read_ca(refs.istio_secret(name), secrets[name], now) for name in named]
+    if not (given.is_recorded or (given.wants_bundle and given.may_admit)):
+        return TrustPlan(
+            client_ca_condition(given.credential, secrets, now), sources, held_back(clients, _SUSPENDED)
+        )
+
+    if isinstance(given.bundle, dict) and not (given.is_recorded or _is_ours(given.bundle)):
+        message = f"The operator needs the name of {refs.TRUST_BUNDLE} for its bundle; rename that Secret."
+        return TrustPlan(
+            warning(_TYPE, Reason.CLIENT_CA_CONFLICT, message), sources, held_back(clients, message)
+        )
+
+    if not given.may_admit:
+        clients = [each if each.was_trusted else held_back([each], _SUSPENDED)[0] for each in clients]
+    stored = given.bundle if given.is_recorded and isinstance(given.bundle, dict) else secrets[implicit]
+    filled = fill(sources, clients, has_crl=has_crl(stored))
+    if filled.problem and filled.problem.reason == Reason.CLIENT_CA_CONFLICT and not given.is_recorded:
+        return TrustPlan(filled.problem, sources, held_back(clients, filled.problem.message))
+    if not names_bundle(given.gateway):
+        message = f"Waiting for the Istio Gateway to name {refs.TRUST_BUNDLE}."
+        condition = filled.problem or waiting(_TYPE, Reason.ROLLING_OUT, message)
+        return TrustPlan(condition, filled.cas, held_back(filled.clients, message), filled.secret)
+    return TrustPlan(filled.problem or _in_use(filled, now), filled.cas, filled.clients, filled.secret)
+
+
+def _obstacle(given: TrustInput) -> Condition | None:
+    api = given.facts.istio_api
+    if given.facts.has_istio_namespace is False:
+        return Condition(
+            _TYPE,
+            None,
+            Reason.ISTIO_MISSING,
+            f"Cannot be judged without the namespace {names.ISTIO_NAMESPACE}.",
+        )
+    if given.wants_bundle and isinstance(api, IstioAPI) and api.version and not api.has_ca_credential:
+        message = "ApplicationClients and spec.clientTrust need Istio 1.28 or later; upgrade Istio."
+        return warning(_TYPE, Reason.CLIENT_TRUST_UNSUPPORTED, message)
+    return None
+
+
+def _gateway_names_bundle(given: TrustInput) -> bool:
+    """Only once the bundle is stored, or the clients of today's CA would be refused meanwhile."""
+    api = given.facts.istio_api
+    is_stored = isinstance(given.bundle, dict) and _is_ours(given.bundle)
+    is_supported = isinstance(api, IstioAPI) and api.has_ca_credential
+    return (
+        given.is_recorded
+        and is_supported
+        and (is_stored or not isinstance(given.gateway, dict) or names_bundle(given.gateway))
+    )
+
+
+def _is_ours(bundle: Object) -> bool:
+    return Owner(names.FIELD_MANAGER, names.OWNER_LABELS).owns(bundle)
+
+
+def names_bundle(gateway: Object | Unknown | None) -> bool:
+    servers = dig(gateway, "spec", "servers", default=[]) if isinstance(gateway, dict) else []
+    return {dig(server, "tls", "caCertCredentialName") for server in servers} == {names.TRUST_BUNDLE}
+
+
+def _in_use(bundle: TrustBundle, now: datetime) -> Condition:
+    count = sum(each.state == ClientState.ACTIVE for each in bundle.clients)
+    trusted = [
+        *(f"the CA in {ca.secret.name}" for ca in bundle.cas),
+        *(["each Active ApplicationClient"] if count else []),
+    ]
+    if not trusted:
+        message = (
+            f"{refs.TRUST_BUNDLE} trusts no client; run `application-connector client issue`, or set "
+            "spec.clientTrust.secretNames."
+        )
+        return Condition(_TYPE, False, Reason.CLIENT_CA_MISSING, message)
+    return expiring_ca(bundle.cas, now) or fine(
+        _TYPE, f"{refs.TRUST_BUNDLE} trusts {listing(trusted, most=10)}."
+    )

@@ -1,0 +1,1 @@
+"""Parses, checks and signs certificates. Knows nothing of the module."""

@@ -1,0 +1,171 @@
+"""Reads what trust rests on: an ApplicationClient's certificates, and the CAs in a Secret. No I/O."""
+
+import base64
+import re
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from functools import cached_property, lru_cache
+
+from cryptography import x509
+from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
+from cryptography.hazmat.primitives import hashes
+from cryptography.hazmat.primitives.asymmetric import ec, rsa
+from cryptography.hazmat.primitives.asymmetric.types import CertificatePublicKeyTypes
+from cryptography.x509.oid import ExtendedKeyUsageOID
+
+from application_connector.errors import when
+from application_connector.kube.objects import Object, Ref, dig, timestamp
+from application_connector.pki.signing import ISSUER_SUBJECT, pem
+from application_connector.pki.tls_secrets import CLOCK_SKEW, LEAST_RSA_BITS, X509_ERRORS
+
+# Getting a new certificate into somebody else's system takes weeks.
+_WARNING_TIME = timedelta(days=30)
+_NEVER = datetime.max.replace(tzinfo=UTC)
+_CRL = re.compile(b"-----BEGIN X509 CRL-----.*?-----END X509 CRL-----", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Validity:
+    not_before: datetime
+    not_after: datetime
+
+    @cached_property
+    def end(self) -> str:
+        return timestamp(self.not_after)
+
+    @cached_property
+    def warn_at(self) -> datetime:
+        return self.not_after - min(_WARNING_TIME, (self.not_after - self.not_before) / 10)
+
+
+@dataclass(frozen=True)
+class ClientCertificate:
+    fingerprint: str
+    validity: Validity
+    """While both it and its issuer are valid."""
+    issuer: str
+    """As PEM that we wrote, so that nothing else in the field reaches the bundle."""
+    issuer_key: str
+    problem: str | None
+
+
+@dataclass(frozen=True)
+class ClientCA:
+    """What a Secret gives Istio to check clients against."""
+
+    secret: Ref
+    certificates: tuple[str, ...] = ()
+    crl: str = ""
+    validity: Validity | None = None
+    """Of the CA or revocation list that ends first."""
+    problem: str | None = None
+    """Completes "The Secret ...". With a problem there are no certificates."""
+
+
+# The operator looks at every client in every pass, and checking a signature is slow.
+@lru_cache(maxsize=8192)
+def read_client(application: str, certificate: str, issuer: str) -> ClientCertificate | None:
+    """None unless each text holds exactly one PEM certificate."""
+    try:
+        [leaf], [ca] = (x509.load_pem_x509_certificates(text.encode()) for text in (certificate, issuer))
+        start = max(leaf.not_valid_before_utc, ca.not_valid_before_utc)
+        return ClientCertificate(
+            fingerprint=leaf.fingerprint(hashes.SHA256()).hex(),
+            validity=Validity(start, min(leaf.not_valid_after_utc, ca.not_valid_after_utc)),
+            issuer=sys.intern(pem(ca)),
+            issuer_key=x509.SubjectKeyIdentifier.from_public_key(ca.public_key()).digest.hex(),
+            problem=next(_problems(application, leaf, ca), None),
+        )
+    except (ValueError, UnsupportedAlgorithm, *X509_ERRORS):
+        return None
+
+
+def is_supported_key(key: CertificatePublicKeyTypes) -> bool:
+    """Strong enough, and of a kind that Envoy takes from a client."""
+    if isinstance(key, ec.EllipticCurvePublicKey):
+        return isinstance(key.curve, ec.SECP256R1 | ec.SECP384R1)
+    return isinstance(key, rsa.RSAPublicKey) and key.key_size >= LEAST_RSA_BITS
+
+
+def _problems(application: str, leaf: x509.Certificate, ca: x509.Certificate) -> Iterator[str]:
+    # The validator splits the subject at commas without unescaping, so any further part could forge a name.
+    if [(each.oid, each.value) for each in leaf.subject] != [(x509.NameOID.COMMON_NAME, application)]:
+        yield f"The certificate's subject is not exactly CN={application}"
+    try:
+        leaf.verify_directly_issued_by(ca)
+    except (InvalidSignature, TypeError, ValueError):
+        yield "The certificate was not signed by spec.issuer"
+    of_leaf, of_ca = ({type(each.value): each.value for each in obj.extensions} for obj in (leaf, ca))
+    if not getattr(of_ca.get(x509.BasicConstraints), "ca", False):
+        yield "spec.issuer is not a CA"
+    if getattr(of_leaf.get(x509.BasicConstraints), "ca", False):
+        yield "The certificate is a CA, which could sign for other Applications"
+    if ExtendedKeyUsageOID.CLIENT_AUTH not in of_leaf.get(
+        x509.ExtendedKeyUsage, [ExtendedKeyUsageOID.CLIENT_AUTH]
+    ):
+        yield "The certificate is not meant for a client"
+    if not (is_supported_key(leaf.public_key()) and is_supported_key(ca.public_key())):
+        yield f"A key is neither RSA of at least {LEAST_RSA_BITS} bits nor EC on P-256 or P-384"
+    if ca.subject == ISSUER_SUBJECT and x509.SubjectKeyIdentifier not in of_ca:
+        yield "spec.issuer has no key identifier, so Envoy could mistake it for another client's"
+
+
+def ca_data(secret: Object | None) -> tuple[bytes, bytes]:
+    """The CA and the revocation list that Istio takes from it."""
+    ca, crl = _encoded(secret)
+    return base64.b64decode(ca), base64.b64decode(crl)
+
+
+def has_crl(secret: Object | None) -> bool:
+    return bool(_encoded(secret)[1])
+
+
+def _encoded(secret: Object | None) -> tuple[str, str]:
+    data = dig(secret, "data", default={})
+    # Each key of a CA has its own key for the list.
+    pairs = ((data.get(ca), data.get(crl, "")) for ca, crl in (("cacert", "crl"), ("ca.crt", "ca.crl")))
+    return next(((ca, crl) for ca, crl in pairs if ca), ("", ""))
+
+
+def read_ca(ref: Ref, secret: Object | None, now: datetime) -> ClientCA:
+    text, crl_text = ca_data(secret)
+    if not text:
+        return ClientCA(ref, problem="does not exist" if secret is None else "has no key cacert or ca.crt")
+    if not (certificates := _certificates(text)):
+        held = (
+            "a private key, and no certificate" if b"PRIVATE KEY" in text else "no readable PEM certificate"
+        )
+        return ClientCA(ref, problem=f"holds {held}")
+    if not (
+        in_date := {each: validity for each, validity in certificates.items() if validity.not_after > now}
+    ):
+        last = max(validity.not_after for validity in certificates.values())
+        return ClientCA(ref, problem=f"holds a CA that expired on {when(last)}")
+    if (start := min(validity.not_before for validity in in_date.values())) > now + CLOCK_SKEW:
+        return ClientCA(ref, problem=f"holds a CA that is not valid before {when(start)}")
+    if (crls := _revocation_lists(crl_text)) is None:
+        return ClientCA(ref, problem="holds a revocation list that is not readable PEM")
+    first = min([*in_date.values(), *crls.values()], key=lambda each: each.not_after)
+    if first.not_after <= now:
+        return ClientCA(ref, problem=f"holds a revocation list that expired on {when(first.not_after)}")
+    return ClientCA(ref, tuple(in_date), "".join(crls), first)
+
+
+@lru_cache(maxsize=16)
+def _certificates(text: bytes) -> dict[str, Validity]:
+    try:
+        found = x509.load_pem_x509_certificates(text)
+        return {pem(each): Validity(each.not_valid_before_utc, each.not_valid_after_utc) for each in found}
+    except (ValueError, *X509_ERRORS):
+        return {}
+
+
+@lru_cache(maxsize=16)
+def _revocation_lists(text: bytes) -> dict[str, Validity] | None:
+    try:
+        found = [x509.load_pem_x509_crl(block) for block in _CRL.findall(text) or ([text] if text else [])]
+    except (ValueError, *X509_ERRORS):
+        return None
+    return {pem(each): Validity(each.last_update_utc, each.next_update_utc or _NEVER) for each in found}

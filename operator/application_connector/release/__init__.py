@@ -1,1 +1,0 @@
-"""What is published: the install manifest and the files for Kyma."""
