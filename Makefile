@@ -3,7 +3,7 @@ BIN := .venv/bin
 VENV := .venv/.installed
 COMPILE := uv pip compile --quiet --no-header --no-annotate --universal --python-version 3.11 pyproject.toml
 
-.PHONY: help demo sandbox test test-slow test-image bench lint generate lock dist
+.PHONY: help demo sandbox test test-unit test-e2e test-image bench lint generate lock dist
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-10s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -14,14 +14,17 @@ demo: $(VENV) ## Take the module to Ready on a local control plane, then exit
 sandbox: $(VENV) ## The same, and keep it running for kubectl
 	@$(BIN)/application-connector sandbox
 
-test: $(VENV) ## Run the tests; ARGS="-k name" picks some
+test: $(VENV) ## Run the unit and integration tests; ARGS="-k name" picks some
 	$(BIN)/pytest -n 2 $(ARGS)
 
-test-slow: $(VENV) ## Run the long scenarios, such as crashes, outages, upgrades and several clusters
-	$(BIN)/pytest -n 2 -m slow $(ARGS)
+test-unit: $(VENV) ## Run only the unit tests, which need no cluster and take under a minute
+	$(BIN)/pytest -n 2 tests/unit $(ARGS)
+
+test-e2e: $(VENV) ## Run whole scenarios, such as traffic, crashes, outages, upgrades and several clusters
+	$(BIN)/pytest -n 2 tests/e2e $(ARGS)
 
 test-image: $(VENV) ## Build the image on local bases and run the operator from it (needs root)
-	$(BIN)/pytest tests/packaging/image_check.py $(ARGS)
+	$(BIN)/pytest tests/e2e/packaging/image_check.py $(ARGS)
 
 bench: $(VENV) ## Measure speed and cost beside their baselines; ARGS="baseline memory" picks some
 	$(BIN)/python -m benchmarks $(ARGS)

@@ -14,6 +14,11 @@ from tests.harness.ingress import running_ingress
 from tests.harness.module import Module
 from tests.harness.operator import Operator
 
+pytest_plugins = [
+    f"tests.fixtures.{name}"
+    for name in ("catalog", "compatibility", "controller", "fleet", "kube", "render", "validate")
+]
+
 _OPERATORS = pytest.StashKey[list]()
 
 

@@ -20,7 +20,7 @@ from tests.harness.clients import YEAR, new_ca, new_client, wait_for_state
 from tests.harness.go_manager import install_go_release
 from tests.harness.released import LATEST
 from tests.harness.waiting import eventually
-from tests.support.backups.scene import ENV, store_applications
+from tests.helpers.commands.backup.scene import ENV, store_applications
 
 FLEET_GROUP = "fleet.applicationconnector.kyma-project.io"
 TIME = "2026-01-01T00:00:00Z"
@@ -173,8 +173,8 @@ def test_record_a_takeover(release, cluster, operator, connector):
     save("inventory-takeover", portable(cluster[samples.INVENTORY]))
 
 
-def test_record_a_fleet_and_the_metrics(release, cluster, fleet, catalog):
-    processes = run_every_process(fleet, catalog, release.env)
+def test_record_a_fleet_and_the_metrics(release, cluster, bare_fleet, bare_catalog):
+    processes = run_every_process(bare_fleet, bare_catalog, release.env)
     save("metrics", {name: metrics_of(process) for name, process in processes.items()}, compact=True)
     save("enrolment", portable(cluster[samples.ENROLMENT]))
     state = (samples.ACCEPTED, samples.MADE, samples.VALUE, samples.LINK)

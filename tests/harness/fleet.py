@@ -1,4 +1,4 @@
-"""A hub and its clusters, each process under its real account. Fixtures: tests/fleet/conftest.py."""
+"""A hub and its clusters, each process under its real account. Fixtures: tests/fixtures/fleet.py."""
 
 import asyncio
 import json

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import yaml
 
+from tests.harness import ROOT
 from tests.harness.program import program
 
 COMMITS = {
@@ -20,7 +21,6 @@ COMMITS = {
 }
 LATEST = "2.1.0"
 
-_REPOSITORY = Path(__file__).resolve().parents[2]
 _ACCESS_KINDS = {
     "CustomResourceDefinition",
     "ServiceAccount",
@@ -54,7 +54,7 @@ class Release:
 
 def check_out(folder, version=LATEST):
     """Extracts the release into an empty folder."""
-    archive = subprocess.run(["git", "archive", COMMITS[version]], cwd=_REPOSITORY, capture_output=True)
+    archive = subprocess.run(["git", "archive", COMMITS[version]], cwd=ROOT, capture_output=True)
     if archive.returncode:
         raise RuntimeError(
             f"Cannot read release {version} from git ({archive.stderr.decode().strip()}); "

@@ -1,0 +1,9 @@
+from tests.harness.clients import new_client
+from tests.harness.waiting import eventually
+
+REVOKE = {"spec": {"revoked": True}}
+
+
+def store_client(cluster, name="erp", **options):
+    """As soon as the new CRD is served."""
+    return eventually(lambda: cluster.apply(new_client(name, **options)[0]))

@@ -1,8 +1,0 @@
-import pytest
-
-from tests.traffic.scene import TrafficScene
-
-
-@pytest.fixture
-def scene(ingress, module):
-    return TrafficScene(module, ingress)
