@@ -1,13 +1,10 @@
-"""The tests' own way to the API server, which shares no request code with the operator's."""
+"""The tests' own way to the API server, through the package `kubernetes`, which shares no code with ours."""
 
-import base64
 import json
 import re
-from pathlib import Path
-from urllib.parse import urlencode
 
-import urllib3
-import yaml
+from kubernetes.client import ApiClient, Configuration
+from kubernetes.config import load_kube_config
 
 from application_connector.kube.objects import Kind, Ref
 
@@ -25,23 +22,24 @@ class RefusedError(AssertionError):
 
 class Api:
     def __init__(self, kubeconfig):
-        config = yaml.safe_load(Path(kubeconfig).read_bytes())
-        cluster, user = config["clusters"][0]["cluster"], config["users"][0]["user"]
-        ca = base64.b64decode(cluster["certificate-authority-data"]).decode()
-        self._pool = urllib3.PoolManager(maxsize=10, ca_cert_data=ca)
-        self._server, self._authorization = cluster["server"], f"Bearer {user['token']}"
+        configuration = Configuration()
+        load_kube_config(str(kubeconfig), client_configuration=configuration)
+        configuration.proxy = None  # It takes one from the environment, also for loopback.
+        self._client = ApiClient(configuration)
 
     def request(self, method, path, body=None, content_type="application/json", **query):
-        query = urlencode({key: value for key, value in query.items() if value})
-        response = self._pool.request(
+        query = [(key, value) for key, value in query.items() if value]
+        request = self._client.param_serialize(
             method,
-            f"{self._server}{path}?{query}",
-            body=None if body is None else _encode(body),
-            headers={"Authorization": self._authorization, "Content-Type": content_type},
-            timeout=30,
+            path,
+            query_params=query,
+            header_params={"Content-Type": content_type},
+            body=body,
+            auth_settings=["BearerToken"],
         )
-        is_json = "json" in response.headers.get("Content-Type", "")
-        answer = response.json() if is_json else {"message": response.data.decode()}
+        response = self._client.call_api(*request, _request_timeout=30)
+        text, is_json = response.read().decode(), "json" in response.headers.get("Content-Type", "")
+        answer = json.loads(text) if is_json else {"message": text}
         if response.status >= 300:
             raise RefusedError(response.status, answer.get("message", ""))
         return answer
@@ -68,7 +66,7 @@ class Api:
     def apply(self, obj, *, subresource="", manager=FIELD_MANAGER, dry_run=False):
         """A forced server-side apply. Unlike `create`, it is not delayed under a new CRD."""
         path = _below(Ref.of(obj), subresource)
-        return self._write("PATCH", path, obj, "apply-patch+yaml", manager, dry_run, force="true")
+        return self._write("PATCH", path, _as_yaml(obj), "apply-patch+yaml", manager, dry_run, force="true")
 
     def create(self, obj, *, manager=FIELD_MANAGER, dry_run=False):
         path = Kind.of(obj).path(obj["metadata"].get("namespace", ""))
@@ -103,7 +101,8 @@ def _below(ref, subresource):
     return f"{ref.path}/{subresource}" if subresource else ref.path
 
 
-def _encode(body):
-    # An apply is read as YAML, which takes no escaped surrogate pairs and no raw control characters.
+def _as_yaml(body):
+    # The package would send JSON with escapes, but an apply is read as YAML,
+    # which takes no escaped surrogate pairs and no raw control characters.
     text = json.dumps(body, ensure_ascii=False)
-    return re.sub("[\x7f-\uffff]", lambda match: f"\\u{ord(match[0]):04x}", text).encode()
+    return re.sub("[\x7f-\uffff]", lambda match: f"\\u{ord(match[0]):04x}", text)

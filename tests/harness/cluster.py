@@ -11,6 +11,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -29,7 +30,7 @@ from application_connector.sandbox.workspace import Workspace
 from tests.harness.api import Api
 from tests.harness.audit import AuditLog
 from tests.harness.reset import Snapshot
-from tests.harness.waiting import eventually
+from tests.harness.waiting import eventually, eventually_passes
 
 SCHEMAS_VARIABLE = "APPLICATION_CONNECTOR_SCHEMAS"
 AGENT_CONFIGURATION = kinds.SECRET.named(names.AGENT_CONFIGURATION_SECRET, names.NAMESPACE)
@@ -134,7 +135,7 @@ class Cluster(Api):
 
     def wait_until_served(self, objects):
         for crd in (obj for obj in objects if Kind.of(obj) == kinds.CRD):
-            eventually(lambda: self._assert_served(crd) or True)  # noqa: B023
+            eventually_passes(partial(self._assert_served, crd))
 
     def remove_crds(self, *crd_kinds):
         refs = [kinds.CRD.named(kind.crd_name) for kind in crd_kinds]

@@ -18,7 +18,7 @@ from tests.harness.audit import _request
 from tests.harness.go_manager import data_crds
 from tests.harness.module import Module
 from tests.harness.operator import Operator
-from tests.harness.waiting import TIMEOUT, eventually
+from tests.harness.waiting import TIMEOUT, eventually, eventually_passes
 
 QUICK = {"APPLICATION_CONNECTOR_HEARTBEAT_SECONDS": "1", "APPLICATION_CONNECTOR_RETRY_SECONDS": "1"}
 
@@ -178,7 +178,14 @@ class Fleet:
 
     def eventually(self, check, timeout=TIMEOUT):
         """Gives up as soon as a process has crashed."""
-        return eventually(check, timeout, give_up=lambda: [p.raise_if_crashed() for p in self.processes])
+        return eventually(check, timeout, give_up=self._raise_if_crashed)
+
+    def eventually_passes(self, assertions, timeout=TIMEOUT):
+        eventually_passes(assertions, timeout, give_up=self._raise_if_crashed)
+
+    def _raise_if_crashed(self):
+        for process in self.processes:
+            process.raise_if_crashed()
 
     def apply_policy(self, name, **spec):
         """The whole spec. It selects every cluster unless it has a clusterSelector."""

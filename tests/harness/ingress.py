@@ -19,7 +19,7 @@ from application_connector.sandbox import stand_ins
 from application_connector.sandbox.ingress import Ingress
 from application_connector.sandbox.workspace import LOOPBACK
 from tests.harness.cluster import in_background
-from tests.harness.waiting import TIMEOUT, eventually
+from tests.harness.waiting import TIMEOUT, eventually, eventually_passes
 
 HOST = names.gateway_host(stand_ins.DOMAIN)
 ACCEPTED = 204
@@ -83,7 +83,7 @@ class System:
         def has_outcome():
             assert (seen := self.send()) == outcome, seen
 
-        eventually(has_outcome)
+        eventually_passes(has_outcome)
         return self
 
 

@@ -7,7 +7,7 @@ from application_connector.api.reasons import State
 from application_connector.kube import kinds
 from application_connector.kube.objects import condition, dig, is_terminating
 from application_connector.sandbox import stand_ins
-from tests.harness.waiting import TIMEOUT, eventually
+from tests.harness.waiting import TIMEOUT, eventually, eventually_passes
 
 # Reasons for which a condition may be other than True while the module is Ready.
 _HARMLESS = {"NotConfigured", "ClientCAMissing", "Connecting"}
@@ -128,7 +128,7 @@ class Module:
             connector = self.cluster.get(self.ref)
             assert connector is None, dig(connector, "status", "description")
 
-        eventually(is_gone, timeout, give_up=self.operator.raise_if_crashed)
+        eventually_passes(is_gone, timeout, give_up=self.operator.raise_if_crashed)
 
     def _wait(self, check, timeout):
         __tracebackhide__ = True

@@ -4,20 +4,16 @@ TIMEOUT = 30
 
 
 def eventually(check, timeout=TIMEOUT, *, give_up=lambda: None):
-    """Calls `check` until it passes, and returns what it returned.
+    """Calls `check` until it returns something true, and returns that.
 
-    A function passes when it raises no AssertionError or LookupError and does not return a falsy value,
-    None aside. A lambda must return something true, so `lambda: cluster.get(ref)` waits for the object.
-    `give_up` raises when waiting has become pointless.
+    An AssertionError or a LookupError counts as "not yet". `give_up` raises when waiting is pointless.
     """
     __tracebackhide__ = True
     deadline = time.monotonic() + timeout
     pause = 0.01
     while True:
         try:
-            result = check()
-            may_return_nothing = getattr(check, "__name__", "<lambda>") != "<lambda>"
-            if not result and not (result is None and may_return_nothing):
+            if not (result := check()):
                 raise AssertionError(f"{_where(check)} returned {result!r}")
             return result
         except (AssertionError, LookupError) as failure:
@@ -27,6 +23,20 @@ def eventually(check, timeout=TIMEOUT, *, give_up=lambda: None):
                 raise
         time.sleep(pause)
         pause = min(pause * 1.5, 0.1)
+
+
+def eventually_passes(assertions, timeout=TIMEOUT, **options):
+    """Calls a function that only asserts until none of its assertions fails."""
+    __tracebackhide__ = True
+
+    def passes():
+        if (result := assertions()) is not None:
+            raise TypeError(f"{_where(assertions)} returned {result!r}; wait for that with `eventually`.")
+        return True
+
+    if getattr(assertions, "__name__", "") == "<lambda>":
+        raise TypeError("A lambda cannot assert, and its None may mean absent; use `eventually`.")
+    eventually(passes, timeout, **options)
 
 
 def _where(check):

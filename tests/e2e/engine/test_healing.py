@@ -11,7 +11,7 @@ from application_connector.engine.inventory import parse_inventory
 from application_connector.kube import kinds
 from application_connector.kube.objects import dig
 from application_connector.module import refs
-from tests.harness.waiting import eventually
+from tests.harness.waiting import eventually, eventually_passes
 from tests.helpers.engine.healing import essence, kubectl_on, repairs
 
 CONTAINER = "/spec/template/spec/containers/0"
@@ -67,10 +67,10 @@ def test_every_owned_object_returns_from_an_edit_an_addition_and_deletion(module
             assert (
                 "no change" not in kubectl_on(cluster, "patch", ref, "--type=json", f"--patch={patch}").stdout
             )
-            eventually(is_restored)
+            eventually_passes(is_restored)
         kubectl_on(cluster, "delete", ref, "--wait=false")
         eventually(lambda: dig(cluster.get(ref), "metadata", "uid") not in (None, before["metadata"]["uid"]))  # noqa: B023
-        eventually(is_restored)
+        eventually_passes(is_restored)
 
     def each_repair_is_told():
         told = repairs(module)
@@ -79,7 +79,7 @@ def test_every_owned_object_returns_from_an_edit_an_addition_and_deletion(module
             assert f"Restored {ref}, which was deleted." in told
 
     module.wait_for("Ready")
-    eventually(each_repair_is_told)
+    eventually_passes(each_repair_is_told)
     assert module.operator.metric("application_connector_repairs_total", kind="Service") == 2 * 3
 
 

@@ -27,7 +27,7 @@ def outlast(fleet, span, holds):
             pytest.fail("It did not last.")
         assert datetime.now(UTC) > until
 
-    fleet.eventually(is_over)
+    fleet.eventually_passes(is_over)
 
 
 def spec_of(member):

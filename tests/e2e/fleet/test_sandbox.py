@@ -9,7 +9,7 @@ import subprocess
 import pytest
 
 from tests.harness.program import COMMAND
-from tests.harness.waiting import eventually
+from tests.harness.waiting import eventually, eventually_passes
 from tests.helpers.sandbox.command import RUNNING, Sandbox, is_alive
 
 
@@ -32,7 +32,7 @@ def test_the_sample_rolls_out_the_things_to_try_work_and_nothing_is_left(program
             diagnosis = attempt(f'{shlex.join(COMMAND)} diagnose --kubeconfig "$CANARY"')
             assert diagnosis.returncode == 0, diagnosis
 
-        eventually(has_no_problem)
+        eventually_passes(has_no_problem)
         *changes, undo = things.values()
         for command in changes:
             assert attempt(command).returncode == 0, command

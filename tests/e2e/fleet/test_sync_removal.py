@@ -35,7 +35,7 @@ def assert_drift_is_repaired(member):
         assert member.secret("login")["data"] == before[2]["data"]
         assert member.setting(TIMEOUT) == "30s"
 
-    member.fleet.eventually(is_repaired)
+    member.fleet.eventually_passes(is_repaired)
 
 
 @pytest.mark.parametrize("on_removal", ["Keep", "Delete"])

@@ -19,7 +19,7 @@ from application_connector.render.helm import Helm
 from application_connector.render.manifest import install_manifest
 from tests.harness.cluster import real_schemas, running_cluster
 from tests.harness.users_data import census
-from tests.harness.waiting import eventually
+from tests.harness.waiting import eventually, eventually_passes
 from tests.helpers.release.built import CHART, build_release, program
 from tests.helpers.release.go_manifest import DEPLOYMENT, EXTENSION, go_manifest
 
@@ -119,7 +119,7 @@ def test_from_an_empty_cluster_to_ready_and_back(cluster, release, operator, con
         assert census(cluster) == empty | dependencies
         assert cluster.request("GET", kinds.LEASE.path(names.NAMESPACE))["items"] == []
 
-    eventually(nothing_is_left)
+    eventually_passes(nothing_is_left)
 
 
 def options_in(page):

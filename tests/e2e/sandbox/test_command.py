@@ -20,7 +20,7 @@ from tests.harness.api import Api
 from tests.harness.clients import new_client
 from tests.harness.program import program
 from tests.harness.users_data import application
-from tests.harness.waiting import eventually
+from tests.harness.waiting import eventually, eventually_passes
 from tests.helpers.dashboards.shipped import EXTENSIONS
 from tests.helpers.sandbox.command import RUNNING, USERS_KUBECONFIG, Sandbox, is_alive
 
@@ -109,7 +109,7 @@ def test_diagnose_finds_nothing_on_an_untouched_sandbox_and_all_that_is_then_bro
             "applications",
         }
 
-    eventually(are_found)
+    eventually_passes(are_found)
 
 
 def test_the_things_to_try_work_as_printed(start, tmp_path):
@@ -167,7 +167,7 @@ def test_traffic_listens_on_loopback_and_shows_the_event_that_its_curl_line_send
         result = subprocess.run(curl, shell=True, cwd=tmp_path, env=env, capture_output=True, text=True)
         assert re.match("HTTP/2 204.*x-sandbox: stand-in-validator", result.stdout, re.DOTALL), result
 
-    eventually(is_accepted)
+    eventually_passes(is_accepted)
     sandbox.wait_for("Event from erp at the stand-in validator: .*order.created.v1")
     descendants = sandbox.descendants()
     [envoy] = [each for each in descendants if each.name() == "envoy"]

@@ -18,7 +18,7 @@ from tests.harness.clients import new_ca, new_client, wait_for_state
 from tests.harness.go_manager import install_go_release, states_since
 from tests.harness.program import program
 from tests.harness.users_data import application, census, store_agents_data
-from tests.harness.waiting import eventually
+from tests.harness.waiting import eventually, eventually_passes
 from tests.helpers.release.built import build_release
 from tests.helpers.release.go_manifest import DEPLOYMENT, go_manifest
 
@@ -132,7 +132,7 @@ def test_there_and_back_and_there_again(cluster, connector, operator, new_operat
     def nothing_else_is_left():
         assert objects(cluster) == expected
 
-    eventually(nothing_else_is_left)
+    eventually_passes(nothing_else_is_left)
     assert [cluster[Ref.of(obj)] for obj in data] == data
     too_late = program("handback", "--force", on=cluster)
     assert (too_late.returncode, objects(cluster)) == (2, expected)

@@ -7,7 +7,7 @@ from application_connector.commands.shared.cached_reader import CachedReader
 from application_connector.kube import kinds
 from application_connector.kube.client import Client
 from application_connector.kube.credentials import Credentials
-from tests.harness.waiting import eventually
+from tests.harness.waiting import eventually_passes
 
 MANAGER = kinds.DEPLOYMENT.named(names.MANAGER, names.NAMESPACE)
 
@@ -30,4 +30,4 @@ def expect(cluster, level="problem", **words):
         assert found.keys() == words.keys(), found
         assert all(words[name] in found[name] for name in words), found
 
-    eventually(holds)
+    eventually_passes(holds)

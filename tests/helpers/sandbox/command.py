@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import psutil
 
-from tests.harness.waiting import eventually
+from tests.harness.waiting import eventually_passes
 
 USERS_KUBECONFIG = "not even YAML: ["
 RUNNING = "Ctrl-C stops the sandbox"
@@ -41,7 +41,7 @@ class Sandbox:
         def has_ended():
             assert self.process.poll() is None, self.output
 
-        eventually(is_printed, 120, give_up=has_ended)
+        eventually_passes(is_printed, 120, give_up=has_ended)
 
     def descendants(self):
         return psutil.Process(self.process.pid).children(recursive=True)

@@ -207,7 +207,7 @@ def test_the_syncer_repairs_from_its_stored_state_alone(version, bare_fleet, clu
         assert lost(made | {"Secret/erp-login": cluster[ERP_LOGIN]["metadata"]["uid"]}, made_now) == []
         assert dig(cluster[LINK], "data", "problem") == ""
 
-    bare_fleet.eventually(is_repaired)
+    bare_fleet.eventually_passes(is_repaired)
     assert lost(accepted, json.loads(cluster[ACCEPTED]["data"]["content"])) == []
 
 

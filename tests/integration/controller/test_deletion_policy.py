@@ -8,7 +8,7 @@ from application_connector.kube.objects import Ref
 from application_connector.module import refs
 from tests.harness.clients import new_client, trusted, wait_for_state
 from tests.harness.users_data import application, census, store_agents_data
-from tests.harness.waiting import eventually
+from tests.harness.waiting import eventually, eventually_passes
 
 APPLICATION_CRD, CONNECTION_CRD, CLIENT_CRD = map(refs.crd_of, refs.DATA_KINDS)
 
@@ -127,7 +127,7 @@ def test_a_foreign_finalizer_holds_the_deletion_and_is_named(module, cluster, be
         assert description.count("Deployment") == 1
         assert f"{refs.VALIDATOR} (held by the finalizer example.com/hold)" in description
 
-    eventually(only_it_is_named)
+    eventually_passes(only_it_is_named)
     assert module.condition("Installed")["reason"] == "Deletion"
 
     cluster.patch(refs.VALIDATOR, {"metadata": {"finalizers": None}})

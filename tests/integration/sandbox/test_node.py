@@ -3,7 +3,7 @@ import pytest
 from application_connector.kube import kinds
 from application_connector.kube.objects import Ref, condition, dig
 from application_connector.sandbox.node import FAIL_ANNOTATION, NODE
-from tests.harness.waiting import eventually
+from tests.harness.waiting import eventually_passes
 
 WEB = kinds.DEPLOYMENT.named("web", "default")
 
@@ -26,7 +26,7 @@ def wait_for_pods(cluster, *expected):
     def check():
         assert sorted(map(story, cluster.list(kinds.POD, "default"))) == list(expected)
 
-    eventually(check)
+    eventually_passes(check)
 
 
 def test_a_rollout_replaces_the_old_pod(cluster):

@@ -4,7 +4,7 @@ from application_connector.api import names
 from application_connector.kube.objects import Ref
 from application_connector.module import refs
 from application_connector.sandbox import stand_ins
-from tests.harness.waiting import eventually
+from tests.harness.waiting import eventually, eventually_passes
 from tests.helpers.tls import seen
 from tests.helpers.tls.recording import hosts_of, issuer_of
 from tests.helpers.tls.seen import GARDENERS, HOST, SERVED
@@ -15,7 +15,7 @@ def wait_for_source(module, source):
         status = module.wait_for("Ready")
         assert status["tls"]["source"] == source
 
-    eventually(is_ready_with_it)
+    eventually_passes(is_ready_with_it)
 
 
 def test_a_source_is_chosen_once_and_again_only_for_cause(cluster, operator, connector):

@@ -5,7 +5,7 @@ from datetime import timedelta
 from application_connector.api import names
 from application_connector.module.refs import istio_secret
 from application_connector.sandbox import stand_ins
-from tests.harness.waiting import eventually
+from tests.harness.waiting import eventually, eventually_passes
 from tests.helpers.tls import seen
 from tests.helpers.tls.recording import hosts_of, issuer_of
 from tests.helpers.tls.seen import CERTIFICATE, HOST, ISSUED, SERVED
@@ -29,7 +29,7 @@ def test_an_empty_spec_is_served_under_our_own_ca_through_renewals_and_a_new_dom
 
     holds_only_the_key_pair()
     cluster.patch(SERVED, {"data": {"ca.crt": cluster[ISSUED]["data"]["ca.crt"]}}, manager="kubectl-edit")
-    eventually(holds_only_the_key_pair)
+    eventually_passes(holds_only_the_key_pair)
 
     cluster.issuer.renew()
     eventually(lambda: seen.served_certificate(cluster) != first)

@@ -13,7 +13,7 @@ from application_connector.pki.signing import nobodys_ca
 from tests.harness.api import RefusedError
 from tests.harness.clients import new_ca, new_client, trusted, wait_for_state
 from tests.harness.users_data import application
-from tests.harness.waiting import eventually
+from tests.harness.waiting import eventually, eventually_passes
 from tests.helpers.module.scenes import prepare
 from tests.helpers.tls import seen
 from tests.helpers.trust.server import REVOKE, store_client
@@ -108,11 +108,11 @@ def test_the_bundle_and_the_route_heal(cluster, module):
         {"data": {"cacert": junk}, "immutable": True},
     ):
         cluster.patch(refs.TRUST_BUNDLE, edit, manager="a-controller")
-        eventually(is_healed)
+        eventually_passes(is_healed)
     cluster.delete(refs.TRUST_BUNDLE)
-    eventually(is_healed)
+    eventually_passes(is_healed)
     cluster.patch(ROUTES, [{"op": "remove", "path": "/spec/http/0"}], manager="kubectl-edit")
-    eventually(is_healed)
+    eventually_passes(is_healed)
     assert f"Restored {refs.TRUST_BUNDLE} after an edit by a-controller" in str(
         module.events("DriftRepaired")
     )
