@@ -10,7 +10,8 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from application_connector.kube.objects import Ref
 from application_connector.module import refs
 from application_connector.pki import issuing
-from application_connector.pki.signing import pem, sign_client
+from application_connector.pki.certificates import pem
+from application_connector.pki.signing import sign_client
 from tests.harness.waiting import eventually
 
 YEAR = timedelta(days=365)

@@ -29,8 +29,7 @@ from application_connector.applications.secrets import KnownSecrets, SecretFacts
 from application_connector.errors import listing, printable, sentence, when
 from application_connector.kube.objects import Object, dig
 from application_connector.module import refs
-from application_connector.pki.tls_secrets import CLOCK_SKEW
-from application_connector.pki.trust import Validity
+from application_connector.pki.validity import CLOCK_SKEW, Validity
 
 _LONGEST_NAME = 60
 _MOST_ENTRIES = 10_000

@@ -5,16 +5,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from cryptography import x509
-from cryptography.exceptions import UnsupportedAlgorithm
-from cryptography.hazmat.primitives.serialization import load_pem_private_key
 from pydantic import TypeAdapter, ValidationError
 
 from application_connector.api.identifiers import OBJECT_NAME
 from application_connector.applications.routing import CREDENTIAL_KEYS, PARAMETER_KEYS
 from application_connector.kube.objects import Object, dig
-from application_connector.pki.tls_secrets import X509_ERRORS
-from application_connector.pki.trust import Validity
+from application_connector.pki.key_pairs import key_pair_validity
+from application_connector.pki.validity import Validity
 
 _LONGEST_NAME = 253
 _KEYS = sorted({key for keys in CREDENTIAL_KEYS.values() for key in keys})
@@ -67,7 +64,9 @@ def secret_facts(secret: Object) -> SecretFacts:
     return SecretFacts(
         tuple(name for name in _KEYS if data.get(name)),
         tuple(name for name in PARAMETER_KEYS if name in data and not _is_parameters(data[name] or "")),
-        _key_pair(base64.b64decode(certificate), base64.b64decode(key)) if certificate and key else None,
+        key_pair_validity(base64.b64decode(certificate), base64.b64decode(key))
+        if certificate and key
+        else None,
         "password" in data and not data["password"],
     )
 
@@ -83,22 +82,3 @@ def _is_parameters(encoded: str) -> bool:
     except ValidationError:
         return False
     return True
-
-
-def _key_pair(certificate: bytes, key: bytes) -> Validity | str:
-    try:
-        leaf = x509.load_pem_x509_certificate(certificate)  # The gateway takes the first for the key's.
-        public_key, validity = (
-            leaf.public_key(),
-            Validity(leaf.not_valid_before_utc, leaf.not_valid_after_utc),
-        )
-    except (ValueError, UnsupportedAlgorithm, *X509_ERRORS):
-        return "crt is not a PEM certificate"
-    try:
-        # Nothing is signed with it, and checking the primes of an RSA key would hold up the operator.
-        private_key = load_pem_private_key(key, None, unsafe_skip_rsa_key_validation=True)
-    except (ValueError, TypeError, UnsupportedAlgorithm):
-        return "key is not a PEM private key without a password"
-    if private_key.public_key() != public_key:
-        return "key does not belong to the first certificate in crt"
-    return validity

@@ -8,8 +8,9 @@ from itertools import takewhile
 
 import certifi
 from cryptography import x509
-from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
 from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
+
+from application_connector.pki.certificates import has_signed
 
 _HEADER = re.compile(rb"^-----BEGIN [A-Z0-9 ]+-----[ \t\r]*$", re.MULTILINE)
 
@@ -57,11 +58,3 @@ def _is_a_public_root(ca: x509.Certificate) -> bool:
 def _public_roots(path: str) -> bytes:
     """As DER. Some have the serial number 0, which `cryptography` is going to refuse."""
     return b"".join(ssl.create_default_context(cafile=path).get_ca_certs(binary_form=True))
-
-
-def has_signed(ca: x509.Certificate, certificate: x509.Certificate) -> bool:
-    try:
-        certificate.verify_directly_issued_by(ca)
-    except (InvalidSignature, TypeError, ValueError, UnsupportedAlgorithm):
-        return False
-    return True

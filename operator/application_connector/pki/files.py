@@ -12,7 +12,7 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.types import PrivateKeyTypes
 
 from application_connector.errors import ExplainedError
-from application_connector.pki.tls_secrets import X509_ERRORS
+from application_connector.pki.certificates import X509_ERRORS
 
 T = TypeVar("T")
 

@@ -1,61 +1,35 @@
-"""A client's key: made here, or left with the system that sent a request."""
-
-from contextlib import suppress
-from pathlib import Path
+"""Which keys are strong enough, and for whom."""
 
 from cryptography import x509
 from cryptography.exceptions import UnsupportedAlgorithm
-from cryptography.hazmat.primitives import hashes
-from cryptography.hazmat.primitives.asymmetric import rsa
-from cryptography.hazmat.primitives.asymmetric.types import CertificatePublicKeyTypes
-from cryptography.hazmat.primitives.serialization import PrivateFormat, pkcs12
+from cryptography.hazmat.primitives.asymmetric import ec, ed25519, rsa
+from cryptography.hazmat.primitives.asymmetric.types import CertificatePublicKeyTypes, PrivateKeyTypes
+from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 
-from application_connector.errors import ExplainedError
-from application_connector.pki.files import read_request
-from application_connector.pki.tls_secrets import LEAST_RSA_BITS
-from application_connector.pki.trust import is_supported_key
-
-_SHORTEST_PASSWORD = 6
+LEAST_RSA_BITS = 2048
 
 
-def new_key() -> rsa.RSAPrivateKey:
-    """RSA, since older ERP systems take nothing else."""
-    return rsa.generate_private_key(public_exponent=65537, key_size=3072)
+def is_supported_key(key: CertificatePublicKeyTypes) -> bool:
+    """Strong enough, and of a kind that Envoy takes from a client."""
+    if isinstance(key, ec.EllipticCurvePublicKey):
+        return isinstance(key.curve, ec.SECP256R1 | ec.SECP384R1)
+    return isinstance(key, rsa.RSAPublicKey) and key.key_size >= LEAST_RSA_BITS
 
 
-def requested_key(path: Path) -> CertificatePublicKeyTypes:
-    """All that is taken from a request: its subject could pose as another Application."""
-    request = read_request(path)
-    with suppress(ValueError, UnsupportedAlgorithm):
-        if is_supported_key(key := request.public_key()):
-            if request.is_signature_valid:
-                return key
-            raise ExplainedError(
-                f"The signature in {path} does not verify; ask for a new request, signed with SHA-256."
-            )
-    raise ExplainedError(
-        f"The key in {path} is too weak or of an unsupported kind; ask for a request with RSA of at least "
-        f"{LEAST_RSA_BITS} bits, or EC on P-256 or P-384."
-    )
+def is_strong_key(key: PrivateKeyTypes) -> bool:
+    if isinstance(key, ec.EllipticCurvePrivateKey):
+        return isinstance(key.curve, ec.SECP256R1 | ec.SECP384R1 | ec.SECP521R1)
+    if isinstance(key, rsa.RSAPrivateKey):
+        return key.key_size >= LEAST_RSA_BITS
+    return isinstance(key, ed25519.Ed25519PrivateKey)
 
 
-def check_password(password: str) -> str:
-    if not (len(password) >= _SHORTEST_PASSWORD and password.isascii() and password.isprintable()):
-        raise ExplainedError(
-            f"Java would refuse this password; use at least {_SHORTEST_PASSWORD} printable ASCII characters."
-        )
-    return password
+def key_pem(key: PrivateKeyTypes) -> bytes:
+    return key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption())
 
 
-def key_store(
-    alias: str, key: rsa.RSAPrivateKey, certificate: x509.Certificate, issuer: x509.Certificate, password: str
-) -> bytes:
-    """With 3DES and SHA-1, because older Java, Windows and ERP systems cannot open a store that uses AES."""
-    encryption = (
-        PrivateFormat.PKCS12.encryption_builder()
-        .key_cert_algorithm(pkcs12.PBES.PBESv1SHA1And3KeyTripleDESCBC)
-        .hmac_hash(hashes.SHA1())
-        .kdf_rounds(50_000)
-        .build(password.encode())
-    )
-    return pkcs12.serialize_key_and_certificates(alias.encode(), key, certificate, [issuer], encryption)
+def belongs_to(certificate: x509.Certificate, key: PrivateKeyTypes) -> bool:
+    try:
+        return certificate.public_key() == key.public_key()
+    except (ValueError, UnsupportedAlgorithm):
+        return False

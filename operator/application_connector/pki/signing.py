@@ -9,10 +9,10 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.asymmetric.types import CertificatePublicKeyTypes
-from cryptography.hazmat.primitives.serialization import Encoding
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
-from application_connector.pki.tls_secrets import CLOCK_SKEW
+from application_connector.pki.certificates import pem
+from application_connector.pki.validity import CLOCK_SKEW
 
 
 def subject(common_name: str) -> x509.Name:
@@ -52,10 +52,6 @@ def nobodys_ca() -> str:
     # Nobody checks a trusted CA's own signature. A fixed one gives the same bytes in every process.
     signer = ec.derive_private_key(1, ec.SECP256R1())
     return pem(builder.serial_number(1).sign(signer, hashes.SHA256(), ecdsa_deterministic=True))
-
-
-def pem(certificate: x509.Certificate | x509.CertificateRevocationList) -> str:
-    return certificate.public_bytes(Encoding.PEM).decode()
 
 
 def _ca(public_key: CertificatePublicKeyTypes, start: datetime, end: datetime) -> x509.CertificateBuilder:

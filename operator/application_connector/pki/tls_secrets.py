@@ -1,14 +1,15 @@
 """Reads TLS Secrets as Istio does. No message here holds a Secret's value."""
 
 import base64
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import lru_cache
 
 from cryptography import x509
-from cryptography.exceptions import UnsupportedAlgorithm
-from cryptography.hazmat.primitives.asymmetric import ec, ed25519, rsa
+from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
+from cryptography.hazmat.primitives.asymmetric import rsa
 from cryptography.hazmat.primitives.asymmetric.types import CertificatePublicKeyTypes
 from cryptography.hazmat.primitives.serialization import load_pem_private_key
 
@@ -16,21 +17,24 @@ from application_connector.api.mistakes import shown
 from application_connector.api.reasons import Reason
 from application_connector.errors import when
 from application_connector.kube.objects import Object, dig
+from application_connector.pki.certificates import (
+    X509_ERRORS,
+    certificates_if_any,
+    has_signed,
+    key_identifier,
+)
 from application_connector.pki.chain import has_plain_headers, is_readable, needed_cas
+from application_connector.pki.keys import LEAST_RSA_BITS, is_strong_key
+from application_connector.pki.validity import CLOCK_SKEW, Validity
 
-_WARNING_TIME = timedelta(days=14)
-# An issuer's clock may be ahead of ours.
-CLOCK_SKEW = timedelta(minutes=5)
-LEAST_RSA_BITS = 2048
-# A name with a part of the wrong ASN.1 type raises TypeError.
-X509_ERRORS = (TypeError, x509.DuplicateExtension, x509.InvalidVersion, x509.UnsupportedGeneralNameType)
+# A server's certificate is usually renewed by its issuer, so it needs less notice than a client's.
+_NOTICE = timedelta(days=14)
 
 
 @dataclass(frozen=True)
 class ChainCA:
     subject: str
-    not_before: datetime
-    not_after: datetime
+    validity: Validity
 
     def __str__(self) -> str:
         return f"the CA {shown(self.subject)}"
@@ -41,33 +45,33 @@ class Leaf:
     """The certificate of a key pair."""
 
     hosts: tuple[str, ...]
-    not_before: datetime
-    own_end: datetime
+    validity: Validity
     cas: tuple[ChainCA, ...] = ()
     """The CAs above it, where one of them may shorten its life."""
 
     @property
     def ending_ca(self) -> ChainCA | None:
         """The first to end, if that is before the certificate itself."""
-        earlier = (ca for ca in self.cas if ca.not_after < self.own_end)
-        return min(earlier, key=lambda ca: ca.not_after, default=None)
+        earlier = (ca for ca in self.cas if ca.validity.not_after < self.validity.not_after)
+        return min(earlier, key=lambda ca: ca.validity.not_after, default=None)
 
     @property
     def not_after(self) -> datetime:
-        return self.ending_ca.not_after if self.ending_ca else self.own_end
+        return min(each.not_after for each in self._periods)
 
     @property
     def warn_at(self) -> datetime:
-        ends = [(self.not_before, self.own_end), *((ca.not_before, ca.not_after) for ca in self.cas)]
-        return min(
-            end - min(_WARNING_TIME, (end - start) / 10) for start, end in ends if end == self.not_after
-        )
+        return min(each.warn_at for each in self._periods if each.not_after == self.not_after)
 
     @property
     def deadlines(self) -> tuple[datetime, ...]:
         """When its status changes just because time passes."""
-        starts = (self.not_before, *(ca.not_before for ca in self.cas))
-        return (*(start - CLOCK_SKEW for start in starts), self.warn_at, self.not_after, self.own_end)
+        starts = (each.not_before - CLOCK_SKEW for each in self._periods)
+        return (*starts, self.warn_at, self.not_after, self.validity.not_after)
+
+    @property
+    def _periods(self) -> list[Validity]:
+        return [self.validity, *(ca.validity for ca in self.cas)]
 
     def covers(self, host: str) -> bool:
         return host in self.hosts or f"*.{host.partition('.')[2]}" in self.hosts
@@ -96,15 +100,14 @@ def check_secret(secret: Object | None, host: str, now: datetime) -> SecretStatu
     if not leaf.covers(host):
         covered = ", ".join(leaf.hosts[:5]) or "no DNS name"
         return SecretStatus(leaf, Reason.HOST_MISMATCH, f"has a certificate for {covered}, not for {host}")
-    if now >= leaf.own_end:
-        return SecretStatus(leaf, Reason.EXPIRED, f"has a certificate that expired on {when(leaf.own_end)}")
-    if now < leaf.not_before - CLOCK_SKEW:
-        return SecretStatus(
-            leaf, Reason.EXPIRED, f"has a certificate that is not valid before {when(leaf.not_before)}"
-        )
+    start, end = leaf.validity.not_before, leaf.validity.not_after
+    if now >= end:
+        return SecretStatus(leaf, Reason.EXPIRED, f"has a certificate that expired on {when(end)}")
+    if now < start - CLOCK_SKEW:
+        return SecretStatus(leaf, Reason.EXPIRED, f"has a certificate that is not valid before {when(start)}")
     for each in leaf.cas:
-        if not each.not_before - CLOCK_SKEW <= now < each.not_after:
-            period = f"from {when(each.not_before)} to {when(each.not_after)}"
+        if not each.validity.not_before - CLOCK_SKEW <= now < each.validity.not_after:
+            period = f"from {when(each.validity.not_before)} to {when(each.validity.not_after)}"
             problem = f"has a certificate under {each}, which is valid only {period}"
             return SecretStatus(leaf, Reason.SECRET_INVALID, problem)
     return SecretStatus(leaf)
@@ -129,7 +132,7 @@ def _parse(certificate: str, key: str, ca: str) -> Leaf | str:
             each.value for each in leaf.extensions if isinstance(each.value, x509.SubjectAlternativeName)
         ]
         cas = tuple(
-            ChainCA(each.subject.rfc4514_string(), each.not_valid_before_utc, each.not_valid_after_utc)
+            ChainCA(each.subject.rfc4514_string(), Validity.of(each, _NOTICE))
             for each in needed_cas(leaf, [*others, *certificates_if_any(ca)])
         )
     except (ValueError, UnsupportedAlgorithm, *X509_ERRORS):
@@ -139,14 +142,7 @@ def _parse(certificate: str, key: str, ca: str) -> Leaf | str:
     if problem := _key_problem(base64.b64decode(key), public_key):
         return problem
     hosts = tuple(host.lower() for each in alternatives for host in each.get_values_for_type(x509.DNSName))
-    return Leaf(hosts, leaf.not_valid_before_utc, leaf.not_valid_after_utc, cas)
-
-
-def certificates_if_any(encoded: str) -> list[x509.Certificate]:
-    """Envoy does not serve `ca.crt`, so junk there does not spoil the key pair."""
-    with suppress(ValueError, *X509_ERRORS):
-        return x509.load_pem_x509_certificates(base64.b64decode(encoded))
-    return []
+    return Leaf(hosts, Validity.of(leaf, _NOTICE), cas)
 
 
 def _key_problem(pem: bytes, public_key: CertificatePublicKeyTypes) -> str | None:
@@ -160,14 +156,11 @@ def _key_problem(pem: bytes, public_key: CertificatePublicKeyTypes) -> str | Non
         return "has a key whose BEGIN line has other characters on it"
     if key.public_key() != public_key:
         return "has a key that does not belong to its first certificate"
-    match key:
-        case rsa.RSAPrivateKey() if key.key_size >= LEAST_RSA_BITS:
-            return None if _is_consistent(key.private_numbers()) else "has a damaged RSA key"
-        case ec.EllipticCurvePrivateKey(curve=ec.SECP256R1() | ec.SECP384R1() | ec.SECP521R1()):
-            return None
-        case ed25519.Ed25519PrivateKey():
-            return None
-    return f"has a key that Envoy refuses, unlike RSA of {LEAST_RSA_BITS} bits or more and EC on P-256"
+    if not is_strong_key(key):
+        return f"has a key that Envoy refuses, unlike RSA of {LEAST_RSA_BITS} bits or more and EC on P-256"
+    if isinstance(key, rsa.RSAPrivateKey) and not _is_consistent(key.private_numbers()):
+        return "has a damaged RSA key"
+    return None
 
 
 def _is_consistent(key: rsa.RSAPrivateNumbers) -> bool:
@@ -179,3 +172,47 @@ def _is_consistent(key: rsa.RSAPrivateNumbers) -> bool:
         and (key.dmp1, key.dmq1) == (key.d % (p - 1), key.d % (q - 1))
         and key.iqmp * q % p == 1
     )
+
+
+def root_of(secrets: Sequence[Object | None]) -> x509.Certificate | None:
+    """The root CA of the first Secret's certificate, if the Secrets hold it.
+
+    Signatures decide, because a ca.crt may be the CA of clients. An intermediate CA does not count, because
+    a public issuer changes it without notice.
+    """
+    chain = certificates_if_any(dig(key_pair(secrets[0]), "tls.crt", default=""))
+    stored = [dig(each, "data", key, default="") for each in secrets for key in ("ca.crt", "cacert")]
+    candidates = chain + [each for text in stored for each in certificates_if_any(text)]
+    reached = chain[:1]
+    for certificate in reached:
+        if has_signed(certificate, certificate):
+            return certificate
+        reached += [each for each in candidates if each not in reached and has_signed(each, certificate)]
+    return None
+
+
+def key_id(ca: Object | None, key: str = "tls.crt") -> str | None:
+    with suppress(ValueError):
+        return key_identifier(_certificate(ca, key))
+    return None
+
+
+def is_signed_by_another_key(issued: Object | None, ca: Object) -> bool:
+    """Then the issued Secret must go: cert-manager notices a missing Secret, but not a replaced CA."""
+    try:
+        _certificate(issued).verify_directly_issued_by(_certificate(ca))
+    except InvalidSignature:
+        return True
+    except (TypeError, ValueError):
+        pass  # From a CA of another name, or unreadable, which its issuer corrects.
+    return False
+
+
+def is_signed_by(served: Object | None, ca: Object | None) -> bool:
+    with suppress(ValueError):
+        return has_signed(_certificate(ca), _certificate(served))
+    return False
+
+
+def _certificate(secret: Object | None, key: str = "tls.crt") -> x509.Certificate:
+    return x509.load_pem_x509_certificate(base64.b64decode(dig(secret, "data", key, default="")))

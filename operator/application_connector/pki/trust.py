@@ -5,39 +5,22 @@ import re
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
-from functools import cached_property, lru_cache
+from datetime import UTC, datetime
+from functools import lru_cache
 
 from cryptography import x509
-from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
-from cryptography.hazmat.primitives import hashes
-from cryptography.hazmat.primitives.asymmetric import ec, rsa
-from cryptography.hazmat.primitives.asymmetric.types import CertificatePublicKeyTypes
+from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.x509.oid import ExtendedKeyUsageOID
 
 from application_connector.errors import when
-from application_connector.kube.objects import Object, Ref, dig, timestamp
-from application_connector.pki.signing import ISSUER_SUBJECT, pem
-from application_connector.pki.tls_secrets import CLOCK_SKEW, LEAST_RSA_BITS, X509_ERRORS
+from application_connector.kube.objects import Object, Ref, dig
+from application_connector.pki.certificates import X509_ERRORS, fingerprint, has_signed, key_identifier, pem
+from application_connector.pki.keys import LEAST_RSA_BITS, is_supported_key
+from application_connector.pki.signing import ISSUER_SUBJECT
+from application_connector.pki.validity import CLOCK_SKEW, Validity
 
-# Getting a new certificate into somebody else's system takes weeks.
-_WARNING_TIME = timedelta(days=30)
 _NEVER = datetime.max.replace(tzinfo=UTC)
 _CRL = re.compile(b"-----BEGIN X509 CRL-----.*?-----END X509 CRL-----", re.DOTALL)
-
-
-@dataclass(frozen=True)
-class Validity:
-    not_before: datetime
-    not_after: datetime
-
-    @cached_property
-    def end(self) -> str:
-        return timestamp(self.not_after)
-
-    @cached_property
-    def warn_at(self) -> datetime:
-        return self.not_after - min(_WARNING_TIME, (self.not_after - self.not_before) / 10)
 
 
 @dataclass(frozen=True)
@@ -72,30 +55,21 @@ def read_client(application: str, certificate: str, issuer: str) -> ClientCertif
         [leaf], [ca] = (x509.load_pem_x509_certificates(text.encode()) for text in (certificate, issuer))
         start = max(leaf.not_valid_before_utc, ca.not_valid_before_utc)
         return ClientCertificate(
-            fingerprint=leaf.fingerprint(hashes.SHA256()).hex(),
+            fingerprint=fingerprint(leaf),
             validity=Validity(start, min(leaf.not_valid_after_utc, ca.not_valid_after_utc)),
             issuer=sys.intern(pem(ca)),
-            issuer_key=x509.SubjectKeyIdentifier.from_public_key(ca.public_key()).digest.hex(),
+            issuer_key=key_identifier(ca),
             problem=next(_problems(application, leaf, ca), None),
         )
     except (ValueError, UnsupportedAlgorithm, *X509_ERRORS):
         return None
 
 
-def is_supported_key(key: CertificatePublicKeyTypes) -> bool:
-    """Strong enough, and of a kind that Envoy takes from a client."""
-    if isinstance(key, ec.EllipticCurvePublicKey):
-        return isinstance(key.curve, ec.SECP256R1 | ec.SECP384R1)
-    return isinstance(key, rsa.RSAPublicKey) and key.key_size >= LEAST_RSA_BITS
-
-
 def _problems(application: str, leaf: x509.Certificate, ca: x509.Certificate) -> Iterator[str]:
     # The validator splits the subject at commas without unescaping, so any further part could forge a name.
     if [(each.oid, each.value) for each in leaf.subject] != [(x509.NameOID.COMMON_NAME, application)]:
         yield f"The certificate's subject is not exactly CN={application}"
-    try:
-        leaf.verify_directly_issued_by(ca)
-    except (InvalidSignature, TypeError, ValueError):
+    if not has_signed(ca, leaf):
         yield "The certificate was not signed by spec.issuer"
     of_leaf, of_ca = ({type(each.value): each.value for each in obj.extensions} for obj in (leaf, ca))
     if not getattr(of_ca.get(x509.BasicConstraints), "ca", False):
@@ -157,7 +131,7 @@ def read_ca(ref: Ref, secret: Object | None, now: datetime) -> ClientCA:
 def _certificates(text: bytes) -> dict[str, Validity]:
     try:
         found = x509.load_pem_x509_certificates(text)
-        return {pem(each): Validity(each.not_valid_before_utc, each.not_valid_after_utc) for each in found}
+        return {pem(each): Validity.of(each) for each in found}
     except (ValueError, *X509_ERRORS):
         return {}
 

@@ -3,7 +3,7 @@
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes
 
-from application_connector.pki.signing import pem
+from application_connector.pki.certificates import pem
 from tests.harness.clients import new_ca, new_client
 from tests.helpers.tls.samples import DAY, NOW, secret
 

@@ -9,7 +9,7 @@ from cryptography.hazmat.primitives import hashes
 
 from application_connector.module import refs
 from application_connector.pki import issuing
-from application_connector.pki.signing import pem
+from application_connector.pki.certificates import pem
 from application_connector.sandbox import stand_ins
 from tests.harness.clients import new_ca
 from tests.harness.ingress import ACCEPTED, CLOSED, UNTRUSTED, steady_traffic

@@ -19,7 +19,8 @@ from application_connector.module import refs
 from application_connector.module.inventory import Choice, PersistedState
 from application_connector.module.trust.clients import judge_clients
 from application_connector.pki import issuing
-from application_connector.pki.signing import nobodys_ca, pem
+from application_connector.pki.certificates import pem
+from application_connector.pki.signing import nobodys_ca
 from application_connector.sandbox import stand_ins
 from tests.harness.clients import YEAR, new_ca, new_client
 from tests.harness.users_data import application

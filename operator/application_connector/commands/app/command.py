@@ -95,7 +95,6 @@ def add_api(
     namespace: Namespace = None,
 ) -> None:
     """Add an API, or update it. A password or client secret comes from standard input or a prompt."""
-    from application_connector.commands.app.credentials import key_pair_from
     from application_connector.commands.app.edits import ApplicationEdit, find_api, new_application, with_api
     from application_connector.commands.app.options import ApiName, ApiOptions
     from application_connector.commands.app.reports import api_reports
@@ -103,6 +102,7 @@ def add_api(
     from application_connector.commands.app.view import change_lines
     from application_connector.errors import listing
     from application_connector.module import refs
+    from application_connector.pki.key_pairs import key_pair_from
 
     if (cert is None) != (key is None):
         raise ExplainedError("--cert and --key belong together; pass both, even if one file holds the two.")

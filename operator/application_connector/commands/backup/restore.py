@@ -18,7 +18,7 @@ from application_connector.kube.client import Client
 from application_connector.kube.errors import ApiError, ConflictError, NotFoundError
 from application_connector.kube.objects import Object, Ref, dig, is_condition_true
 from application_connector.module import refs
-from application_connector.module.tls.own_ca import is_signed_by_another_key
+from application_connector.pki.tls_secrets import is_signed_by_another_key
 
 _AT_ONCE = 16
 _ATTEMPTS = 5

@@ -65,7 +65,7 @@ def issue(
     )
     from application_connector.errors import when
     from application_connector.kube.objects import Ref
-    from application_connector.pki.keys import check_password, new_key, requested_key
+    from application_connector.pki.client_keys import check_password, new_key, requested_key
 
     check_arguments(application, days)
     if csr and p12:

@@ -5,10 +5,8 @@ import time
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
-from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import rsa
 from cryptography.hazmat.primitives.asymmetric.types import CertificatePublicKeyTypes
-from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 
 from application_connector.api import names
 from application_connector.api.clients import LONGEST_COMMON_NAME, ClientState
@@ -25,8 +23,10 @@ from application_connector.kube.errors import ApiError, KubeError
 from application_connector.kube.objects import Object, Ref, dig, is_terminating
 from application_connector.module import refs
 from application_connector.module.status import stored_status
-from application_connector.pki.keys import key_store
-from application_connector.pki.signing import pem, sign_client
+from application_connector.pki.certificates import fingerprint, pem
+from application_connector.pki.client_keys import key_store
+from application_connector.pki.keys import key_pem
+from application_connector.pki.signing import sign_client
 
 _MOST_DAYS = 3650
 
@@ -93,7 +93,7 @@ def make_client(
     certificate, issuer = sign_client(application, public_key, destination.now, timedelta(days=days))
     files[client_folder.CERTIFICATE] = pem(certificate).encode()
     if isinstance(key, rsa.RSAPrivateKey):
-        files[client_folder.KEY] = key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption())
+        files[client_folder.KEY] = key_pem(key)
         if password:
             files[client_folder.KEY_STORE] = key_store(application, key, certificate, issuer, password)
     else:
@@ -102,7 +102,7 @@ def make_client(
     if destination.server_ca:
         files[client_folder.SERVER_CA] = destination.server_ca.encode()
     files[client_folder.EVENTS_URL] = f"{destination.url}\n".encode()
-    ref = refs.APPLICATION_CLIENT.named(f"{application}-{certificate.fingerprint(hashes.SHA256()).hex()[:8]}")
+    ref = refs.APPLICATION_CLIENT.named(f"{application}-{fingerprint(certificate)[:8]}")
     spec = {"application": application, "certificate": pem(certificate), "issuer": pem(issuer)}
     return IssuedClient(ref.new(spec=spec), certificate.not_valid_after_utc, files)
 

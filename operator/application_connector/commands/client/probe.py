@@ -11,7 +11,6 @@ from pathlib import Path
 
 from cryptography import x509
 from cryptography.hazmat.primitives.asymmetric.types import PrivateKeyTypes
-from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 
 from application_connector.commands.client import folder as client_folder
 from application_connector.commands.client.endpoint import Address, EventsURL
@@ -19,8 +18,9 @@ from application_connector.commands.diagnose.chain import Diagnosis
 from application_connector.commands.diagnose.results import CheckResult, Level, note, ok, problem
 from application_connector.errors import ExplainedError, when
 from application_connector.kube.tls import load_key_pair
+from application_connector.pki.certificates import pem
 from application_connector.pki.files import read_certificates, read_private_key
-from application_connector.pki.signing import pem
+from application_connector.pki.keys import belongs_to, key_pem
 
 LINKS = ("Certificate", "DNS", "Connection", "Server certificate", "Handshake", "Route")
 _ASK = "ask the cluster's operator to run"
@@ -82,7 +82,7 @@ def _links(files: SystemFiles, connect_to: Address | None, seconds: int) -> Iter
 def judge_certificate(files: SystemFiles, now: datetime) -> CheckResult:
     leaf = files.chain[0]
     start, end = leaf.not_valid_before_utc, leaf.not_valid_after_utc
-    if leaf.public_key() != files.key.public_key():
+    if not belongs_to(leaf, files.key):
         return problem("The key does not belong to the certificate", "use the key that it was issued for")
     if now >= end:
         return problem(f"It expired on {when(end)}", "ask for a new one")
@@ -108,7 +108,7 @@ def _context(files: SystemFiles) -> ssl.SSLContext:
         context.load_verify_locations(cadata="".join(map(pem, files.server_cas)))
     else:
         context.load_default_certs()
-    key = files.key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption())
+    key = key_pem(files.key)
     try:
         load_key_pair(context, "".join(map(pem, files.chain)).encode(), key)
     except ssl.SSLError as error:

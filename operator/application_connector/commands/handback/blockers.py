@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-from cryptography import x509
-
 from application_connector.api import names
 from application_connector.api.clients import ClientState
 from application_connector.api.reasons import CertificateSource
@@ -17,8 +15,9 @@ from application_connector.kube.objects import Object, Ref, dig
 from application_connector.module import refs
 from application_connector.module.tls.inputs import credential_name
 from application_connector.module.trust.client_ca import ca_secret
+from application_connector.pki.certificates import certificates_if_any, subject_of
 from application_connector.pki.signing import ISSUER_SUBJECT, nobodys_ca
-from application_connector.pki.tls_secrets import certificates_if_any, check_secret, key_pair
+from application_connector.pki.tls_secrets import check_secret, key_pair
 from application_connector.pki.trust import ClientCA, ca_data, read_ca
 
 
@@ -142,7 +141,7 @@ def _client_trust(found: Installation) -> Iterator[str]:
 
 
 def _named(cas: set[str]) -> str:
-    subjects = {x509.load_pem_x509_certificate(text.encode()).subject for text in cas}
+    subjects = {subject_of(text) for text in cas}
     return listing(
         sorted(
             "an ApplicationClient's CA" if each == ISSUER_SUBJECT else f"the CA {each.rfc4514_string()}"

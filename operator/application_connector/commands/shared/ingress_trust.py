@@ -4,8 +4,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
-from cryptography import x509
-
 from application_connector.api import names
 from application_connector.api.clients import ClientState
 from application_connector.kube.objects import Object, Ref, dig
@@ -16,6 +14,7 @@ from application_connector.module.trust.clients import JudgedClient
 from application_connector.module.trust.inputs import TrustInput
 from application_connector.module.trust.plan import TrustPlan
 from application_connector.module.trust.revocation import blocked_by
+from application_connector.pki.certificates import subject_of
 from application_connector.pki.signing import ISSUER_SUBJECT, nobodys_ca
 from application_connector.pki.trust import ClientCA, read_ca
 
@@ -71,7 +70,7 @@ def gains_and_losses(
 
 
 def _ca_name(text: str, secret: Ref | None) -> str:
-    subject = x509.load_pem_x509_certificate(text.encode()).subject
+    subject = subject_of(text)
     if subject == ISSUER_SUBJECT and secret is None:
         return "a deleted ApplicationClient"
     return f"the CA {subject.rfc4514_string()}" + (f" in {secret}" if secret else "")

@@ -8,9 +8,8 @@ from application_connector.module import refs
 from application_connector.module.conditions import Condition, failed, fine, waiting
 from application_connector.module.facts import PROVIDER_KINDS
 from application_connector.module.tls.inputs import TLSInput
-from application_connector.module.tls.own_ca import is_signed_by_another_key, key_id
 from application_connector.module.tls.source import ServerSecret
-from application_connector.pki.tls_secrets import SecretStatus
+from application_connector.pki.tls_secrets import SecretStatus, is_signed_by_another_key, key_id
 
 _TYPE = ConditionType.CERTIFICATE
 _CERTIFICATE = f"Certificate {names.ISTIO_NAMESPACE}/{names.CERTIFICATE}"

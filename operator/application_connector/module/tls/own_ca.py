@@ -1,16 +1,12 @@
 """Our own CA, which external systems pin. cert-manager replaces a lost key and tells nobody, so we do."""
 
-import base64
 from collections.abc import Iterable
-from contextlib import suppress
-
-from cryptography import x509
-from cryptography.exceptions import InvalidSignature
 
 from application_connector.api import names
 from application_connector.kube.objects import Kind, Object, dig
 from application_connector.module import refs
 from application_connector.module.facts import Live, known_objects
+from application_connector.pki.tls_secrets import is_signed_by_another_key, key_id
 
 
 def issuers_named(objects: Iterable[Object]) -> set[str]:
@@ -19,12 +15,6 @@ def issuers_named(objects: Iterable[Object]) -> set[str]:
         dig(obj, "spec", "issuerRef") for obj in objects if Kind.of(obj) == refs.CERT_MANAGER_CERTIFICATE
     )
     return {str(dig(each, "name")) for each in issuers if dig(each, "kind", default="Issuer") == "Issuer"}
-
-
-def key_id(ca: Object | None, key: str = "tls.crt") -> str | None:
-    with suppress(ValueError):
-        return x509.SubjectKeyIdentifier.from_public_key(_certificate(ca, key).public_key()).digest.hex()
-    return None
 
 
 def accepted_key(known: str | None, live: Live, resource: Object) -> str | None:
@@ -40,25 +30,3 @@ def accepted_key(known: str | None, live: Live, resource: Object) -> str | None:
     )
     is_accepted = key == dig(resource, "metadata", "annotations", names.ACCEPT_CA_ANNOTATION)
     return key if key and (known is None or is_restored or is_accepted) else known
-
-
-def is_signed_by_another_key(issued: Object | None, ca: Object) -> bool:
-    """Then the issued Secret must go: cert-manager notices a missing Secret, but not a replaced CA."""
-    try:
-        _certificate(issued).verify_directly_issued_by(_certificate(ca))
-    except InvalidSignature:
-        return True
-    except (TypeError, ValueError):
-        pass  # From a CA of another name, or unreadable, which its issuer mends.
-    return False
-
-
-def is_signed_by(served: Object | None, ca: Object | None) -> bool:
-    with suppress(InvalidSignature, TypeError, ValueError):
-        _certificate(served).verify_directly_issued_by(_certificate(ca))
-        return True
-    return False
-
-
-def _certificate(secret: Object | None, key: str = "tls.crt") -> x509.Certificate:
-    return x509.load_pem_x509_certificate(base64.b64decode(dig(secret, "data", key, default="")))

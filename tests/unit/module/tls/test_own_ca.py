@@ -4,8 +4,9 @@ import pytest
 
 from application_connector.api import names
 from application_connector.module import refs
-from application_connector.module.tls.own_ca import accepted_key, key_id
+from application_connector.module.tls.own_ca import accepted_key
 from application_connector.pki import issuing
+from application_connector.pki.tls_secrets import key_id
 
 OLD, NEW = ({"data": issuing.issue(common_name=names.OWN_CA, is_ca=True).secret_data()} for _ in range(2))
 

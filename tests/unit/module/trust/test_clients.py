@@ -10,7 +10,7 @@ from cryptography.x509.oid import ExtendedKeyUsageOID
 
 from application_connector.module.trust.clients import judge_clients, status_of
 from application_connector.pki import issuing
-from application_connector.pki.signing import pem
+from application_connector.pki.certificates import pem
 from tests.helpers.tls.samples import DAY, NOW
 from tests.helpers.trust.samples import ERP, TRUSTED, ca, client
 

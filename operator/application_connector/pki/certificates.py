@@ -1,0 +1,43 @@
+"""Small facts about one certificate."""
+
+import base64
+from contextlib import suppress
+
+from cryptography import x509
+from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
+from cryptography.hazmat.primitives import hashes
+from cryptography.hazmat.primitives.serialization import Encoding
+
+# A name with a part of the wrong ASN.1 type raises TypeError.
+X509_ERRORS = (TypeError, x509.DuplicateExtension, x509.InvalidVersion, x509.UnsupportedGeneralNameType)
+
+
+def certificates_if_any(encoded: str) -> list[x509.Certificate]:
+    """Envoy does not serve `ca.crt`, so junk there does not spoil the key pair."""
+    with suppress(ValueError, *X509_ERRORS):
+        return x509.load_pem_x509_certificates(base64.b64decode(encoded))
+    return []
+
+
+def pem(certificate: x509.Certificate | x509.CertificateRevocationList) -> str:
+    return certificate.public_bytes(Encoding.PEM).decode()
+
+
+def has_signed(ca: x509.Certificate, certificate: x509.Certificate) -> bool:
+    try:
+        certificate.verify_directly_issued_by(ca)
+    except (InvalidSignature, TypeError, ValueError, UnsupportedAlgorithm):
+        return False
+    return True
+
+
+def fingerprint(certificate: x509.Certificate) -> str:
+    return certificate.fingerprint(hashes.SHA256()).hex()
+
+
+def key_identifier(certificate: x509.Certificate) -> str:
+    return x509.SubjectKeyIdentifier.from_public_key(certificate.public_key()).digest.hex()
+
+
+def subject_of(text: str) -> x509.Name:
+    return x509.load_pem_x509_certificate(text.encode()).subject
