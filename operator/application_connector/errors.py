@@ -1,6 +1,8 @@
 """The one kind of error that reaches people."""
 
+import json
 from datetime import datetime
+from typing import Any
 
 
 class ExplainedError(Exception):
@@ -28,3 +30,12 @@ def listing(items: list[str], most: int = 5) -> str:
 
 def when(moment: datetime) -> str:
     return f"{moment:%Y-%m-%d %H:%M} UTC"
+
+
+_LONGEST_VALUE = 60
+
+
+def shown(value: Any) -> str:
+    """A user's value on one short line, with invisible characters spelt out."""
+    text = json.dumps(value, default=str, skipkeys=True)
+    return text if len(text) <= _LONGEST_VALUE else text[:_LONGEST_VALUE] + "..."

@@ -1,18 +1,16 @@
 """Rewords pydantic's errors for the person who wrote the resource."""
 
 import difflib
-import json
 from collections.abc import Iterable
-from typing import Any
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from application_connector.api.openapi import Schema, fields, full_schema
+from application_connector.errors import _LONGEST_VALUE, shown
 
 # The sentence goes into a status and an Event, so it has to stay short whatever the input.
 _MOST_MISTAKES = 4
-_LONGEST_VALUE = 60
 
 _TYPES = {
     "array": "a list",
@@ -49,12 +47,6 @@ def closest(word: str, known: Iterable[str]) -> str | None:
     by_lower_case = {candidate.lower(): candidate for candidate in known}
     matches = difflib.get_close_matches(word[:_LONGEST_VALUE].lower(), by_lower_case, n=1, cutoff=0.7)
     return by_lower_case[matches[0]] if matches else None
-
-
-def shown(value: Any) -> str:
-    """A user's value on one short line, with invisible characters spelt out."""
-    text = json.dumps(value, default=str, skipkeys=True)
-    return text if len(text) <= _LONGEST_VALUE else text[:_LONGEST_VALUE] + "..."
 
 
 def _clause(mistake: ErrorDetails, schema: Schema, root: str) -> str:

@@ -13,9 +13,8 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 from cryptography.hazmat.primitives.asymmetric.types import CertificatePublicKeyTypes
 from cryptography.hazmat.primitives.serialization import load_pem_private_key
 
-from application_connector.api.mistakes import shown
 from application_connector.api.reasons import Reason
-from application_connector.errors import when
+from application_connector.errors import shown, when
 from application_connector.kube.objects import Object, dig
 from application_connector.pki.certificates import (
     X509_ERRORS,

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from jsonpatch import JsonPatch, JsonPatchException, JsonPatchTestFailed
 from jsonpointer import JsonPointerException
 
-from application_connector.api.mistakes import closest, shown
+from application_connector.api.mistakes import closest
 from application_connector.api.patches import Operation, Patch, Target
+from application_connector.errors import shown
 from application_connector.kube.objects import Object, Ref, dig
 from application_connector.render.certificates import DEFAULT_SUBJECT
 from application_connector.render.patch_limits import objection

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from application_connector.commands.shared.documents import UnreadableError, parse_documents
+from application_connector.kube.documents import UnreadableError, parse_documents
 
 SCALARS = [
     *((word, True) for word in ("y", "Y", "yes", "Yes", "YES", "on", "On", "ON", "true", "True", "TRUE")),

@@ -159,12 +159,12 @@ def remove_api(
     namespace: Namespace = None,
 ) -> None:
     """Remove an API, and the Secrets that `add-api` made for it."""
-    from application_connector.api.mistakes import shown
     from application_connector.applications.secrets import secret_names
     from application_connector.commands.app.edits import ApplicationEdit, without_api
     from application_connector.commands.app.options import ApiName
     from application_connector.commands.app.store import ApiWriter, edited, read_applications
     from application_connector.commands.app.view import change_lines
+    from application_connector.errors import shown
     from application_connector.module import refs
 
     api_name = ApiName(name, api)
@@ -217,7 +217,7 @@ def show_(
     """Show an Application's URLs, clients and problems."""
     from application_connector.commands.app.reports import show_report
     from application_connector.commands.app.view import show_screen
-    from application_connector.commands.diagnose.results import Level
+    from application_connector.commands.shared.findings import Level
 
     report = with_cluster(kubeconfig, context, lambda client: show_report(client, name))
     if output is ReportFormat.JSON:
@@ -254,7 +254,7 @@ def _secrets(options: "ApiOptions", from_files: dict[str, str]) -> "list[Object]
 
 def _read_parameters(path: Path) -> dict[str, str]:
     from application_connector.commands.app.credentials import decode, parameters_from
-    from application_connector.commands.shared.documents import UnreadableError, parse_documents
+    from application_connector.kube.documents import UnreadableError, parse_documents
     from application_connector.pki.files import MAX_BYTES
 
     # Not by its path, which may be a value that was meant for the file.

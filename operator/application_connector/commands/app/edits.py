@@ -8,13 +8,12 @@ from datetime import UTC, datetime
 
 from application_connector.api.clients import LONGEST_COMMON_NAME
 from application_connector.api.identifiers import OBJECT_NAME
-from application_connector.api.mistakes import shown
 from application_connector.api.problems import Problem, ProblemReason
 from application_connector.applications.index import judge_all
 from application_connector.applications.routing import API, SERVICE_PORT, apis_of
 from application_connector.applications.secrets import KnownSecrets
 from application_connector.commands.app.options import ApiName, ApiOptions, may_hold_password, origin
-from application_connector.errors import ExplainedError
+from application_connector.errors import ExplainedError, shown
 from application_connector.kube.objects import Object, dig, omit, pick
 from application_connector.module import refs
 

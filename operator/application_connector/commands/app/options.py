@@ -6,9 +6,8 @@ import re
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
-from application_connector.api.mistakes import shown
 from application_connector.applications.routing import CREDENTIAL_KEYS, PARAMETER_KEYS, normalise
-from application_connector.errors import ExplainedError
+from application_connector.errors import ExplainedError, shown
 from application_connector.kube.objects import Object
 
 _PASSWORD_IN_URL = re.compile(r"@|[?&;#][^=&]*(password|passwd|pwd|secret|token|api[-_]?key)=", re.IGNORECASE)

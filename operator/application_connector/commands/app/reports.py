@@ -12,8 +12,8 @@ from application_connector.applications.secrets import KnownSecrets, is_secret_n
 from application_connector.catalog.records import records_of
 from application_connector.commands.app.store import existing, read_applications
 from application_connector.commands.diagnose.applications import results_of
-from application_connector.commands.diagnose.results import CheckResult, needs
 from application_connector.commands.shared.cached_reader import CachedReader
+from application_connector.commands.shared.findings import Finding, needs
 from application_connector.commands.shared.redaction import Redactor
 from application_connector.commands.shared.resource import find_served
 from application_connector.kube.client import Client
@@ -75,7 +75,7 @@ def _client(client: Object) -> Object:
     }
 
 
-async def _judge(client: Client, name: str, applications: dict[str, Object]) -> list[CheckResult]:
+async def _judge(client: Client, name: str, applications: dict[str, Object]) -> list[Finding]:
     secrets, unchecked = KnownSecrets(), []
     try:
         named = filter(is_secret_name, secret_names(applications[name].get("spec")))

@@ -6,12 +6,11 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from application_connector.api import names
-from application_connector.api.mistakes import shown
 from application_connector.applications.secrets import secret_names
 from application_connector.commands.app.edits import ApplicationEdit, find_api, new_application
 from application_connector.commands.app.options import ApiName
 from application_connector.commands.shared.ownership import require_local
-from application_connector.errors import ExplainedError, listing, sentence
+from application_connector.errors import ExplainedError, listing, sentence, shown
 from application_connector.kube import kinds
 from application_connector.kube.client import Client
 from application_connector.kube.errors import ConflictError, KubeError, NotFoundError

@@ -15,7 +15,7 @@ from cryptography.hazmat.primitives.asymmetric.types import PrivateKeyTypes
 from application_connector.commands.client import folder as client_folder
 from application_connector.commands.client.endpoint import Address, EventsURL
 from application_connector.commands.diagnose.chain import Diagnosis
-from application_connector.commands.diagnose.results import CheckResult, Level, note, ok, problem
+from application_connector.commands.shared.findings import Finding, Level, note, ok, problem
 from application_connector.errors import ExplainedError, when
 from application_connector.kube.tls import load_key_pair
 from application_connector.pki.certificates import pem
@@ -55,7 +55,7 @@ def read_folder(folder: Path, key: Path | None, url: str | None) -> SystemFiles:
 
 
 def probe(files: SystemFiles, connect_to: Address | None, seconds: int) -> Diagnosis:
-    checks = {name: [CheckResult(Level.UNKNOWN, "Not tried.")] for name in LINKS}
+    checks = {name: [Finding(Level.UNKNOWN, "Not tried.")] for name in LINKS}
     for name, result in zip(LINKS, _links(files, connect_to, seconds), strict=False):
         checks[name] = [result]
         if result.level == Level.PROBLEM:
@@ -63,7 +63,7 @@ def probe(files: SystemFiles, connect_to: Address | None, seconds: int) -> Diagn
     return Diagnosis(checks)
 
 
-def _links(files: SystemFiles, connect_to: Address | None, seconds: int) -> Iterator[CheckResult]:
+def _links(files: SystemFiles, connect_to: Address | None, seconds: int) -> Iterator[Finding]:
     """A result for each of LINKS. It is not resumed after a problem."""
     yield judge_certificate(files, datetime.now(UTC))
     address, context = connect_to or files.url.address, _context(files)
@@ -79,7 +79,7 @@ def _links(files: SystemFiles, connect_to: Address | None, seconds: int) -> Iter
         yield from _talk(connection, context, files)
 
 
-def judge_certificate(files: SystemFiles, now: datetime) -> CheckResult:
+def judge_certificate(files: SystemFiles, now: datetime) -> Finding:
     leaf = files.chain[0]
     start, end = leaf.not_valid_before_utc, leaf.not_valid_after_utc
     if not belongs_to(leaf, files.key):
@@ -91,7 +91,7 @@ def judge_certificate(files: SystemFiles, now: datetime) -> CheckResult:
     return ok(f"{leaf.subject.rfc4514_string()} fits its key, and is valid until {when(end)}")
 
 
-def _resolve(address: Address) -> CheckResult:
+def _resolve(address: Address) -> Finding:
     try:
         found = socket.getaddrinfo(address.host, address.port, type=socket.SOCK_STREAM)
     except OSError as error:
@@ -118,7 +118,7 @@ def _context(files: SystemFiles) -> ssl.SSLContext:
     return context
 
 
-def _talk(connection: socket.socket, context: ssl.SSLContext, files: SystemFiles) -> Iterator[CheckResult]:
+def _talk(connection: socket.socket, context: ssl.SSLContext, files: SystemFiles) -> Iterator[Finding]:
     url, host = files.url, files.url.address.host
     ca = client_folder.SERVER_CA if files.server_cas else "this machine's CAs"
     verified = ok(f"It is valid for {host}, by {ca}")
@@ -145,14 +145,14 @@ def _talk(connection: socket.socket, context: ssl.SSLContext, files: SystemFiles
         except (ssl.SSLError, ConnectionError) as error:
             yield _refused(error)
         except (OSError, http.client.HTTPException) as error:
-            yield CheckResult(Level.UNKNOWN, "The server has neither refused the certificate nor answered.")
+            yield Finding(Level.UNKNOWN, "The server has neither refused the certificate nor answered.")
             yield problem(f"There is no HTTP answer ({_cause(error)})", f"{_ASK} `diagnose`")
         else:
             yield ok("The server accepts the connection with this certificate")
             yield judge_answer(response.status, url)
 
 
-def judge_answer(status: int, url: EventsURL) -> CheckResult:
+def judge_answer(status: int, url: EventsURL) -> Finding:
     """The validator passes a GET on to the event publisher, which takes only POST."""
     if status == 405:
         return ok(f"{url} lets this client through; it answers a GET with 405, as the event publisher does")
@@ -172,7 +172,7 @@ def _is_about_our_certificate(error: OSError) -> bool:
     return "ALERT" in words and bool(words & {"CA", "CERTIFICATE", "DECRYPT"})
 
 
-def _refused(error: OSError) -> CheckResult:
+def _refused(error: OSError) -> Finding:
     return problem(
         f"The server ended the connection once it had seen the certificate ({_cause(error)})",
         f"it may be revoked or not trusted yet, so {_ASK} `client list`",

@@ -6,9 +6,9 @@ from application_connector.api import names
 from application_connector.api.reasons import ConditionType, Reason
 from application_connector.api.spec import Spec
 from application_connector.commands.diagnose.context import CheckContext
-from application_connector.commands.diagnose.results import (
-    CheckResult,
-    CheckResults,
+from application_connector.commands.shared.findings import (
+    Finding,
+    Findings,
     from_condition,
     needs,
     note,
@@ -30,7 +30,7 @@ from application_connector.module.trust.plan import TrustPlan, plan_trust
 from application_connector.pki.tls_secrets import check_secret
 
 
-async def check_certificate(context: CheckContext) -> CheckResults:
+async def check_certificate(context: CheckContext) -> Findings:
     if context.spec is None:
         yield needs("a valid spec")
         return
@@ -48,7 +48,7 @@ async def check_certificate(context: CheckContext) -> CheckResults:
     yield from_condition(condition)
 
 
-async def check_client_ca(context: CheckContext) -> CheckResults:
+async def check_client_ca(context: CheckContext) -> Findings:
     if context.spec is None:
         yield needs("a valid spec")
         return
@@ -60,7 +60,7 @@ async def check_client_ca(context: CheckContext) -> CheckResults:
     yield client_ca_result(given, context.now, is_in_use=await context.is_in_use())
 
 
-def client_ca_result(given: TrustInput, now: datetime, *, is_in_use: bool) -> CheckResult:
+def client_ca_result(given: TrustInput, now: datetime, *, is_in_use: bool) -> Finding:
     plan = plan_trust(given, now)
     condition = plan.condition
     if condition.status is None:

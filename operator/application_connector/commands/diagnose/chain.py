@@ -17,17 +17,17 @@ from application_connector.commands.diagnose.manager import check_operator
 from application_connector.commands.diagnose.publisher import check_publisher
 from application_connector.commands.diagnose.pull_secrets import check_pull_secrets
 from application_connector.commands.diagnose.resource import check_domain, check_resource, check_takeover
-from application_connector.commands.diagnose.results import CheckResult, CheckResults, Level
 from application_connector.commands.diagnose.settings import check_ingress_only, check_trusted_cas
 from application_connector.commands.diagnose.sidecars import check_sidecars
 from application_connector.commands.diagnose.workloads import check_workloads
 from application_connector.commands.shared.cached_reader import CachedReader
+from application_connector.commands.shared.findings import Finding, Findings, Level
 from application_connector.errors import sentence
 from application_connector.kube.client import Client
 from application_connector.kube.errors import KubeError
 from application_connector.kube.objects import Object
 
-Check = Callable[[CheckContext], CheckResults]
+Check = Callable[[CheckContext], Findings]
 
 # A check that has nothing to say is left out of the report.
 CHECKS: dict[str, Check] = {
@@ -53,7 +53,7 @@ CHECKS: dict[str, Check] = {
 
 @dataclass(frozen=True)
 class Diagnosis:
-    checks: dict[str, list[CheckResult]]
+    checks: dict[str, list[Finding]]
     """Each check's results, worst first."""
 
     def count(self, level: Level) -> int:
@@ -89,11 +89,11 @@ async def walk(context: CheckContext, track: Callable[[list[str]], Iterable[str]
     return Diagnosis({name: results for name, results in checks.items() if results})
 
 
-async def _run(check: Check, context: CheckContext) -> list[CheckResult]:
+async def _run(check: Check, context: CheckContext) -> list[Finding]:
     results = []
     try:
         async for result in check(context):
             results.append(result)
     except KubeError as error:
-        results.append(CheckResult(Level.UNKNOWN, sentence(error)))
+        results.append(Finding(Level.UNKNOWN, sentence(error)))
     return sorted(results, key=lambda result: list(Level).index(result.level))

@@ -7,9 +7,9 @@ from application_connector.api import names
 from application_connector.api.clients import ClientState
 from application_connector.api.reasons import Reason
 from application_connector.commands.diagnose.context import CheckContext
-from application_connector.commands.diagnose.results import (
-    CheckResult,
-    CheckResults,
+from application_connector.commands.shared.findings import (
+    Finding,
+    Findings,
     from_condition,
     needs,
     note,
@@ -28,7 +28,7 @@ from application_connector.module.trust.renewal import due_for_renewal
 _MENDED = "a leading operator mends that"
 
 
-async def check_clients(context: CheckContext) -> CheckResults:
+async def check_clients(context: CheckContext) -> Findings:
     if not await context.reader.list(refs.APPLICATION_CLIENT):
         return
     if context.resource is None:
@@ -40,7 +40,7 @@ async def check_clients(context: CheckContext) -> CheckResults:
             yield result
 
 
-def client_results(given: TrustInput, now: datetime) -> Iterator[CheckResult]:
+def client_results(given: TrustInput, now: datetime) -> Iterator[Finding]:
     plan = plan_trust(given, now)
     if plan.condition.reason == Reason.READ_FAILED:
         yield from_condition(plan.condition)
@@ -72,7 +72,7 @@ def client_results(given: TrustInput, now: datetime) -> Iterator[CheckResult]:
     yield ok(f"Trusted: {trusted} of {len(plan.clients)}")
 
 
-def _of_its_state(client: JudgedClient, is_due: bool) -> Iterator[CheckResult]:
+def _of_its_state(client: JudgedClient, is_due: bool) -> Iterator[Finding]:
     ref = Ref.of(client.obj)
     if client.state in (ClientState.INVALID, ClientState.PENDING):
         yield problem(f"{ref} is {client.state}: {client.message}")

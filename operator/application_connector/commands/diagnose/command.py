@@ -33,8 +33,8 @@ def diagnose(
 
 def report_diagnosis(diagnosis: "Diagnosis", output: ReportFormat) -> None:
     """Prints it, and exits with 1 if it has a problem."""
-    from application_connector.commands.diagnose.results import Level
     from application_connector.commands.diagnose.view import diagnosis_screen
+    from application_connector.commands.shared.findings import Level
 
     if output is ReportFormat.JSON:
         print_json(diagnosis.to_json())

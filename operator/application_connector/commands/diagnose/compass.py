@@ -5,7 +5,7 @@ from datetime import datetime
 from application_connector.api import names
 from application_connector.api.reasons import Reason
 from application_connector.commands.diagnose.context import CheckContext
-from application_connector.commands.diagnose.results import CheckResults, from_condition, ok, problem
+from application_connector.commands.shared.findings import Findings, from_condition, ok, problem
 from application_connector.commands.shared.redaction import Redactor
 from application_connector.errors import listing, when
 from application_connector.kube import kinds
@@ -23,7 +23,7 @@ _ENROL_AGAIN = (
 )
 
 
-async def check_compass(context: CheckContext) -> CheckResults:
+async def check_compass(context: CheckContext) -> Findings:
     configuration = await context.reader.get(refs.AGENT_CONFIGURATION)
     if configuration is None:
         yield ok(f"Not used: there is no {refs.AGENT_CONFIGURATION}")

@@ -2,7 +2,7 @@
 
 from application_connector.commands.diagnose.context import CheckContext
 from application_connector.commands.diagnose.manager import lease_lapse
-from application_connector.commands.diagnose.results import CheckResults, needs, ok, problem
+from application_connector.commands.shared.findings import Findings, needs, ok, problem
 from application_connector.errors import ExplainedError, sentence, when
 from application_connector.fleet import names
 from application_connector.fleet.enrolment import Enrolment
@@ -12,7 +12,7 @@ from application_connector.kube.objects import Object, dig
 SYNCER = kinds.DEPLOYMENT.named(names.SYNCER, names.SYNC_NAMESPACE)
 
 
-async def check_fleet(context: CheckContext) -> CheckResults:
+async def check_fleet(context: CheckContext) -> Findings:
     if not await has_joined(context):
         return
     secret = await context.reader.get(names.ENROLMENT)

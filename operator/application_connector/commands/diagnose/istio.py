@@ -2,7 +2,7 @@
 
 from application_connector.api import names
 from application_connector.commands.diagnose.context import CheckContext
-from application_connector.commands.diagnose.results import CheckResults, from_condition, ok, problem
+from application_connector.commands.shared.findings import Findings, from_condition, ok, problem
 from application_connector.kube import kinds
 from application_connector.kube.objects import Object, dig, is_condition_true, is_terminating, selector
 from application_connector.module import refs
@@ -11,7 +11,7 @@ from application_connector.module.dependencies import istio_condition
 _INGRESS = {"istio": "ingressgateway"}
 
 
-async def check_istio(context: CheckContext) -> CheckResults:
+async def check_istio(context: CheckContext) -> Findings:
     istio = istio_condition(context.facts)
     yield from_condition(istio)
     if not (istio.status and context.facts.istio_version):

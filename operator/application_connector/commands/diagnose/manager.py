@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from application_connector.api import names
 from application_connector.commands.diagnose.context import CheckContext
-from application_connector.commands.diagnose.results import CheckResults, note, ok, problem
+from application_connector.commands.shared.findings import Findings, note, ok, problem
 from application_connector.engine.rollouts import RolloutJudge
 from application_connector.errors import when
 from application_connector.kube import kinds
@@ -15,7 +15,7 @@ MANAGER = kinds.DEPLOYMENT.named(names.MANAGER, names.NAMESPACE)
 _KUBECTL = f"kubectl -n {names.NAMESPACE}"
 
 
-async def check_operator(context: CheckContext) -> CheckResults:
+async def check_operator(context: CheckContext) -> Findings:
     deployment = await context.reader.get(MANAGER)
     lease = dig(await context.reader.get(refs.LEASE), "spec", default={})
     lapse = lease_lapse(lease, context.now)

@@ -4,7 +4,7 @@ import re
 
 from application_connector.api import names
 from application_connector.commands.diagnose.context import CheckContext
-from application_connector.commands.diagnose.results import CheckResults, needs, note, ok, problem
+from application_connector.commands.shared.findings import Findings, needs, note, ok, problem
 from application_connector.kube import kinds
 from application_connector.kube.objects import Object, Ref, containers, dig
 from application_connector.module import refs
@@ -16,7 +16,7 @@ _IN_CLUSTER = re.compile(
 )
 
 
-async def check_publisher(context: CheckContext) -> CheckResults:
+async def check_publisher(context: CheckContext) -> Findings:
     host = await _host(context)
     if host is None:
         yield needs("the validator")

@@ -2,7 +2,7 @@
 
 from application_connector.commands.diagnose.context import CheckContext
 from application_connector.commands.diagnose.manager import MANAGER
-from application_connector.commands.diagnose.results import CheckResults, ok, problem
+from application_connector.commands.shared.findings import Findings, ok, problem
 from application_connector.kube.objects import dig
 from application_connector.module import refs
 
@@ -10,7 +10,7 @@ from application_connector.module import refs
 _TYPES = ("kubernetes.io/dockerconfigjson", "kubernetes.io/dockercfg")
 
 
-async def check_pull_secrets(context: CheckContext) -> CheckResults:
+async def check_pull_secrets(context: CheckContext) -> Findings:
     # Also from the Deployments, since lifecycle-manager, a patch or a preserved field may add one.
     origins: dict[str, str] = {}
     for ref in (MANAGER, *context.workloads):

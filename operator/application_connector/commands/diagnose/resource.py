@@ -5,14 +5,7 @@ from application_connector.api.reasons import ConditionType, Reason
 from application_connector.api.spec import InvalidSpecError, parse_spec
 from application_connector.commands.diagnose.certificates import planned_condition
 from application_connector.commands.diagnose.context import CheckContext
-from application_connector.commands.diagnose.results import (
-    CheckResults,
-    from_condition,
-    needs,
-    note,
-    ok,
-    problem,
-)
+from application_connector.commands.shared.findings import Findings, from_condition, needs, note, ok, problem
 from application_connector.errors import sentence
 from application_connector.kube.objects import Object, Ref, condition, dig, is_terminating
 from application_connector.module import refs
@@ -24,7 +17,7 @@ from application_connector.module.served import elect, why_not_served
 _SUMMARIES = (ConditionType.READY, ConditionType.INSTALLED)
 
 
-async def check_resource(context: CheckContext) -> CheckResults:
+async def check_resource(context: CheckContext) -> Findings:
     resource = context.resource
     for other in elect(await context.reader.list(refs.CONNECTOR))[1]:
         yield problem(f"{Ref.of(other)} is ignored. {why_not_served(other, resource).message}")
@@ -63,7 +56,7 @@ def _failure_to_apply(resource: Object) -> str | None:
     return installed.get("message") if is_news else None
 
 
-async def check_domain(context: CheckContext) -> CheckResults:
+async def check_domain(context: CheckContext) -> Findings:
     if (spec := context.spec) is None:
         yield needs("a valid spec")
         return
@@ -72,7 +65,7 @@ async def check_domain(context: CheckContext) -> CheckResults:
     yield from_condition(unserved or found)
 
 
-async def check_takeover(context: CheckContext) -> CheckResults:
+async def check_takeover(context: CheckContext) -> Findings:
     """Fields that were added by hand under the Go manager, and that should move into the spec."""
     for explanation in explain_preserved((await context.state()).preserved_fields):
         yield note(explanation)

@@ -1,20 +1,13 @@
 """Two optional settings: who may reach the validator, and which CAs the gateway trusts."""
 
 from application_connector.commands.diagnose.context import CheckContext
-from application_connector.commands.diagnose.results import (
-    CheckResults,
-    from_condition,
-    needs,
-    note,
-    ok,
-    problem,
-)
+from application_connector.commands.shared.findings import Findings, from_condition, needs, note, ok, problem
 from application_connector.module import refs
 from application_connector.module.dependencies import NO_AUTHORIZATION_POLICIES, istio_condition
 from application_connector.module.trusted_cas import config_map_of, digest_or_problem
 
 
-async def check_ingress_only(context: CheckContext) -> CheckResults:
+async def check_ingress_only(context: CheckContext) -> Findings:
     if context.spec is None:
         return
     version = context.facts.istio_security_version
@@ -35,7 +28,7 @@ async def check_ingress_only(context: CheckContext) -> CheckResults:
         )
 
 
-async def check_trusted_cas(context: CheckContext) -> CheckResults:
+async def check_trusted_cas(context: CheckContext) -> Findings:
     if context.spec and (source := context.spec.app_gateway.trusted_cas):
         ref = config_map_of(source)
         found = digest_or_problem(source, await context.reader.get(ref))

@@ -2,14 +2,14 @@
 
 from application_connector.api import names
 from application_connector.commands.diagnose.context import CheckContext
-from application_connector.commands.diagnose.results import CheckResults, from_condition, needs, ok, problem
+from application_connector.commands.shared.findings import Findings, from_condition, needs, ok, problem
 from application_connector.kube import kinds
 from application_connector.kube.objects import dig
 from application_connector.module.dependencies import istio_condition
 from application_connector.module.workloads import pods_outside_mesh, sidecar_missing
 
 
-async def check_sidecars(context: CheckContext) -> CheckResults:
+async def check_sidecars(context: CheckContext) -> Findings:
     if not istio_condition(context.facts).status:
         yield needs("Istio")
         return

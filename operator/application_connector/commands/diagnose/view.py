@@ -5,7 +5,7 @@ from rich.table import Table
 from rich.text import Text
 
 from application_connector.commands.diagnose.chain import Diagnosis
-from application_connector.commands.diagnose.results import Level
+from application_connector.commands.shared.findings import Level
 
 _MOST_RESULTS = 20
 _STYLES = {Level.PROBLEM: "bold red", Level.UNKNOWN: "dim", Level.NOTE: "yellow", Level.OK: "green"}

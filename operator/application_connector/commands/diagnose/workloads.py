@@ -3,14 +3,7 @@
 from application_connector.api import names
 from application_connector.api.reasons import Reason
 from application_connector.commands.diagnose.context import CheckContext
-from application_connector.commands.diagnose.results import (
-    CheckResults,
-    from_condition,
-    needs,
-    note,
-    ok,
-    problem,
-)
+from application_connector.commands.shared.findings import Findings, from_condition, needs, note, ok, problem
 from application_connector.controller.reads.workloads import observe_workload
 from application_connector.engine.rollouts import RolloutJudge
 from application_connector.kube.objects import dig
@@ -18,7 +11,7 @@ from application_connector.module import refs
 from application_connector.module.workloads import why_the_agent_is_off, workload_condition
 
 
-async def check_workloads(context: CheckContext) -> CheckResults:
+async def check_workloads(context: CheckContext) -> Findings:
     if context.resource is None:
         yield needs(f"an {names.KIND}")
         return

@@ -16,10 +16,10 @@ from application_connector import __version__
 from application_connector.api import names
 from application_connector.commands.diagnose.chain import Diagnosis, walk
 from application_connector.commands.diagnose.context import check_context
-from application_connector.commands.diagnose.results import CheckResult
 from application_connector.commands.diagnose.view import diagnosis_screen
 from application_connector.commands.gather.evidence import find_events, find_objects, find_secrets
 from application_connector.commands.shared.cached_reader import CachedReader
+from application_connector.commands.shared.findings import Finding
 from application_connector.commands.shared.redaction import Redactor
 from application_connector.errors import sentence
 from application_connector.kube import kinds
@@ -76,7 +76,7 @@ async def gather(client: Client, file: BinaryIO, progress: Progress) -> Gathered
 
     diagnosis = Diagnosis(
         {
-            name: [CheckResult(each.level, redactor.text(each.message)) for each in results]
+            name: [Finding(each.level, redactor.text(each.message)) for each in results]
             for name, results in diagnosis.checks.items()
         }
     )

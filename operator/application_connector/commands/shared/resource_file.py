@@ -10,11 +10,11 @@ from pydantic import SkipValidation, ValidationError
 
 from application_connector.api import names
 from application_connector.api.metadata import ObjectMeta
-from application_connector.api.mistakes import closest, explain, shown
+from application_connector.api.mistakes import closest, explain
 from application_connector.api.rules import Block
 from application_connector.api.spec import Spec
-from application_connector.commands.shared.documents import MAX_BYTES, UnreadableError, parse_documents
-from application_connector.errors import ExplainedError
+from application_connector.errors import ExplainedError, shown
+from application_connector.kube.documents import MAX_BYTES, UnreadableError, parse_documents
 from application_connector.kube.objects import Object, dig
 
 STDIN = Path("-")

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from datetime import datetime
 
 from application_connector.api.clients import ClientState
-from application_connector.api.mistakes import shown
 from application_connector.api.problems import Severity
 from application_connector.commands.validate.report import FileReason, Manifest, ValidationReport
+from application_connector.errors import shown
 from application_connector.kube.objects import Object
 from application_connector.module.trust.clients import EXPIRING, judge_clients
 

@@ -1,8 +1,8 @@
 """What holds for an ApplicationConnector beyond its fields."""
 
 from application_connector.api import names
-from application_connector.api.mistakes import shown
 from application_connector.commands.validate.report import FileReason, Manifest, ValidationReport
+from application_connector.errors import shown
 from application_connector.kube.objects import Object, dig
 
 _REFERENCES = ("tls.secretName", "tls.issuerRef", "clientTrust.secretNames", "appGateway.trustedCAs")

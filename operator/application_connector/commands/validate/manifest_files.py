@@ -7,10 +7,10 @@ from contextlib import suppress
 from itertools import islice, pairwise
 from pathlib import Path
 
-from application_connector.commands.shared.documents import UnreadableError, parse_documents
 from application_connector.commands.shared.resource_file import STDIN, decode, name_of, objects_in, read_bytes
 from application_connector.commands.validate.report import FileReason, Manifest, Place, ValidationReport
 from application_connector.errors import ExplainedError, printable
+from application_connector.kube.documents import UnreadableError, parse_documents
 from application_connector.kube.objects import dig
 
 MAX_FILE_BYTES = 32 * 2**20

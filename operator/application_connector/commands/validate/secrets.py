@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from application_connector.api.mistakes import field_path, shown
+from application_connector.api.mistakes import field_path
 from application_connector.applications.secrets import SecretFacts, secret_facts
 from application_connector.commands.validate.report import FileReason, Manifest, Place, ValidationReport
+from application_connector.errors import shown
 from application_connector.kube.objects import Object, Ref, dig
 
 

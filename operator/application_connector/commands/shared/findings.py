@@ -19,36 +19,36 @@ class Level(StrEnum):
 
 
 @dataclass(frozen=True)
-class CheckResult:
+class Finding:
     level: Level
     message: str
 
 
-CheckResults = AsyncIterator[CheckResult]
+Findings = AsyncIterator[Finding]
 
 
-def problem(cause: str, remedy: str = "") -> CheckResult:
+def problem(cause: str, remedy: str = "") -> Finding:
     """Without a remedy, `cause` is a finished message that has its own."""
-    return CheckResult(Level.PROBLEM, sentence(f"{cause}; {remedy}") if remedy else cause)
+    return Finding(Level.PROBLEM, sentence(f"{cause}; {remedy}") if remedy else cause)
 
 
-def note(message: str) -> CheckResult:
-    return CheckResult(Level.NOTE, sentence(message))
+def note(message: str) -> Finding:
+    return Finding(Level.NOTE, sentence(message))
 
 
-def ok(message: str) -> CheckResult:
-    return CheckResult(Level.OK, sentence(message))
+def ok(message: str) -> Finding:
+    return Finding(Level.OK, sentence(message))
 
 
-def needs(what: str) -> CheckResult:
+def needs(what: str) -> Finding:
     """For a check that cannot run because an earlier one, which reports the problem, has failed."""
-    return CheckResult(Level.UNKNOWN, f"Cannot be judged without {what}.")
+    return Finding(Level.UNKNOWN, f"Cannot be judged without {what}.")
 
 
-def from_condition(condition: Condition) -> CheckResult:
+def from_condition(condition: Condition) -> Finding:
     """The operator's own judgement, in its words."""
     if condition.status is None or condition.reason == Reason.READ_FAILED:
-        return CheckResult(Level.UNKNOWN, condition.message)
+        return Finding(Level.UNKNOWN, condition.message)
     if condition.state != State.READY:
-        return CheckResult(Level.PROBLEM, condition.message)
-    return CheckResult(Level.OK if condition.status else Level.NOTE, condition.message)
+        return Finding(Level.PROBLEM, condition.message)
+    return Finding(Level.OK if condition.status else Level.NOTE, condition.message)

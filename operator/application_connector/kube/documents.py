@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from application_connector.api.mistakes import shown
+from application_connector.errors import shown
 
 MAX_BYTES = 3 * 2**20  # The API server's limit for a request.
 _MAX_VALUES = 100_000
