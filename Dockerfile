@@ -14,15 +14,14 @@ COPY . .
 # Nothing can cache bytecode on a read-only root. Unchecked, it stays valid when a builder resets file times.
 RUN python3 -m pip --python /opt/venv install --no-deps --no-compile . \
  && python3 -m pip --python /opt/venv check \
- && python3 -m compileall -q -f -j 0 -o 0 -o 2 --invalidation-mode unchecked-hash /opt/venv/lib
+ && python3 -m compileall -q -f -j 0 --invalidation-mode unchecked-hash /opt/venv/lib
 
 FROM ${PYTHON_IMAGE}
 # The base ships the standard library without bytecode. /manager is what the Go manager's Deployment starts.
-# It loads the bytecode that has no docstrings, which saves 2 MiB. The other commands need them for --help.
-RUN python3 -m compileall -q -f -j 0 -o 0 -o 2 --invalidation-mode unchecked-hash -x '/(site-packages|tests?)/' \
+RUN python3 -m compileall -q -f -j 0 --invalidation-mode unchecked-hash -x '/(site-packages|tests?)/' \
       "$(python3 -c 'import sysconfig; print(sysconfig.get_path("stdlib"))')" \
  && echo 'nonroot:x:65532:65532::/nonexistent:/usr/sbin/nologin' >> /etc/passwd \
- && printf '#!/bin/sh\nexport PYTHONOPTIMIZE=2\nexec /opt/venv/bin/application-connector run "$@"\n' > /manager \
+ && printf '#!/bin/sh\nexec /opt/venv/bin/application-connector run "$@"\n' > /manager \
  && chmod 755 /manager
 COPY --from=helm /usr/bin/helm /usr/local/bin/helm
 COPY --from=build /opt/venv /opt/venv

@@ -5,7 +5,7 @@ import os
 import yaml
 
 from application_connector.sandbox.workspace import LOOPBACK
-from tests.harness.operator import MANAGER_ENV, Operator
+from tests.harness.operator import Operator
 
 _ACCOUNT = "/var/run/secrets/kubernetes.io/serviceaccount"
 _MOUNT = f"""
@@ -19,7 +19,7 @@ class OperatorPod(Operator):
         super().__init__(cluster)
         self._files = cluster.plane.workspace.write("token", ""), cluster.plane.ca_file
         self._env = {"KUBERNETES_SERVICE_HOST": LOOPBACK, "KUBERNETES_SERVICE_PORT": str(cluster.plane.port)}
-        self._env |= MANAGER_ENV | (env or {})
+        self._env |= env or {}
 
     def spawn(self, kubeconfig, arguments=(), env=None):
         self._files[0].write_text(yaml.safe_load(kubeconfig.read_text())["users"][0]["user"]["token"])

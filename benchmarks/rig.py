@@ -18,7 +18,6 @@ from application_connector.render.manifest import access_manifest
 from benchmarks.pod import OperatorPod
 from tests.harness.cluster import running_cluster
 from tests.harness.module import Module
-from tests.harness.operator import MANAGER_ENV
 from tests.harness.waiting import eventually
 
 UNDISTURBED_SECONDS = 0.3
@@ -94,8 +93,7 @@ def compile_as_in_the_image():
     """Otherwise the first operator would compile its modules, and be slower and larger for it."""
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     imports = "import kopf, application_connector.commands.program, application_connector.controller.process"
-    for env in ({}, MANAGER_ENV):
-        subprocess.run([sys.executable, "-c", imports], env=os.environ | env, check=True)
+    subprocess.run([sys.executable, "-c", imports], check=True)
 
 
 class Rig(ExitStack):

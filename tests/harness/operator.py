@@ -10,9 +10,6 @@ from prometheus_client.parser import text_string_to_metric_families
 from application_connector.sandbox.operator_process import OperatorProcess
 from tests.harness.waiting import TIMEOUT, eventually
 
-# What /manager sets in the image.
-MANAGER_ENV = {"PYTHONOPTIMIZE": "2"}
-
 _numbers = itertools.count(1)
 
 

@@ -39,7 +39,7 @@ class Release:
     @property
     def env(self):
         """Makes a process run the release's code, which finds its own charts and CRDs, as its image does."""
-        return {"PYTHONPATH": str(self.folder / "operator"), "PYTHONOPTIMIZE": ""}
+        return {"PYTHONPATH": str(self.folder / "operator")}
 
     def program(self, *arguments, env=None, **options):
         """As `program`, with the release's code."""

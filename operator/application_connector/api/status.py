@@ -137,6 +137,3 @@ class Status(Model):
     """The health of the Applications. It has no effect on `state`."""
     additional_hosts: list[str] | None = None
     """The hosts that are served beside that of `gatewayURL`."""
-
-
-Condition = StatusCondition  # Its name in 2.0.0.

@@ -2,7 +2,6 @@
 
 import logging
 import os
-from functools import lru_cache
 
 from application_connector import __version__
 from application_connector.api import names
@@ -14,7 +13,6 @@ from application_connector.controller.worker import Worker
 from application_connector.kube import kinds
 from application_connector.kube.cache import Cache
 from application_connector.module import refs
-from application_connector.render.documents import load_documents
 from application_connector.render.helm import Helm
 from application_connector.render.renderer import Renderer
 from application_connector.runtime.process import Daemon, Flags
@@ -22,7 +20,6 @@ from application_connector.runtime.settings import Settings
 
 logger = logging.getLogger(__name__)
 
-_REMEMBERED_DOCUMENTS = 96
 # Not the Deployment: its pod outlives it and would create the Lease again, which it cannot without this Role.
 LEASE_OWNER = kinds.ROLE.named("application-connector-leader-election-role", names.NAMESPACE)
 
@@ -32,11 +29,10 @@ async def run_manager(flags: Flags) -> None:
     daemon = Daemon(flags, settings, names.FIELD_MANAGER)
     client, kopf_client = daemon.client, daemon.new_client(flags.load_credentials())
     client.on_answer = kopf_client.on_answer = daemon.unfenced_client.on_answer = metrics.record_request
-    # An edit changes few objects, and the others need not be parsed or compared again.
-    helm = Helm(deadline=settings.helm_seconds, load=lru_cache(_REMEMBERED_DOCUMENTS)(load_documents))
+    helm = Helm(deadline=settings.helm_seconds)
     renderer = Renderer.for_manager(helm, os.environ)
     worker = Worker(settings, metrics)
-    triggers = Triggers(kopf_client, settings, worker.wake, worker.has_run)
+    triggers = Triggers(kopf_client, settings, worker.wake)
     cache: Cache | None = None
 
     async def work() -> None:

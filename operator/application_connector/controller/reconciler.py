@@ -3,7 +3,6 @@
 import logging
 import time
 from collections.abc import Callable
-from contextlib import nullcontext
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -57,18 +56,13 @@ class Reconciler:
         self.applications = ApplicationMonitor(cache)
         self._last_trust: TrustPlan | None = None
         self._last_refusal: object = None
-        self._last_spec: object = None
         self._has_one_extension = False
 
     async def reconcile_all(self) -> Result:
         """Reconciles the one ApplicationConnector that is served, and tells any other why it is not."""
         served, others = elect(await self.client.list(refs.CONNECTOR))
         if served:
-            spec = served["metadata"]["uid"], served["metadata"]["generation"]
-            is_edited, self._last_spec = spec != self._last_spec, spec
-            async with self.renderer.starting_helm() if is_edited else nullcontext():
-                with self.cache.listing_only():
-                    result = await self.reconcile(served)
+            result = await self.reconcile(served)
         else:
             await self.store.delete_if_abandoned()
             self.on_report(None)

@@ -9,9 +9,10 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import aiohttp
+import kopf
 
 from application_connector.api import names
 from application_connector.engine.fields import paths
@@ -19,17 +20,12 @@ from application_connector.kube.client import Client
 from application_connector.kube.errors import KubeError, NotFoundError, UnreachableError
 from application_connector.kube.objects import Object
 from application_connector.kube.watch import watch_deadline
-from application_connector.runtime.footprint import restore_gc_threshold, skip_import
 from application_connector.runtime.settings import Settings
-
-if TYPE_CHECKING:
-    import kopf
 
 logger = logging.getLogger(__name__)
 
 _RETRY_SECONDS = 2
 _STOP_SECONDS = 2
-_FIRST_PASS_SECONDS = 1
 _OUR_API = f"/apis/{names.GROUP}/{names.VERSION}"
 
 
@@ -65,10 +61,8 @@ class Triggers:
     `client` and its credentials belong to that loop: share them with nothing else.
     """
 
-    def __init__(
-        self, client: Client, settings: Settings, wake: Callable[[], None], has_run: threading.Event
-    ) -> None:
-        self._client, self._settings, self._has_run = client, settings, has_run
+    def __init__(self, client: Client, settings: Settings, wake: Callable[[], None]) -> None:
+        self._client, self._settings = client, settings
         self._wake = partial(asyncio.get_running_loop().call_soon_threadsafe, wake)
         self._last_seen: dict[str, Object] = {}
         """By UID."""
@@ -90,8 +84,6 @@ class Triggers:
             thread.join(_STOP_SECONDS)
 
     async def _run_until(self, stop: Future[None]) -> None:
-        # The first pass lists the resource itself, and would be slowed by kopf's import.
-        self._has_run.wait(_FIRST_PASS_SECONDS)
         async with self._client:
             task = asyncio.create_task(self._keep_kopf_running())
             await asyncio.wrap_future(stop)
@@ -130,10 +122,7 @@ class Triggers:
         return any(resource["name"] == names.PLURAL for resource in served.get("resources", []))
 
     async def _run_kopf(self) -> None:
-        skip_import("kubernetes")  # Where it is installed, kopf imports it for a login that we replace.
-        import kopf
 
-        restore_gc_threshold()  # kopf leaves the body of each event in a reference cycle.
         registry = kopf.OperatorRegistry()
 
         @kopf.on.login(registry=registry)
@@ -159,7 +148,7 @@ class Triggers:
                 clusterwide=True,
             )
 
-    def _tuned(self, settings: "kopf.OperatorSettings") -> "kopf.OperatorSettings":
+    def _tuned(self, settings: kopf.OperatorSettings) -> kopf.OperatorSettings:
         settings.posting.enabled = False
         # Otherwise kopf would watch every CRD and namespace of the cluster.
         settings.scanning.disabled = True

@@ -1,6 +1,5 @@
 """The one loop that runs the module's passes, and measures them."""
 
-import threading
 import time
 from collections.abc import Awaitable, Callable
 
@@ -14,8 +13,6 @@ class Worker:
         self._metrics = metrics
         self._loop = Loop(settings.resync_seconds, settings.retry_seconds)
         self.wake = self._loop.wake
-        self.has_run = threading.Event()
-        """Set once the first pass has ended."""
 
     @property
     def busy_since(self) -> float | None:
@@ -29,8 +26,6 @@ class Worker:
             except Exception:
                 self._metrics.record_pass(None, time.monotonic() - started)
                 raise
-            finally:
-                self.has_run.set()
             self._metrics.record_pass(result, time.monotonic() - started)
             return result
 

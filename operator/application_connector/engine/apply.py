@@ -4,8 +4,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
 
-from application_connector.engine.changeset import Action as Action
-from application_connector.engine.changeset import ChangeSetEntry
+from application_connector.engine.changeset import Action, ChangeSetEntry
 from application_connector.engine.ownership import Owner, added_by_hand, claim
 from application_connector.engine.plan import Change, is_wrongly_headless
 from application_connector.kube import kinds
@@ -143,6 +142,3 @@ def what_an_apply_cannot_do(change: Change, live: Object) -> Object:
     if wants_recreate and dig(live, "spec", "strategy", "rollingUpdate"):
         patch["strategy"] = {"type": "Recreate", "rollingUpdate": None}
     return patch
-
-
-Outcome = ChangeSetEntry  # Its name in 2.0.0.

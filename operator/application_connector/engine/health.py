@@ -28,13 +28,8 @@ def is_rolled_out(deployment: Object) -> bool:
     return is_observed(deployment) and counts == {deployment["spec"]["replicas"]}
 
 
-def why_it_fails(deployment: Object, pods: list[Object]) -> str:
-    """The most telling sign that a rollout will not finish unaided; empty if there is none."""
-    failure = find_failure(deployment, pods)
-    return failure.detail if failure else ""
-
-
 def find_failure(deployment: Object, pods: list[Object]) -> Rollout | None:
+    """The most telling sign that a rollout will not finish unaided."""
     if not is_observed(deployment):
         return None
     failed = Rollout(is_done=False, has_failed=True)

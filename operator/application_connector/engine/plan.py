@@ -129,6 +129,3 @@ def autoscaler_floors(objects: Iterable[Object]) -> dict[Ref, int]:
             target = kinds.DEPLOYMENT.named(obj["spec"]["scaleTargetRef"]["name"], Ref.of(obj).namespace)
             floors[target] = obj["spec"].get("minReplicas", 1)
     return floors
-
-
-Kept = PreservedPaths  # Its name in 2.0.0.

@@ -1,8 +1,7 @@
 """Reads that watch what they read, so nothing that a decision rests on can change unnoticed."""
 
 import asyncio
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import partial
 from typing import Self
 
@@ -29,7 +28,6 @@ class Cache:
         self._client, self._on_change, self._trim, self._seconds = client, on_change, trim, watch_seconds
         self._watches: dict[tuple[Scope, str], tuple[Watch, asyncio.Task[None]]] = {}
         self._used: set[tuple[Scope, str]] = set()
-        self._may_follow: asyncio.Event | None = None
 
     async def __aenter__(self) -> Self:
         self._client.on_written = self._note_written
@@ -57,15 +55,6 @@ class Cache:
     async def list(self, kind: Kind, namespace: str = "", *, labels: str = "") -> Objects:
         return [*(await self.by_ref(Scope(kind, namespace, labels=labels))).values()]
 
-    @contextmanager
-    def listing_only(self) -> Iterator[None]:
-        """Watches that start in the block connect only at its end, which makes first reads quick."""
-        self._may_follow = asyncio.Event()
-        try:
-            yield
-        finally:
-            self._may_follow.set()
-
     async def drop_unused(self) -> None:
         """Ends the watches that no read has needed since the last call."""
         tasks = [self._watches.pop(key)[1] for key in self._watches.keys() - self._used]
@@ -79,10 +68,7 @@ class Cache:
         self._used.add(key)
         if key not in self._watches:
             watch = Watch(self._client, scope, self._on_change, partial(self._trim, scope), self._seconds)
-            self._watches[key] = (
-                watch,
-                asyncio.create_task(watch.run(self._may_follow), name=f"watch on {scope}"),
-            )
+            self._watches[key] = watch, asyncio.create_task(watch.run(), name=f"watch on {scope}")
         try:
             return await self._watches[key][0].current()
         except NotFoundError:

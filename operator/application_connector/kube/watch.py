@@ -98,16 +98,12 @@ class Watch:
             self._written[ref] = _version(obj)
             self._store(ref, obj)
 
-    async def run(self, may_follow: asyncio.Event | None = None) -> None:
-        """Until `may_follow` is set, readers get the first listing. What changes meanwhile arrives later."""
+    async def run(self) -> None:
         pause = _FIRST_PAUSE
         while True:
             started = time.monotonic()
             try:
                 await self._list()
-                if may_follow and not may_follow.is_set():
-                    self._end_attempt(None)
-                    await may_follow.wait()
                 while True:
                     await self._follow()
             except KubeError as error:

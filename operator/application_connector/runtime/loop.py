@@ -8,12 +8,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from application_connector.errors import ExplainedError
-from application_connector.runtime.footprint import release_free_memory
 
 logger = logging.getLogger(__name__)
 
 _FIRST_RETRY = 0.1
-_QUIET_SECONDS = 5
 
 
 @dataclass(frozen=True)
@@ -48,11 +46,9 @@ class Loop:
                 pause, retry_in = min(pause, retry_in), min(retry_in * 2, self._retry_seconds)
             else:
                 retry_in = _FIRST_RETRY
-            release = asyncio.get_running_loop().call_later(_QUIET_SECONDS, release_free_memory)
             with suppress(TimeoutError):
                 async with asyncio.timeout(pause):
                     await self._dirty.wait()
-            release.cancel()
 
     async def _attempt(self, run_pass: Callable[[], Awaitable[Result]]) -> Result:
         self.busy_since = time.monotonic()

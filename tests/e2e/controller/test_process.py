@@ -5,7 +5,6 @@ from datetime import datetime
 from application_connector import __version__
 from application_connector.api import names
 from application_connector.module import refs
-from tests.harness.operator import MANAGER_ENV
 from tests.harness.waiting import eventually
 from tests.helpers.controller.steps import assert_heals, wait_until_idle
 
@@ -20,7 +19,7 @@ def test_a_run_is_frugal_and_observable_and_a_restart_writes_only_the_lease(clus
         return operator.metric(f"application_connector_{name}", **labels)
 
     cluster.configure_agent()
-    operator.start(*GO_FLAGS, env=MANAGER_ENV)
+    operator.start(*GO_FLAGS)
     status = scene.wait_until_settled()
     assert_heals(scene)
     eventually(lambda: metric("repairs_total", kind="Service") == 1)

@@ -37,18 +37,6 @@ async def test_reads_are_watched_until_nothing_needs_them(cluster, relay, client
         assert await cache.list(stand_ins.GATEWAY) == []
 
 
-async def test_a_change_between_the_listing_and_the_watch_is_noticed(cluster, relay, client):
-    changes = []
-    async with Cache(client, lambda: changes.append(1)) as cache:
-        with cache.listing_only():
-            assert await cache.get(NOTE) is None
-            cluster.apply(NOTE.new())
-            assert not any(request.is_watch for request in relay.requests)
-            changes.clear()
-        await until(lambda: changes)
-        assert await cache.get(NOTE)
-
-
 @pytest.mark.parametrize("fault", ["410", "500", "silence"])
 async def test_a_deletion_in_a_gap_is_noticed(cluster, relay, client, fault):
     cluster.apply(NOTE.new())

@@ -7,7 +7,6 @@ import yaml
 
 from application_connector.sandbox.programs import HELM, ensure_tool
 from tests.harness import ROOT
-from tests.harness.operator import MANAGER_ENV
 from tests.helpers.packaging.buildah import PYTHON
 from tests.helpers.packaging.shell import output_of
 
@@ -34,10 +33,3 @@ def test_all_that_the_wheel_is_made_of_reaches_the_image_builder():
     sent = tuple(re.findall(r"^!(.+)", (ROOT / ".dockerignore").read_text(), re.MULTILINE))
     needed = [project["project"]["readme"], *wheel["packages"], *wheel["force-include"]]
     assert [path for path in needed if not path.startswith(sent)] == []
-
-
-def test_the_image_starts_the_manager_as_the_benchmarks_do_and_has_its_bytecode():
-    dockerfile = (ROOT / "Dockerfile").read_text()
-    assert dict(re.findall(r"export (\w+)=(\w+)", dockerfile)) == MANAGER_ENV
-    compiled = re.findall(r"-m compileall .*", dockerfile)
-    assert [f"-o {MANAGER_ENV['PYTHONOPTIMIZE']} " in each for each in compiled] == [True, True]

@@ -18,7 +18,6 @@ from application_connector.commands.shared.options import (
 from application_connector.commands.shared.terminal import with_cluster
 from application_connector.errors import ExplainedError
 from application_connector.output import say
-from application_connector.runtime.footprint import shrink_footprint
 
 app = typer.Typer(no_args_is_help=True, help="The connected APIs and events, each with a URL that works.")
 
@@ -40,7 +39,6 @@ def serve(
     namespace: Namespace = None,
 ) -> None:
     """Serve the catalog over HTTP."""
-    shrink_footprint()
     from application_connector.catalog.process import run_catalog
     from application_connector.runtime.process import Flags, start
 

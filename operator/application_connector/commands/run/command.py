@@ -13,7 +13,6 @@ from application_connector.commands.shared.options import (
     MetricsAddress,
     ProbeAddress,
 )
-from application_connector.runtime.footprint import shrink_footprint
 
 # The Go manager's other logging flags, so that a Deployment that passes them still starts.
 _Ignored = Annotated[str, typer.Option(hidden=True)]
@@ -34,7 +33,6 @@ def run(
     zap_devel: Annotated[bool, typer.Option("--zap-devel", hidden=True)] = False,
 ) -> None:
     """Run the operator."""
-    shrink_footprint()
     from application_connector.controller.process import run_manager
     from application_connector.runtime.process import Flags, start
 
@@ -52,7 +50,6 @@ def add_fleet_process(app: typer.Typer, name: str, summary: str) -> None:
         metrics_bind_address: MetricsAddress = ":8080",
         zap_log_level: LogLevel = "info",
     ) -> None:
-        shrink_footprint()
         from application_connector.fleet.processes import run_hub, run_syncer
         from application_connector.runtime.process import Flags, start
 

@@ -2,9 +2,14 @@
 
 import pytest
 
-from application_connector.engine.health import is_rolled_out, why_it_fails
+from application_connector.engine.health import find_failure, is_rolled_out
 from application_connector.engine.rollouts import RolloutJudge
 from application_connector.module import refs
+
+
+def why_it_fails(deployment, pods):
+    failure = find_failure(deployment, pods)
+    return failure.detail if failure else ""
 
 
 def deployment(total=2, updated=2, available=2, *, observed=1, image="a", conditions=()):
