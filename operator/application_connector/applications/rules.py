@@ -81,7 +81,7 @@ class Verdict:
 
 
 def has_too_many_entries(application: Object) -> bool:
-    """An entry can be written in 15 bytes, and its problems take fifty times that."""
+    """Bounds memory: an entry can be written in 15 bytes, and its problems take fifty times that."""
     services = dig(application, "spec", "services", default=[])
     return sum(len(service.get("entries") or []) for service in services) > _MOST_ENTRIES
 

@@ -20,7 +20,7 @@ from application_connector.module.conditions import Condition, unreadable, warni
 from application_connector.module.facts import Unknown
 from application_connector.module.inventory import Inventory
 from application_connector.module.observed import Observed, deletion_policy, read_spec
-from application_connector.module.revisions.pinning import frozen_spec, plan_hold
+from application_connector.module.revisions.pinning import frozen_spec, plan_pin
 from application_connector.module.revisions.revision import source_of, stored_revisions
 from application_connector.module.tls.inputs import served_refs
 from application_connector.module.trusted_cas import config_map_of
@@ -75,12 +75,12 @@ async def _with_workloads(
         )
         return replace(observed, blockers=(*observed.blockers, *waits))
 
-    hold = plan_hold(spec, observed.source, resource, state, revisions, workloads)
-    if hold and hold.revision:
+    pin = plan_pin(spec, observed.source, resource, state, revisions, workloads)
+    if pin and pin.revision:
         workloads.pop(refs.CATALOG, None)
-        workloads |= await observe_workloads(hold.objects.keys() & {refs.CATALOG}, read, reader, rollouts)
-    spec = frozen_spec(spec, hold, observed.facts, state) if hold and hold.is_paused else spec
-    return replace(observed, spec=spec, hold=hold)
+        workloads |= await observe_workloads(pin.objects.keys() & {refs.CATALOG}, read, reader, rollouts)
+    spec = frozen_spec(spec, pin, observed.facts, state) if pin and pin.is_paused else spec
+    return replace(observed, spec=spec, pin=pin)
 
 
 async def _deletion_blockers(resource: Object, reader: Reader) -> tuple[Condition, ...]:

@@ -140,11 +140,9 @@ def _revision(observed: Observed | None, desired: DesiredState | None) -> str | 
     """For the history, where the outcome of a rollback belongs to the revision that has failed."""
     if observed is None or desired is None:
         return None
-    if (hold := observed.hold) is None:
+    if (pin := observed.pin) is None:
         return desired.revision
-    return (
-        hold.rolled_back.failed if hold.rolled_back else hold.revision.data.digest if hold.revision else None
-    )
+    return pin.rolled_back.failed if pin.rolled_back else pin.revision.data.digest if pin.revision else None
 
 
 def _as_last_written(attempt: Attempt) -> Object:
@@ -179,7 +177,7 @@ def _workload_conditions(observed: Observed) -> list[Condition]:
     if isinstance(observed.revisions, Unknown):
         conditions.append(unreadable(ConditionType.READY, observed.revisions))
     elif observed.spec and observed.may_apply:
-        note = why_no_rollback(observed.spec, observed.hold, observed.revisions)
+        note = why_no_rollback(observed.spec, observed.pin, observed.revisions)
         conditions = [
             replace(each, message=f"{each.message} {note}".strip())
             if each.reason == Reason.ROLLOUT_FAILED

@@ -113,7 +113,7 @@ class Planner:
 
 
 def is_wrongly_headless(desired: Object, live: Object) -> bool:
-    # The server takes an apply without `clusterIP` for a wish to keep the present one, even "None".
+    # An apply without `clusterIP` keeps the present one, even "None".
     return bool(
         live["kind"] == kinds.SERVICE.name
         and dig(live, "spec", "clusterIP") == "None"

@@ -146,10 +146,10 @@ class ResourceManager:
 
 
 def _stage(change: Change, changing_roles: Collection[Ref]) -> int:
-    # A ClusterRole may be giving up a right for which a new Role has to stand in first.
+    # A ClusterRole may be losing a right to a new Role, which has to exist first.
     if change.ref in changing_roles:
         return 2
-    # Until it has given that up, we may not bind it, since we do not hold that right ourselves.
+    # Until it has lost that right we may not bind it, since we do not have the right ourselves.
     role = kinds.CLUSTER_ROLE.named(dig(change.desired, "roleRef", "name", default=""))
     if change.ref.kind == kinds.CLUSTER_ROLE_BINDING and role in changing_roles:
         return 3

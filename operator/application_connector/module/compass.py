@@ -22,7 +22,7 @@ _ERROR_BLOCKS = {
 }
 # The agent stamps these at every poll, even if nothing has changed in Compass.
 _POLL_TIMES = (("connectionStatus", "lastSync"), ("synchronizationStatus", "lastAttempt"))
-# It skips a poll that comes sooner than the second allows, so the longer of the two is its period.
+# The agent polls at the longer of these two intervals.
 _PERIOD_VARIABLES = ("APP_CONTROLLER_SYNC_PERIOD", "APP_MINIMAL_COMPASS_SYNC_TIME")
 _STALE_AFTER_PERIODS = 5
 

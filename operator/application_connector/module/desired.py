@@ -21,7 +21,7 @@ from application_connector.module.installed import cannot_reconcile
 from application_connector.module.inventory import IngressSettings, PersistedState
 from application_connector.module.observed import Observed
 from application_connector.module.pruning import Retention, retain
-from application_connector.module.revisions.pinning import held_objects, hold_conditions
+from application_connector.module.revisions.pinning import pin_conditions, pinned_objects
 from application_connector.module.revisions.revision import is_revisioned, settings_of
 from application_connector.module.tls.domains import as_written
 from application_connector.module.tls.own_ca import accepted_key
@@ -108,17 +108,17 @@ async def decide(
         conditions.append(failed(ConditionType.READY, Reason.INVALID_SPEC, explain_failures(failures)))
     if refs.API_SERVER_POLICY in undecided:
         conditions.append(cannot_reconcile([refs.API_SERVER_POLICY], str(facts.api_server_ports)))
-    if hold := observed.hold:
-        held = held_objects(hold, objects, context.domain)
-        conditions += hold_conditions(
-            hold, is_change_waiting=_is_change_waiting(observed, spec, objects, held)
+    if pin := observed.pin:
+        pinned = pinned_objects(pin, objects, context.domain)
+        conditions += pin_conditions(
+            pin, is_change_waiting=_is_change_waiting(observed, spec, objects, pinned)
         )
-        objects = held
+        objects = pinned
 
     planned = state.with_domains(tls.domains).with_changes(
         stores_revisions=True,
         ingress=IngressSettings.of(spec),
-        rolled_back=hold.rolled_back if hold else None,
+        rolled_back=pin.rolled_back if pin else None,
         overlap_ends=tls.overlap_ends,
         mesh_id=context.mesh_id,
         choice=tls.choice,
@@ -128,15 +128,17 @@ async def decide(
     state = as_written(state, planned, [each.kind for each in _ISTIO_TARGETS if each in unpatched])
     unwanted = observed.inventory.objects - set(map(Ref.of, objects))
     retained = retain(unwanted, objects, facts, tls, undecided, unpatched)
-    if hold and hold.is_paused and not hold.rolled_back:
+    if pin and pin.is_paused and not pin.rolled_back:
         retained |= dict.fromkeys(filter(is_revisioned, unwanted), Retention.PAUSED)
     return DesiredState(objects, retained, conditions, tls, state)
 
 
-def _is_change_waiting(observed: Observed, frozen: Spec, rendered: list[Object], held: list[Object]) -> bool:
+def _is_change_waiting(
+    observed: Observed, frozen: Spec, rendered: list[Object], pinned: list[Object]
+) -> bool:
     written = parse_spec(observed.resource.get("spec"))
     has_edit = settings_of(written) != settings_of(frozen)
-    applied = {Ref.of(obj): obj for obj in held}
+    applied = {Ref.of(obj): obj for obj in pinned}
     return has_edit or any(applied.get(Ref.of(obj)) != obj for obj in rendered)
 
 

@@ -27,7 +27,7 @@ class Choice(Model):
 
 
 class Serving(Model):
-    """What the Istio Gateway was last given."""
+    """The Secret that was last applied to the Istio Gateway."""
 
     secret_name: str
     source: CertificateSource | None = None
@@ -96,9 +96,9 @@ class PersistedState(Model):
     revoked_clients: dict[str, datetime] | None = None
     """The fingerprints of revoked certificates, and when each expires."""
     stores_revisions: bool | None = None
-    """Release 2.0.0 drops this when it runs, which shows that any stored revisions are out of date."""
+    """Unset in an inventory that release 2.0.0 wrote last. Any stored revisions are then out of date."""
     ingress: IngressSettings | None = None
-    """As last applied. A pause holds at these."""
+    """As last applied. They stay during a pause."""
     rolled_back: RolledBack | None = None
     preserved_fields: dict[str, PreservedFields] = Field(default={}, alias="kept")
     """By the object's line in the inventory."""

@@ -12,7 +12,7 @@ from application_connector.kube.objects import Object, dig, is_terminating
 from application_connector.module.conditions import Condition, failed, warning
 from application_connector.module.facts import Facts, Live, Unknown
 from application_connector.module.inventory import Inventory
-from application_connector.module.revisions.pinning import Hold
+from application_connector.module.revisions.pinning import Pin
 from application_connector.module.revisions.revision import StoredRevision
 from application_connector.module.trust.inputs import TrustInput
 from application_connector.module.workloads import Workloads
@@ -44,7 +44,7 @@ class Observed:
     revisions: Sequence[StoredRevision] | Unknown = ()
     source: str = ""
     """Identifies the resource's settings together with this release."""
-    hold: Hold | None = None
+    pin: Pin | None = None
 
     @property
     def may_uninstall(self) -> bool:

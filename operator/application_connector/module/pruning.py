@@ -76,7 +76,7 @@ def retain(
 def prunable(
     listed: frozenset[Ref], wanted: frozenset[Ref], retained: Collection[Ref], unfinished: Collection[Ref]
 ) -> frozenset[Ref]:
-    """`unfinished` are wanted objects that could not be applied, for which an old one may stand in."""
+    """`unfinished` are wanted objects that could not be applied. Their predecessors stay."""
     waiting = set(map(_component, unfinished))
     return frozenset(ref for ref in listed - wanted if ref not in retained and _component(ref) not in waiting)
 
@@ -90,7 +90,7 @@ def _has_lost_its_issuer(ref: Ref, facts: Facts, chosen: CertificateSource) -> b
 
 
 def _component(ref: Ref) -> str:
-    """An old object can stand in only for a new one of the same component."""
+    """An old object is kept until the new ones of the same component are applied."""
     if is_for_the_certificate(ref) or ref.kind == refs.ISTIO_GATEWAY:
         return "certificate"
     if ref.kind == kinds.NETWORK_POLICY:

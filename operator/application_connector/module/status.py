@@ -29,7 +29,7 @@ _DETAILS = (
     "applications",
 )
 _WORST_FIRST = (State.DELETING, State.ERROR, State.PROCESSING, State.WARNING, State.READY)
-# These explain why other things are not mended, so they go before all else, in this order.
+# These explain why other things are not repaired, so they go before all else, in this order.
 _BLOCKERS = (Reason.DELETION_BLOCKED, Reason.SUSPENDED, Reason.INVALID_SPEC)
 # The Go manager could apply nothing in these cases, and said so.
 _NOT_APPLIED = (Reason.ISTIO_MISSING, Reason.DOMAIN_MISSING, Reason.DOMAIN_INVALID, Reason.INVALID_SPEC)

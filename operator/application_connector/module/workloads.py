@@ -1,4 +1,4 @@
-"""What the status says about the module's Deployments. Only the `observe` functions read the cluster."""
+"""What the status says about the module's Deployments. No I/O."""
 
 import re
 from collections.abc import Iterable, Mapping

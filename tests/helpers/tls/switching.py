@@ -19,5 +19,5 @@ def plan(current, target, secrets, issuance=READY, obstacle=None):
     return plan_switch(TLSInput(target, serving, read, issuance, NOW, Domains((DOMAIN,)), obstacle), [], None)
 
 
-def key_pair(given):
-    return {key: given["data"][key] for key in ("tls.crt", "tls.key")}
+def key_pair(secret):
+    return {key: secret["data"][key] for key in ("tls.crt", "tls.key")}

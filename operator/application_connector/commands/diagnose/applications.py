@@ -30,7 +30,7 @@ async def check_applications(context: CheckContext) -> Findings:
 
 
 def results_of(application: Object, verdict: Verdict) -> list[Finding]:
-    owner = " (from Compass, so mend it there)" if refs.is_from_compass(application) else ""
+    owner = " (from Compass, so fix it there)" if refs.is_from_compass(application) else ""
     return [
         Finding(
             Level.NOTE if each.severity == Severity.NOTE else Level.PROBLEM,

@@ -42,7 +42,7 @@ async def check_certificate(context: CheckContext) -> Findings:
         secret = check_secret(await context.reader.get(ref), names.gateway_host(domain), context.now)
         if not secret.is_usable:
             yield problem(
-                f"The Gateway serves {ref}, which {secret.problem}", "a leading operator mends that"
+                f"The Gateway serves {ref}, which {secret.problem}", "a leading operator repairs that"
             )
             return
     yield from_condition(condition)
@@ -52,46 +52,46 @@ async def check_client_ca(context: CheckContext) -> Findings:
     if context.spec is None:
         yield needs("a valid spec")
         return
-    if (given := await context.trust()) is None:
+    if (inputs := await context.trust()) is None:
         yield needs("an inventory that this release can read")
         return
     if conflict := await planned_condition(context, context.spec, ConditionType.CLIENT_CA):
         yield from_condition(conflict)
-    yield client_ca_result(given, context.now, is_in_use=await context.is_in_use())
+    yield client_ca_result(inputs, context.now, is_in_use=await context.is_in_use())
 
 
-def client_ca_result(given: TrustInput, now: datetime, *, is_in_use: bool) -> Finding:
-    plan = plan_trust(given, now)
+def client_ca_result(inputs: TrustInput, now: datetime, *, is_in_use: bool) -> Finding:
+    plan = plan_trust(inputs, now)
     condition = plan.condition
     if condition.status is None:
         return from_condition(condition)
-    named = named_ca_secret(given.gateway if isinstance(given.gateway, dict) else None)
+    named = named_ca_secret(inputs.gateway if isinstance(inputs.gateway, dict) else None)
     if named not in (None, names.TRUST_BUNDLE) and not plan.bundle:
         return note(
             f"The Gateway was changed to take its client CA from the Secret {named}, which is not checked"
         )
     # The condition tells of the bundle that the operator would write. If that is down, another is stored.
-    if named == names.TRUST_BUNDLE and (lag := _lag(given, plan, now)):
-        return problem(f"{refs.TRUST_BUNDLE} {lag}", "a leading operator mends that")
+    if named == names.TRUST_BUNDLE and (lag := _lag(inputs, plan, now)):
+        return problem(f"{refs.TRUST_BUNDLE} {lag}", "a leading operator repairs that")
 
-    trusts_the_servers_ca = any(ca.secret.name == given.credential for ca in plan.cas)
+    trusts_the_servers_ca = any(ca.secret.name == inputs.credential for ca in plan.cas)
     if condition.reason == Reason.CLIENT_CA_MISSING and (trusts_the_servers_ca or is_in_use):
         return problem(condition.message)
-    if condition.status and trusts_the_servers_ca and given.credential not in given.secret_names:
-        own = refs.istio_secret(names.client_ca_secret(given.credential))
+    if condition.status and trusts_the_servers_ca and inputs.credential not in inputs.secret_names:
+        own = refs.istio_secret(names.client_ca_secret(inputs.credential))
         return problem(
-            f"{refs.TRUST_BUNDLE} trusts every client certificate from the CA inside {given.credential}",
+            f"{refs.TRUST_BUNDLE} trusts every client certificate from the CA inside {inputs.credential}",
             f"create {own} with the CA that you mean, or empty to have none",
         )
     return from_condition(condition)
 
 
-def _lag(given: TrustInput, plan: TrustPlan, now: datetime) -> str | None:
-    if not isinstance(given.bundle, dict):
+def _lag(inputs: TrustInput, plan: TrustPlan, now: datetime) -> str | None:
+    if not isinstance(inputs.bundle, dict):
         return "does not exist, so a new ingress pod trusts no client"
-    if plan.bundle is None or given.bundle.get("data") == plan.bundle["data"]:
+    if plan.bundle is None or inputs.bundle.get("data") == plan.bundle["data"]:
         return None
-    stored = stored_trust(given, now)
+    stored = stored_trust(inputs, now)
     gains, losses = gains_and_losses(stored, planned_trust(plan, stored, now), plan.clients, plan.cas)
     details = [
         f"{words} {listing(who)}" for words, who in (("still trusts", losses), ("lacks", gains)) if who

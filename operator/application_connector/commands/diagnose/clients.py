@@ -25,7 +25,7 @@ from application_connector.module.trust.inputs import TrustInput
 from application_connector.module.trust.plan import plan_trust
 from application_connector.module.trust.renewal import due_for_renewal
 
-_MENDED = "a leading operator mends that"
+_REPAIRED = "a leading operator repairs that"
 
 
 async def check_clients(context: CheckContext) -> Findings:
@@ -33,39 +33,39 @@ async def check_clients(context: CheckContext) -> Findings:
         return
     if context.resource is None:
         yield needs(f"an {names.KIND}")
-    elif (given := await context.trust()) is None:
+    elif (inputs := await context.trust()) is None:
         yield needs("an inventory that this release can read")
     else:
-        for result in client_results(given, context.now):
+        for result in client_results(inputs, context.now):
             yield result
 
 
-def client_results(given: TrustInput, now: datetime) -> Iterator[Finding]:
-    plan = plan_trust(given, now)
+def client_results(inputs: TrustInput, now: datetime) -> Iterator[Finding]:
+    plan = plan_trust(inputs, now)
     if plan.condition.reason == Reason.READ_FAILED:
         yield from_condition(plan.condition)
         return
-    stored = stored_trust(given, now)
+    stored = stored_trust(inputs, now)
     due, planned, trusted = due_for_renewal(plan.clients), planned_trust(plan, stored, now), 0
     # An issuer that a Secret or another client also gives stays in the bundle.
     lingering = stored.cas - planned.cas
-    unblocked = planned.blocked - stored.blocked if given.virtual_service else frozenset()
+    unblocked = planned.blocked - stored.blocked if inputs.virtual_service else frozenset()
     for client in plan.clients:
         ref = Ref.of(client.obj)
         for found in cut_off([client]):
             if found.issuer in lingering:
                 yield problem(
-                    f"{ref} is {client.state}, and {refs.TRUST_BUNDLE} still has its issuer", _MENDED
+                    f"{ref} is {client.state}, and {refs.TRUST_BUNDLE} still has its issuer", _REPAIRED
                 )
             if found.fingerprint in unblocked:
                 yield problem(
-                    f"{ref} is {client.state}, and no route refuses its open connections yet", _MENDED
+                    f"{ref} is {client.state}, and no route refuses its open connections yet", _REPAIRED
                 )
         if client.state == ClientState.ACTIVE:
             trusted += stored.admits(client)
             if not stored.admits(client):
                 remedy = (
-                    _MENDED if planned.admits(client) else "another client with its certificate has ended"
+                    _REPAIRED if planned.admits(client) else "another client with its certificate has ended"
                 )
                 yield problem(f"{ref} deserves trust, and the ingress refuses it", remedy)
         yield from _of_its_state(client, ref.name in due)

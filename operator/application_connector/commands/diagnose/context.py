@@ -19,7 +19,7 @@ from application_connector.module import refs
 from application_connector.module.dependencies import domain_in_use
 from application_connector.module.facts import Facts
 from application_connector.module.inventory import Inventory, NewerInventoryError, PersistedState
-from application_connector.module.revisions.pinning import Hold, frozen_spec
+from application_connector.module.revisions.pinning import Pin, frozen_spec
 from application_connector.module.revisions.revision import StoredRevision, stored_revisions
 from application_connector.module.tls.inputs import credential_name
 from application_connector.module.trust.inputs import TrustInput
@@ -34,14 +34,14 @@ class CheckContext:
     """None without a resource, or with an invalid one. During a pause, without the changes that wait."""
     facts: Facts
     now: datetime
-    held: StoredRevision | None = None
+    pinned: StoredRevision | None = None
     """The revision at which a pause or a rollback keeps the workloads."""
 
     @property
     def workloads(self) -> list[Ref]:
-        if self.held is None:
+        if self.pinned is None:
             return list(workloads_of(self.resource))
-        return [*WORKLOADS, *self.held.data.objects.keys() & {refs.CATALOG}]
+        return [*WORKLOADS, *self.pinned.data.objects.keys() & {refs.CATALOG}]
 
     async def inventory(self) -> Inventory:
         return await load_inventory(await self.reader.get(refs.INVENTORY), self.reader.get, self.resource)
@@ -102,5 +102,5 @@ async def _as_held(context: CheckContext) -> CheckContext:
         return context
     applied = next(iter(stored_revisions(await list_revisions(context.reader))), None)
     if applied and spec.rollout.paused:
-        spec = frozen_spec(spec, Hold(applied, True, state.rolled_back), context.facts, state)
-    return replace(context, spec=spec, held=applied)
+        spec = frozen_spec(spec, Pin(applied, True, state.rolled_back), context.facts, state)
+    return replace(context, spec=spec, pinned=applied)

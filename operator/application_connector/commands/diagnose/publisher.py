@@ -41,7 +41,7 @@ async def check_publisher(context: CheckContext) -> Findings:
     elif not any(map(_has_ready_endpoint, await _endpoint_slices(context, ref))):
         yield problem(
             f"Events go to {ref}, which has no ready pod",
-            f"see `kubectl -n {ref.namespace} describe service {ref.name}`, and mend its pods",
+            f"see `kubectl -n {ref.namespace} describe service {ref.name}`, and fix its pods",
         )
     else:
         yield ok(f"Events go to {ref}, which has a ready pod")

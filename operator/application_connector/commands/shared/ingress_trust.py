@@ -36,13 +36,13 @@ def named_ca_secret(gateway: Object | None) -> str | None:
     return next(filter(None, (dig(server, "tls", "caCertCredentialName") for server in servers)), None)
 
 
-def stored_trust(given: TrustInput, now: datetime) -> IngressTrust:
+def stored_trust(inputs: TrustInput, now: datetime) -> IngressTrust:
     """What could not be read counts as absent."""
-    gateway, secrets = _known(given.gateway), {name: _known(obj) for name, obj in given.secrets.items()}
-    name = named_ca_secret(gateway) or ca_secret(given.credential, secrets)
-    secret = _known(given.bundle) if name == names.TRUST_BUNDLE else secrets.get(name)
+    gateway, secrets = _known(inputs.gateway), {name: _known(obj) for name, obj in inputs.secrets.items()}
+    name = named_ca_secret(gateway) or ca_secret(inputs.credential, secrets)
+    secret = _known(inputs.bundle) if name == names.TRUST_BUNDLE else secrets.get(name)
     # Further down, another route would answer first.
-    first_route = dig(_known(given.virtual_service), "spec", "http", default=[])[:1]
+    first_route = dig(_known(inputs.virtual_service), "spec", "http", default=[])[:1]
     return IngressTrust(
         _cas(secret if gateway else None, now), frozenset(blocked_by({"spec": {"http": first_route}}))
     )

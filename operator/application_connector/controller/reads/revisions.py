@@ -39,8 +39,8 @@ async def installed_revision(
         is_ready &= ref.kind != kinds.DEPLOYMENT or is_rolled_out(live)
 
     last = history[0]
-    is_held = last.reason in (Reason.PAUSED, Reason.ROLLED_BACK)
-    is_unedited = last.generation == resource["metadata"]["generation"] and not is_held
+    is_pinned = last.reason in (Reason.PAUSED, Reason.ROLLED_BACK)
+    is_unedited = last.generation == resource["metadata"]["generation"] and not is_pinned
     data = RevisionData.of(
         objects,
         digest=last.revision,

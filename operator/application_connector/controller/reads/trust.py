@@ -35,7 +35,7 @@ async def observe_trust(
     applications = (
         await or_unknown(reader.list(refs.APPLICATION)) if isinstance(clients, list) and clients else []
     )
-    given = TrustInput(
+    inputs = TrustInput(
         credential,
         secret_names,
         secrets,
@@ -47,7 +47,7 @@ async def observe_trust(
         deleted=state.deleted_clients or {},
         revoked=state.revoked_clients or {},
     )
-    bundle = await read_live(read, [refs.TRUST_BUNDLE] if given.wants_bundle else [], facts)
+    bundle = await read_live(read, [refs.TRUST_BUNDLE] if inputs.wants_bundle else [], facts)
     return replace(
-        given, bundle=bundle.get(refs.TRUST_BUNDLE), gateway=gateway, virtual_service=virtual_service
+        inputs, bundle=bundle.get(refs.TRUST_BUNDLE), gateway=gateway, virtual_service=virtual_service
     )

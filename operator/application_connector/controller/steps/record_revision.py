@@ -33,7 +33,7 @@ async def record_revision(
     is_ready = not any(map(is_revisioned, left_out)) and have_rolled_out(
         after_changes(observed.workloads, changes)
     )
-    is_ready &= observed.hold is not None or all(
+    is_ready &= observed.pin is not None or all(
         each.reason != Reason.INVALID_SPEC for each in desired.conditions
     )
     return await store_revision(data, observed.revisions, client, resources, is_ready=is_ready)
@@ -42,8 +42,8 @@ async def record_revision(
 def _applied(
     observed: Observed, desired: DesiredState, revisions: Sequence[StoredRevision]
 ) -> RevisionData | None:
-    if observed.hold:
-        return observed.hold.revision.data if observed.hold.revision else None
+    if observed.pin:
+        return observed.pin.revision.data if observed.pin.revision else None
     ref = revision_ref(desired.revision, observed.source)
     if stored := next((each for each in revisions if each.ref == ref), None):
         return stored.data

@@ -23,7 +23,7 @@ _FOLLOW_THE_GATEWAY = ("APP_CA_CERTIFICATES_SECRET", "APP_RUNTIME_EVENTS_URL", "
 
 
 @dataclass(frozen=True)
-class Hold:
+class Pin:
     revision: StoredRevision | None
     """None if a pause finds none stored. The workloads are then left alone."""
     is_paused: bool = False
@@ -34,14 +34,14 @@ class Hold:
         return self.revision.data.objects if self.revision else {}
 
 
-def plan_hold(
+def plan_pin(
     spec: Spec,
     source: str,
     resource: Object,
     state: PersistedState,
     revisions: Sequence[StoredRevision],
     workloads: Workloads,
-) -> Hold | None:
+) -> Pin | None:
     """None means that the spec is applied."""
     token, paused = dig(resource, "metadata", "annotations", names.RECONCILE_ANNOTATION), spec.rollout.paused
     may_roll_back = spec.rollout.on_failure == "Rollback"
@@ -49,14 +49,14 @@ def plan_hold(
     is_standing = earlier and earlier.source == source and token in (None, earlier.reconcile_now)
     target = next((each for each in revisions if earlier and each.ref.name == earlier.to), None)
     if may_roll_back and is_standing and target:
-        return Hold(target, paused, earlier)
+        return Pin(target, paused, earlier)
     if paused and revisions:
-        return Hold(revisions[0], is_paused=True)
+        return Pin(revisions[0], is_paused=True)
     if paused:
         # A first install goes ahead, since there is nothing to freeze.
         was_applied = state.adopted or dig(resource, "status", "history")
         is_running = any(deployment_of(workloads, ref) for ref in workloads)
-        return Hold(None, is_paused=True) if was_applied and is_running else None
+        return Pin(None, is_paused=True) if was_applied and is_running else None
     if may_roll_back and (found := _rollback(source, revisions, workloads)):
         target, cause = found
         record = RolledBack(
@@ -66,7 +66,7 @@ def plan_hold(
             cause=cause,
             reconcile_now=token,
         )
-        return Hold(target, rolled_back=record)
+        return Pin(target, rolled_back=record)
     return None
 
 
@@ -85,64 +85,64 @@ def _rollback(
     return None
 
 
-def why_no_rollback(spec: Spec, hold: Hold | None, revisions: Sequence[StoredRevision]) -> str:
+def why_no_rollback(spec: Spec, pin: Pin | None, revisions: Sequence[StoredRevision]) -> str:
     """For the message of a failing workload, where the spec asks for a rollback and there is none."""
-    if spec.rollout.on_failure != "Rollback" or (hold and hold.rolled_back):
+    if spec.rollout.on_failure != "Rollback" or (pin and pin.rolled_back):
         return ""
-    if hold:
+    if pin:
         return "Nothing is rolled back while spec.rollout.paused is true."
     if not were_ready(revisions):
         return "There is nothing to roll back to, since no stored revision has been Ready."
     return "Nothing is rolled back, since no edit or upgrade has changed it since the last Ready revision."
 
 
-def frozen_spec(spec: Spec, hold: Hold, facts: Facts, state: PersistedState) -> Spec:
+def frozen_spec(spec: Spec, pin: Pin, facts: Facts, state: PersistedState) -> Spec:
     """The spec as far as a pause lets it through: the certificate's source and patches, and client trust."""
-    held = spec
+    pinned = spec
     # A rollback leaves Istio's objects at the spec, so the revision's spec would change them.
-    if hold.revision and not hold.rolled_back:
+    if pin.revision and not pin.rolled_back:
         with suppress(InvalidSpecError):  # A later release may refuse what an earlier one has applied.
-            held = parse_spec(hold.revision.data.spec or hold.revision.data.first_seen_spec)
-    ingress = state.ingress or IngressSettings.of(held)
+            pinned = parse_spec(pin.revision.data.spec or pin.revision.data.first_seen_spec)
+    ingress = state.ingress or IngressSettings.of(pinned)
     # The domain can change without an edit, in shoot-info. A move that has begun stays where it is.
-    is_moving = state.domain not in (None, domain_in_use(held, facts, state))
+    is_moving = state.domain not in (None, domain_in_use(pinned, facts, state))
     frozen = {
-        "domain_name": state.domain if is_moving else held.domain_name,
+        "domain_name": state.domain if is_moving else pinned.domain_name,
         "additional_domains": list(state.domains[1:] if is_moving else ingress.additional_domains),
-        "app_conn_validator": held.app_conn_validator.model_copy(
+        "app_conn_validator": pinned.app_conn_validator.model_copy(
             update={"ingress_only": ingress.ingress_only}
         ),
         "tls": spec.tls.model_copy(update={"min_version": ingress.min_version}),
-        "patches": _frozen_patches(held, spec),
+        "patches": _frozen_patches(pinned, spec),
     }
-    return held.model_copy(update={**frozen, "client_trust": spec.client_trust, "rollout": spec.rollout})
+    return pinned.model_copy(update={**frozen, "client_trust": spec.client_trust, "rollout": spec.rollout})
 
 
-def _frozen_patches(held: Spec, written: Spec) -> list[Patch]:
+def _frozen_patches(pinned: Spec, written: Spec) -> list[Patch]:
     """A new issuer may need a patch, and an old patch fails once its Certificate is gone."""
     certificate_kinds = {kind.name for kind in refs.CERTIFICATE_KINDS}
-    staying = [each for each in held.patches if each.target.kind not in certificate_kinds]
+    staying = [each for each in pinned.patches if each.target.kind not in certificate_kinds]
     passing = [each for each in written.patches if each.target.kind in certificate_kinds]
     # Another order alone would count as a change that waits.
     is_same = staying == [each for each in written.patches if each not in passing]
     return written.patches if is_same else [*staying, *passing]
 
 
-def held_objects(hold: Hold, rendered: list[Object], domain: str | None = None) -> list[Object]:
+def pinned_objects(pin: Pin, rendered: list[Object], domain: str | None = None) -> list[Object]:
     """The revision's objects in place of the rendered ones that a revision holds."""
-    held, agent = (
-        dict(hold.objects),
+    pinned, agent = (
+        dict(pin.objects),
         next((obj for obj in rendered if Ref.of(obj) == refs.RUNTIME_AGENT), None),
     )
-    if agent and refs.RUNTIME_AGENT in held:
-        held[refs.RUNTIME_AGENT] = _following(held[refs.RUNTIME_AGENT], agent)
-    if domain and refs.CATALOG in held:
-        held[refs.CATALOG] = _with_domain(held[refs.CATALOG], domain)
-    return [*(obj for obj in rendered if not is_revisioned(Ref.of(obj))), *held.values()]
+    if agent and refs.RUNTIME_AGENT in pinned:
+        pinned[refs.RUNTIME_AGENT] = _following(pinned[refs.RUNTIME_AGENT], agent)
+    if domain and refs.CATALOG in pinned:
+        pinned[refs.CATALOG] = _with_domain(pinned[refs.CATALOG], domain)
+    return [*(obj for obj in rendered if not is_revisioned(Ref.of(obj))), *pinned.values()]
 
 
-def _following(held: Object, rendered: Object) -> Object:
-    current, result = {variable["name"]: variable for variable in _env(rendered)}, copy.deepcopy(held)
+def _following(pinned: Object, rendered: Object) -> Object:
+    current, result = {variable["name"]: variable for variable in _env(rendered)}, copy.deepcopy(pinned)
     for variable in _env(result):
         if variable["name"] in _FOLLOW_THE_GATEWAY:
             variable.update(current.get(variable["name"], {}))
@@ -161,15 +161,15 @@ def _env(deployment: Object) -> list[Object]:
     return [variable for each in containers for variable in each.get("env", [])]
 
 
-def hold_conditions(hold: Hold, *, is_change_waiting: bool) -> list[Condition]:
+def pin_conditions(pin: Pin, *, is_change_waiting: bool) -> list[Condition]:
     resume = "set spec.rollout.paused to false"
-    if hold.revision is None:
+    if pin.revision is None:
         message = f"No revision is stored, so the workloads are neither changed nor healed; {resume}."
         return [warning(ConditionType.READY, Reason.PAUSED, message)]
-    digest = hold.revision.data.digest
-    if hold.rolled_back:
+    digest = pin.revision.data.digest
+    if pin.rolled_back:
         message = (
-            f"The workloads were rolled back to revision {digest}. {hold.rolled_back.cause} Change the "
+            f"The workloads were rolled back to revision {digest}. {pin.rolled_back.cause} Change the "
             f"spec or the release, or set the annotation {names.RECONCILE_ANNOTATION} to try it again."
         )
         return [failed(ConditionType.READY, Reason.ROLLED_BACK, message)]

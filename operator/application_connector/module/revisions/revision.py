@@ -40,7 +40,7 @@ class RevisionData(Model):
     spec: dict[str, Any] | None = None
     """As it was written. None if it was applied by a release that stored no revisions, and edited since."""
     first_seen_spec: dict[str, Any] | None = None
-    """Where `spec` is None, the spec when the revision was stored. A pause holds at that."""
+    """Where `spec` is None, the spec when the revision was stored. A pause keeps that."""
     manifest: str
     """The objects as JSON, gzipped and in base64."""
 
@@ -110,8 +110,8 @@ def is_revisioned(ref: Ref) -> bool:
 
 def settings_of(spec: Spec) -> Object:
     """Without defaults, so that a release that adds a field does not change them."""
-    given = spec.model_dump(mode="json", by_alias=True, exclude=_NOT_SETTINGS, exclude_defaults=True)
-    return {key: value for key, value in given.items() if value != {}}
+    settings = spec.model_dump(mode="json", by_alias=True, exclude=_NOT_SETTINGS, exclude_defaults=True)
+    return {key: value for key, value in settings.items() if value != {}}
 
 
 def source_of(spec: Spec | None, release: str) -> str:

@@ -15,19 +15,19 @@ _TYPE = ConditionType.CERTIFICATE
 _CERTIFICATE = f"Certificate {names.ISTIO_NAMESPACE}/{names.CERTIFICATE}"
 
 
-def source_problem(given: TLSInput) -> Condition | None:
+def source_problem(inputs: TLSInput) -> Condition | None:
     """Why the wanted source has no certificate for us yet."""
-    checks = (secret_is_unusable,) if not given.target.is_issued_for_us else ISSUER_CHECKS
-    return given.obstacle or next(filter(None, (check(given) for check in checks)), None)
+    checks = (secret_is_unusable,) if not inputs.target.is_issued_for_us else ISSUER_CHECKS
+    return inputs.obstacle or next(filter(None, (check(inputs) for check in checks)), None)
 
 
-def served_condition(given: TLSInput, name: str, served: SecretStatus) -> Condition:
+def served_condition(inputs: TLSInput, name: str, served: SecretStatus) -> Condition:
     """For the Secret that the Gateway has, which may not be the wanted one yet."""
-    if problem := next(filter(None, (check(given, name, served) for check in SERVED_CHECKS)), None):
+    if problem := next(filter(None, (check(inputs, name, served) for check in SERVED_CHECKS)), None):
         return problem
     assert served.leaf is not None
     return fine(
-        _TYPE, f"{refs.istio_secret(name)} covers {given.target.host} until {when(served.leaf.not_after)}."
+        _TYPE, f"{refs.istio_secret(name)} covers {inputs.target.host} until {when(served.leaf.not_after)}."
     )
 
 
@@ -47,84 +47,84 @@ def missing_provider(target: ServerSecret, certificates: list[Object], has_secre
     return failed(_TYPE, Reason.NO_CERTIFICATE_PROVIDER, message)
 
 
-def secret_is_unusable(given: TLSInput) -> Condition | None:
-    target, secret = given.target, given.check(given.target.secret_name)
+def secret_is_unusable(inputs: TLSInput) -> Condition | None:
+    target, secret = inputs.target, inputs.check(inputs.target.secret_name)
     if secret.reason is None:
         return None
     is_named = target.source == CertificateSource.SECRET
     remedy = "correct spec.tls.secretName" if is_named else "set spec.tls to another source"
     problem = f"{refs.istio_secret(target.secret_name)} {secret.problem}"
-    hosts = listing(list(map(names.gateway_host, given.domains.needed)))
+    hosts = listing(list(map(names.gateway_host, inputs.domains.needed)))
     return failed(_TYPE, secret.reason, f"{problem}; give it a key pair for {hosts}, or {remedy}.")
 
 
-def issuance_has_failed(given: TLSInput) -> Condition | None:
-    if not given.issuance.has_failed:
+def issuance_has_failed(inputs: TLSInput) -> Condition | None:
+    if not inputs.issuance.has_failed:
         return None
-    problem = f"Issuing the {given.target.source} {_CERTIFICATE} failed{_issuers_words(given)}"
+    problem = f"Issuing the {inputs.target.source} {_CERTIFICATE} failed{_issuers_words(inputs)}"
     return failed(
-        _TYPE, Reason.ISSUANCE_FAILED, f"{problem}; mend its issuer, or set spec.tls to another source."
+        _TYPE, Reason.ISSUANCE_FAILED, f"{problem}; fix its issuer, or set spec.tls to another source."
     )
 
 
-def issued_certificate_has_expired(given: TLSInput) -> Condition | None:
-    issued = given.check(names.ISSUED_SECRET)
+def issued_certificate_has_expired(inputs: TLSInput) -> Condition | None:
+    issued = inputs.check(names.ISSUED_SECRET)
     if issued.reason != Reason.EXPIRED:
         return None
-    remedy = f"see why the {given.target.source} {_CERTIFICATE} is not renewed{_issuers_words(given)}"
+    remedy = f"see why the {inputs.target.source} {_CERTIFICATE} is not renewed{_issuers_words(inputs)}"
     return failed(_TYPE, Reason.EXPIRED, f"{refs.ISSUED_SECRET} {issued.problem}; {remedy}.")
 
 
-def issued_certificate_is_invalid(given: TLSInput) -> Condition | None:
-    """The issuer takes it for good, so waiting would not help."""
-    issued = given.check(names.ISSUED_SECRET)
-    if not given.issuance.is_ready or issued.reason != Reason.SECRET_INVALID:
+def issued_certificate_is_invalid(inputs: TLSInput) -> Condition | None:
+    """The issuer considers that Secret valid and will not replace it, so waiting would not help."""
+    issued = inputs.check(names.ISSUED_SECRET)
+    if not inputs.issuance.is_ready or issued.reason != Reason.SECRET_INVALID:
         return None
-    remedy = f"mend the issuer of the {given.target.source} {_CERTIFICATE}, then delete that Secret"
+    remedy = f"fix the issuer of the {inputs.target.source} {_CERTIFICATE}, then delete that Secret"
     return failed(_TYPE, Reason.SECRET_INVALID, f"{refs.ISSUED_SECRET} {issued.problem}; {remedy}.")
 
 
-def is_issued_by_the_lost_key(given: TLSInput) -> Condition | None:
-    if not (given.own_ca and is_signed_by_another_key(given.secrets[names.ISSUED_SECRET], given.own_ca)):
+def is_issued_by_the_lost_key(inputs: TLSInput) -> Condition | None:
+    if not (inputs.own_ca and is_signed_by_another_key(inputs.secrets[names.ISSUED_SECRET], inputs.own_ca)):
         return None
     return waiting(
         _TYPE, Reason.ISSUING, f"Issuing the {_CERTIFICATE} again, under the new key of {refs.OWN_CA}."
     )
 
 
-def is_not_issued_yet(given: TLSInput) -> Condition | None:
-    issued = given.check(names.ISSUED_SECRET)
-    if given.issuance.is_ready and issued.is_usable:
+def is_not_issued_yet(inputs: TLSInput) -> Condition | None:
+    issued = inputs.check(names.ISSUED_SECRET)
+    if inputs.issuance.is_ready and issued.is_usable:
         return None
     why = (
         f" (it is reported ready, but {refs.ISSUED_SECRET} {issued.problem})"
-        if given.issuance.is_ready and not given.is_overdue
-        else _issuers_words(given)
+        if inputs.issuance.is_ready and not inputs.is_overdue
+        else _issuers_words(inputs)
     )
     return waiting(
-        _TYPE, Reason.ISSUING, f"Waiting for the {given.target.source} {_CERTIFICATE} to be issued{why}."
+        _TYPE, Reason.ISSUING, f"Waiting for the {inputs.target.source} {_CERTIFICATE} to be issued{why}."
     )
 
 
-def served_is_unusable(given: TLSInput, name: str, served: SecretStatus) -> Condition | None:
+def served_is_unusable(inputs: TLSInput, name: str, served: SecretStatus) -> Condition | None:
     if served.reason is None:
         return None
-    if name != given.target.secret_name:
+    if name != inputs.target.secret_name:
         remedy = "the switch away from it waits, so see ClientCAReady"
     elif name == names.SERVED_SECRET:
         remedy = "the operator replaces it only while the spec is valid and not suspended"
     else:
-        return secret_is_unusable(given)
+        return secret_is_unusable(inputs)
     return failed(_TYPE, served.reason, f"{refs.istio_secret(name)} {served.problem}; {remedy}.")
 
 
-def served_is_expiring(given: TLSInput, name: str, served: SecretStatus) -> Condition | None:
-    if served.leaf is None or given.now < served.leaf.warn_at:
+def served_is_expiring(inputs: TLSInput, name: str, served: SecretStatus) -> Condition | None:
+    if served.leaf is None or inputs.now < served.leaf.warn_at:
         return None
     if ca := served.leaf.ending_ca:
         remedy = f"that is when {ca} ends, so have it issued under a CA that lasts longer"
     elif name == names.SERVED_SECRET:
-        remedy = f"see why the {_CERTIFICATE} is not renewed{_issuers_words(given)}"
+        remedy = f"see why the {_CERTIFICATE} is not renewed{_issuers_words(inputs)}"
     else:
         remedy = "renew it before then"
     message = (
@@ -133,13 +133,14 @@ def served_is_expiring(given: TLSInput, name: str, served: SecretStatus) -> Cond
     return Condition(_TYPE, True, Reason.EXPIRING, message, State.WARNING)
 
 
-def ca_was_replaced(given: TLSInput, name: str, served: SecretStatus) -> Condition | None:
-    if given.replaced_ca is None:
+def ca_was_replaced(inputs: TLSInput, name: str, served: SecretStatus) -> Condition | None:
+    if inputs.replaced_ca is None:
         return None
     message = (
-        f"{refs.OWN_CA} has a new key, so external systems that trust the old CA refuse {given.target.host}; "
-        f"give ca.crt of {refs.ISSUED_SECRET} to the owner of each connected system, then annotate the "
-        f"{names.KIND} with {names.ACCEPT_CA_ANNOTATION}={key_id(given.replaced_ca)}."
+        f"{refs.OWN_CA} has a new key, so external systems that trust the old CA refuse "
+        f"{inputs.target.host}; give ca.crt of {refs.ISSUED_SECRET} to the owner of each connected system, "
+        f"then annotate the {names.KIND} "
+        f"with {names.ACCEPT_CA_ANNOTATION}={key_id(inputs.replaced_ca)}."
     )
     return Condition(_TYPE, True, Reason.CA_REPLACED, message, State.WARNING)
 
@@ -154,5 +155,5 @@ ISSUER_CHECKS = (
 SERVED_CHECKS = (served_is_unusable, ca_was_replaced, served_is_expiring)
 
 
-def _issuers_words(given: TLSInput) -> str:
-    return f" ({given.issuance.message.rstrip('.')})" if given.issuance.message else ""
+def _issuers_words(inputs: TLSInput) -> str:
+    return f" ({inputs.issuance.message.rstrip('.')})" if inputs.issuance.message else ""

@@ -12,42 +12,42 @@ _TYPE = ConditionType.DOMAIN
 
 
 def domain_condition(
-    given: TLSInput, serving: tuple[str, ...], leaf: Leaf | None, cause: Condition | None
+    inputs: TLSInput, serving: tuple[str, ...], leaf: Leaf | None, cause: Condition | None
 ) -> Condition | None:
-    """For the Gateway's next domains and certificate. Without a usable one, CertificateReady has the news.
+    """For the Gateway's next domains and certificate. CertificateReady reports an unusable one.
 
     `cause` is why that is not the wanted certificate.
     """
-    domains = given.domains
+    domains = inputs.domains
     if leaf and serving[0] != domains.wanted[0]:
-        return _moving(given, serving, leaf, cause)
+        return _moving(inputs, serving, leaf, cause)
     absent = [each for each in domains.wanted if each not in serving]
     if absent and leaf:
-        return _not_covered(given, absent, leaf, cause)
+        return _not_covered(inputs, absent, leaf, cause)
     if leaving := [each for each in domains.served if each not in serving]:
         return waiting(_TYPE, Reason.DOMAIN_MOVING, f"Taking {_hosts(leaving)} off the Gateway.")
     return None
 
 
-def _moving(given: TLSInput, serving: tuple[str, ...], leaf: Leaf, cause: Condition | None) -> Condition:
-    old, new = names.gateway_host(serving[0]), given.target.host
+def _moving(inputs: TLSInput, serving: tuple[str, ...], leaf: Leaf, cause: Condition | None) -> Condition:
+    old, new = names.gateway_host(serving[0]), inputs.target.host
     if leaf.covers(new):
         return waiting(_TYPE, Reason.DOMAIN_MOVING, f"Moving from {old}, which still serves, to {new}.")
     message = (
         f"The move to {new} waits for its certificate, and {old} serves meanwhile with one that ends on "
-        f"{when(leaf.not_after)}. {_why(given, cause)}"
+        f"{when(leaf.not_after)}. {_why(inputs, cause)}"
     )
     if cause:
         return Condition(_TYPE, False, cause.reason, message, cause.state)
     return waiting(_TYPE, Reason.DOMAIN_MOVING, message)
 
 
-def _not_covered(given: TLSInput, absent: list[str], leaf: Leaf, cause: Condition | None) -> Condition:
-    message, target = f"The Gateway does not serve {_hosts(absent)} of spec.additionalDomains", given.target
+def _not_covered(inputs: TLSInput, absent: list[str], leaf: Leaf, cause: Condition | None) -> Condition:
+    message, target = f"The Gateway does not serve {_hosts(absent)} of spec.additionalDomains", inputs.target
     if cause or target.is_issued_for_us:
-        is_coming = not given.is_overdue and (cause is None or cause.state == State.PROCESSING)
+        is_coming = not inputs.is_overdue and (cause is None or cause.state == State.PROCESSING)
         return (waiting if is_coming else warning)(
-            _TYPE, Reason.DOMAIN_NOT_COVERED, f"{message} yet. {_why(given, cause)}"
+            _TYPE, Reason.DOMAIN_NOT_COVERED, f"{message} yet. {_why(inputs, cause)}"
         )
     is_named = target.source == CertificateSource.SECRET
     remedy = "add the name to that certificate" if is_named else "set spec.tls to another source"
@@ -58,8 +58,8 @@ def _not_covered(given: TLSInput, absent: list[str], leaf: Leaf, cause: Conditio
     return warning(_TYPE, Reason.DOMAIN_NOT_COVERED, message)
 
 
-def _why(given: TLSInput, cause: Condition | None) -> str:
-    first = "The served certificate is near its end, so it is renewed first. " if given.is_overdue else ""
+def _why(inputs: TLSInput, cause: Condition | None) -> str:
+    first = "The served certificate is near its end, so it is renewed first. " if inputs.is_overdue else ""
     return first + (cause.message if cause else "A new certificate is on its way.")
 
 

@@ -23,7 +23,7 @@ class Domains:
     wanted: tuple[str, ...]
     """The main domain comes first."""
     served: tuple[str, ...] = ()
-    """What the Gateway was last given. The main domain comes first."""
+    """As last applied to the Gateway. The main domain comes first."""
     working: tuple[str, ...] = ()
     """Those of the served that have a usable certificate."""
     is_overlap_over: bool = False
@@ -66,7 +66,7 @@ def usable_for(secret: Object | None, domains: Iterable[str], now: datetime) -> 
 
 
 def domains_to_request(domains: Domains, progress: IssuerProgress) -> tuple[str, ...]:
-    """An issuer signs all names or none, so a name that it may refuse is never in the way of a served one."""
+    """The domains to request. An issuer signs all or none, so a new one must not block a renewal."""
     new, needed = domains.wanted[0], domains.needed
     if not domains.is_moving:
         return domains.wanted if new in domains.working and not progress.is_overdue else needed
@@ -95,7 +95,7 @@ def domains_to_serve(domains: Domains, stored: Collection[str], planned: Collect
     """`stored` and `planned` are what the Gateway's next Secret is usable for, before and after this pass."""
     new = domains.wanted[0]
     if not planned:
-        # Nothing works, so nothing waits. The hosts stay for a Secret that is only being replaced.
+        # No host works, so none needs an overlap. The hosts stay if the Secret is only being replaced.
         return unique([new, *(each for each in domains.wanted if each in domains.served)])
     covered = [each for each in domains.wanted if each in planned and each in {*stored, *domains.served}]
     must_wait = domains.is_moving and domains.served[0] in planned
@@ -109,7 +109,7 @@ def end_of_overlap(domains: Domains, earlier: datetime | None, now: datetime) ->
 
 
 def as_written(before: PersistedState, planned: PersistedState, unwritten: Collection[str]) -> PersistedState:
-    """The planned state, less what did not reach Istio. `unwritten` are the kinds that did not."""
+    """The planned state, without the changes to the `unwritten` kinds, which could not be applied."""
     if refs.ISTIO_GATEWAY.name in unwritten:
         planned = planned.with_changes(serving=before.serving)
     elif refs.VIRTUAL_SERVICE.name not in unwritten or set(planned.domains) <= set(before.domains):

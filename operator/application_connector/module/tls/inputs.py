@@ -32,7 +32,7 @@ class TLSInput:
     now: datetime
     domains: Domains
     obstacle: Condition | None = None
-    """Why the target cannot be had at all."""
+    """Why the target source cannot give a certificate."""
     own_ca: Object | None = None
     """The Secret of our own CA, if that signs."""
     replaced_ca: Object | None = None

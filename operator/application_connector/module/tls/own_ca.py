@@ -1,4 +1,4 @@
-"""Our own CA, which external systems pin. cert-manager replaces a lost key and tells nobody, so we do."""
+"""Our own CA, which external systems pin. cert-manager silently replaces a lost key, so we report that."""
 
 from collections.abc import Iterable
 
@@ -18,7 +18,7 @@ def issuers_named(objects: Iterable[Object]) -> set[str]:
 
 
 def accepted_key(known: str | None, live: Live, resource: Object) -> str | None:
-    """The first key that we saw sign counts, until a person accepts or restores another."""
+    """The CA key that systems trust: the first one in use, until a person accepts or restores another."""
     ca, issued = map(known_objects(live).get, (refs.OWN_CA, refs.ISSUED_SECRET))
     key = key_id(ca)
     if known is None and ca and is_signed_by_another_key(issued, ca):

@@ -63,7 +63,7 @@ class TLSPlan:
     leaf: Leaf | None = None
     """The certificate that is served."""
     is_settled: bool = False
-    """No switch is under way, so what another source left behind may go."""
+    """No switch is under way, so the objects of an earlier source may be pruned."""
     superseded: frozenset[Ref] = frozenset()
     """To be deleted before anything is applied."""
     domains: tuple[str, ...] = ()
@@ -79,7 +79,7 @@ def plan_tls(
     unknown = first_unknown(live[ref] for ref in tls_refs(spec, facts, state))
     if isinstance(target, Condition) or unknown is not None:
         why = target if isinstance(target, Condition) else unreadable(_CERTIFICATE, unknown)
-        # Without istio-system nothing is served, so nothing waits.
+        # Without istio-system nothing is served, so the domain can change at once.
         kept = () if facts.has_istio_namespace is False else state.domains
         wanted = tuple(filter(None, [domain_in_use(spec, facts, state)]))
         return TLSPlan(last_served(spec, state), state.choice, [why], domains=kept or wanted)
@@ -90,7 +90,7 @@ def plan_tls(
     progress = gather_progress(target, spec, facts, state, known, domains, now)
     requested = domains.wanted if is_preview else domains_to_request(domains, progress)
     certificates, ca = requested_certificates(target, spec, facts, requested), known.get(refs.OWN_CA)
-    given = TLSInput(
+    inputs = TLSInput(
         target=target,
         current=state.serving,
         secrets=secrets,
@@ -103,16 +103,16 @@ def plan_tls(
         is_overdue=progress.is_overdue,
         gives_up_old_name=refuses_old_name(domains, progress),
     )
-    is_chosen = target.is_our_choice and not given.obstacle
+    is_chosen = target.is_our_choice and not inputs.obstacle
     plan = plan_switch(
-        given, certificates, Choice(source=target.source, domain=target.domain) if is_chosen else None
+        inputs, certificates, Choice(source=target.source, domain=target.domain) if is_chosen else None
     )
     if is_preview and (certificates or target.domain in plan.domains):
         final = unique(each for each in domains.wanted if certificates or each in plan.domains)
         return replace(plan, domains=final)
     return replace(
         plan,
-        # Undoing a move must find the old domain's source as it was.
+        # The old domain's source is kept, in case the move is undone.
         choice=plan.choice if plan.domains[0] == target.domain else state.choice,
         overlap_ends=end_of_overlap(domains, state.overlap_ends, now),
     )
@@ -134,7 +134,7 @@ def check_served(resource: Object, inventory: Inventory, live: Live, now: dateti
     target = ServerSecret(serving.source or CertificateSource.SECRET, name, state.domain)
     ca = known_objects(live).get(refs.OWN_CA)
     is_replaced = is_signed_by(secrets[name], ca) and key_id(ca) != accepted_key(state.ca_key, live, resource)
-    given = TLSInput(
+    inputs = TLSInput(
         target,
         serving,
         secrets,
@@ -143,39 +143,39 @@ def check_served(resource: Object, inventory: Inventory, live: Live, now: dateti
         Domains((state.domain,)),
         replaced_ca=ca if is_replaced else None,
     )
-    conditions = [served_condition(given, name, given.check(name))]
-    return TLSPlan(serving, state.choice, conditions, leaf=given.check(name).leaf)
+    conditions = [served_condition(inputs, name, inputs.check(name))]
+    return TLSPlan(serving, state.choice, conditions, leaf=inputs.check(name).leaf)
 
 
-def plan_switch(given: TLSInput, certificates: list[Object], choice: Choice | None) -> TLSPlan:
-    target = given.target
-    copy = _served_copy(given)
-    problem = source_problem(given)
-    credential, first = _next_credential(given, problem, copy)
+def plan_switch(inputs: TLSInput, certificates: list[Object], choice: Choice | None) -> TLSPlan:
+    target = inputs.target
+    copy = _served_copy(inputs)
+    problem = source_problem(inputs)
+    credential, first = _next_credential(inputs, problem, copy)
     # For as long as a switch away from it waits, our copy is still renewed and healed.
     if names.SERVED_SECRET not in (credential, target.secret_name):
         copy = None
 
     has_arrived = problem is None and credential == target.secret_name
-    source = target.source if has_arrived else _source_meanwhile(given, credential)
-    served = copy if copy and credential == names.SERVED_SECRET else given.secrets[credential]
-    candidates = {*given.domains.wanted, *given.domains.served}
+    source = target.source if has_arrived else _source_meanwhile(inputs, credential)
+    served = copy if copy and credential == names.SERVED_SECRET else inputs.secrets[credential]
+    candidates = {*inputs.domains.wanted, *inputs.domains.served}
     stored, planned = (
-        usable_for(each, candidates, given.now) for each in (given.secrets[credential], served)
+        usable_for(each, candidates, inputs.now) for each in (inputs.secrets[credential], served)
     )
-    domains = domains_to_serve(given.domains, stored, planned)
-    status = given.check_content(credential, served, domains[:1])
+    domains = domains_to_serve(inputs.domains, stored, planned)
+    status = inputs.check_content(credential, served, domains[:1])
 
     client_ca_copy = first if isinstance(first, dict) else None
     conflict = first if isinstance(first, Condition) else None
     if not (problem or conflict or has_arrived):
         problem = waiting(_CERTIFICATE, Reason.ISSUING, f"Copying the certificate to {names.SERVED_SECRET}.")
     about_domains = domain_condition(
-        given, domains, status.leaf if status.is_usable else None, problem or conflict
+        inputs, domains, status.leaf if status.is_usable else None, problem or conflict
     )
     if _concerns_only_additional_domains(problem, about_domains) and credential == target.secret_name:
         problem = None
-    as_served = replace(given, target=replace(target, domain=domains[0]), domains=Domains(domains[:1]))
+    as_served = replace(inputs, target=replace(target, domain=domains[0]), domains=Domains(domains[:1]))
     return TLSPlan(
         serving=Serving(secret_name=credential, source=source),
         # A fallback counts as chosen only once it is served, so that an issuer that returns is used again.
@@ -188,7 +188,7 @@ def plan_switch(given: TLSInput, certificates: list[Object], choice: Choice | No
         client_ca_copy=client_ca_copy,
         leaf=status.leaf,
         is_settled=has_arrived,
-        superseded=_superseded(given, certificates),
+        superseded=_superseded(inputs, certificates),
         domains=domains,
     )
 
@@ -199,54 +199,54 @@ def _concerns_only_additional_domains(problem: Condition | None, about_domains: 
     return is_issuers and about_domains is not None and about_domains.reason == Reason.DOMAIN_NOT_COVERED
 
 
-def _superseded(given: TLSInput, certificates: list[Object]) -> frozenset[Ref]:
+def _superseded(inputs: TLSInput, certificates: list[Object]) -> frozenset[Ref]:
     if not certificates:
         return frozenset()
     # Another issuer's Certificate would fight with ours over the issued Secret.
     others = _SERVER_CERTIFICATES - set(map(Ref.of, certificates))
-    return others | {refs.ISSUED_SECRET} if is_issued_by_the_lost_key(given) else others
+    return others | {refs.ISSUED_SECRET} if is_issued_by_the_lost_key(inputs) else others
 
 
-def _served_copy(given: TLSInput) -> Object | None:
+def _served_copy(inputs: TLSInput) -> Object | None:
     """Only the key pair: with the issuer's `ca.crt` beside it, Istio would trust that CA for clients too."""
-    is_wanted = given.target.is_issued_for_us
-    if names.SERVED_SECRET not in given.secrets:
+    is_wanted = inputs.target.is_issued_for_us
+    if names.SERVED_SECRET not in inputs.secrets:
         return None
     # A host must leave the Gateway before it loses its certificate.
-    is_served = given.current is not None and given.current.secret_name == names.SERVED_SECRET
-    hosted = given.domains.working if is_served and not given.gives_up_old_name else ()
-    copy, issued = given.check(names.SERVED_SECRET, hosted), given.check(names.ISSUED_SECRET, hosted)
-    # What lies in the issued Secret may be from an earlier request until the Certificate is ready.
-    may_follow = given.issuance.is_ready or not is_wanted or not copy.is_usable
+    is_served = inputs.current is not None and inputs.current.secret_name == names.SERVED_SECRET
+    hosted = inputs.domains.working if is_served and not inputs.gives_up_old_name else ()
+    copy, issued = inputs.check(names.SERVED_SECRET, hosted), inputs.check(names.ISSUED_SECRET, hosted)
+    # Until the Certificate is ready, the issued Secret may be from an earlier request.
+    may_follow = inputs.issuance.is_ready or not is_wanted or not copy.is_usable
     if issued.is_usable and may_follow:
         origin = names.ISSUED_SECRET
     elif copy.leaf:
         origin = names.SERVED_SECRET
     else:
         return None
-    data = key_pair(given.secrets[origin])
+    data = key_pair(inputs.secrets[origin])
     return refs.SERVED_SECRET.new(names.OWNER_LABELS, type="kubernetes.io/tls", data=data)
 
 
 def _next_credential(
-    given: TLSInput, problem: Condition | None, copy: Object | None
+    inputs: TLSInput, problem: Condition | None, copy: Object | None
 ) -> tuple[str, Object | Condition | None]:
     """The Secret that the Gateway names next, and what has to come first."""
-    new = given.target.secret_name
-    old = given.current.secret_name if given.current else new
+    new = inputs.target.secret_name
+    old = inputs.current.secret_name if inputs.current else new
     if old == new:
         return new, None
-    is_ready = problem is None and given.check(new).is_usable
-    has_key_pair = given.check(old).leaf or (old == names.SERVED_SECRET and copy)
-    if not is_ready and (given.obstacle or has_key_pair):
+    is_ready = problem is None and inputs.check(new).is_usable
+    has_key_pair = inputs.check(old).leaf or (old == names.SERVED_SECRET and copy)
+    if not is_ready and (inputs.obstacle or has_key_pair):
         return old, None
-    first = carry_over(old, new, given.secrets)
+    first = carry_over(old, new, inputs.secrets)
     return (old if isinstance(first, Condition) else new), first
 
 
-def _source_meanwhile(given: TLSInput, credential: str) -> CertificateSource | None:
-    current = given.current
+def _source_meanwhile(inputs: TLSInput, credential: str) -> CertificateSource | None:
+    current = inputs.current
     if current and current.secret_name == credential and current.source:
         return current.source
-    is_targets = credential == given.target.secret_name and not given.obstacle
-    return given.target.source if is_targets else None
+    is_targets = credential == inputs.target.secret_name and not inputs.obstacle
+    return inputs.target.source if is_targets else None

@@ -39,7 +39,7 @@ def find_source(spec: Spec, facts: Facts, state: PersistedState) -> ServerSecret
     if facts.has_istio_namespace is False:
         message = f"Cannot be judged without the namespace {names.ISTIO_NAMESPACE}."
         return Condition(type_, None, Reason.ISTIO_MISSING, message)
-    # The Gateway may exist and cannot be written, so a switch would prune what it still serves.
+    # The Gateway cannot be updated now, so a switch would prune the Secret that it still names.
     if (unknown := first_unknown([facts.has_istio_namespace, facts.istio_api])) is not None:
         return unreadable(type_, unknown)
     if domain is None:
@@ -53,7 +53,7 @@ def find_source(spec: Spec, facts: Facts, state: PersistedState) -> ServerSecret
 
 
 def last_served(spec: Spec | None, state: PersistedState) -> Serving:
-    """What the Gateway was given last, or at a first install will be given."""
+    """The Secret last applied to the Gateway, or at a first install the one that it will name."""
     named = named_source(spec.tls, state, domain="") if spec else None
     return state.serving or Serving(secret_name=named.secret_name if named else names.SERVED_SECRET)
 
@@ -76,7 +76,7 @@ def _choose(
     providers = facts.certificate_providers
     if isinstance(providers, Unknown):
         return providers
-    # The systems of a domain that stays as an additional one must not meet another CA either.
+    # A domain that stays as an additional one keeps its source too, since its systems pin the CA.
     choice = state.choice
     if choice and choice.domain in (domain, *additional) and choice.source in {*providers, Source.KYMA}:
         return _chosen(choice.source, domain)

@@ -35,7 +35,7 @@ class TrustBundle:
 
 
 def fill(sources: list[ClientCA], clients: list[JudgedClient], has_crl: bool) -> TrustBundle:
-    """`has_crl` says whether Istio has a revocation list today, which decides who gives way in a conflict."""
+    """`has_crl` says whether Istio has a revocation list today, which decides which CAs stay in a conflict."""
     cas = [each for each in sources if not each.problem]
     wanting = [each for each in clients if each.state == ClientState.ACTIVE]
     problems = [invalid_ca(each) for each in sources if each.problem]
@@ -72,7 +72,7 @@ def fill(sources: list[ClientCA], clients: list[JudgedClient], has_crl: bool) ->
 
 
 def without_ended(stored: Object | None, clients: list[JudgedClient]) -> Object | None:
-    """After a failed read nobody joins, and only clients that have ended leave. None for no change."""
+    """After a failed read, the stored bundle without the clients that have ended. None for no change."""
     text, crl = (each.decode(errors="replace") for each in ca_data(stored))
     ended = {each.issuer for each in cut_off(clients)}
     certificates = _CERTIFICATE.findall(text)

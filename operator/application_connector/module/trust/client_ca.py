@@ -24,7 +24,7 @@ def ca_secret(credential: str, secrets: Secrets) -> str:
 
 
 def carry_over(old: str, new: str, secrets: Secrets) -> Object | Condition | None:
-    """What a switch needs to trust the same clients: a Secret to be created, a person, or nothing."""
+    """How a switch keeps the client CA: a Secret to create, a condition if a person must act, or None."""
     source, destination = ca_secret(old, secrets), ca_secret(new, secrets)
     before, after = (
         [b"".join(text.split()) for text in ca_data(secrets[each])] for each in (source, destination)
@@ -71,7 +71,7 @@ def client_ca_condition(credential: str, secrets: Secrets, now: datetime) -> Con
         problem = f"{ref} {lack}, so a new ingress pod trusts no client, and a running one keeps its last CA"
         remedy = f"to withdraw that CA, replace it. To let clients in, {remedy}"
     elif (ca := _as_envoy_reads(ref, secrets[source], now)).problem:
-        # Envoy rejects what it cannot read. Only a bundle takes the CA away from it.
+        # Envoy rejects a CA that it cannot read, and without a bundle we cannot filter that out.
         return invalid_ca(ca, "a new ingress pod refuses its clients, and a running one may keep its last CA")
     else:
         return expiring_ca([ca], now) or fine(
@@ -81,7 +81,7 @@ def client_ca_condition(credential: str, secrets: Secrets, now: datetime) -> Con
 
 
 def _as_envoy_reads(ref: Ref, secret: Object | None, now: datetime) -> ClientCA:
-    """Without a bundle Envoy gets the text as it is, and it forgives less than `read_ca`."""
+    """Without a bundle Envoy gets the text as it is, and its parser is stricter than `read_ca`."""
     ca = read_ca(ref, secret, now)
     if ca.problem or is_readable(ca_data(secret)[0]):
         return ca

@@ -1,4 +1,4 @@
-"""Reads all that the rules of client trust go by."""
+"""The objects that the rules of client trust need."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

@@ -55,28 +55,28 @@ class TrustPlan:
     """The bundle and the route are stored, so the clients' states are true."""
 
 
-def plan_trust(given: TrustInput, now: datetime, last: TrustPlan | None = None) -> TrustPlan:
+def plan_trust(inputs: TrustInput, now: datetime, last: TrustPlan | None = None) -> TrustPlan:
     clients = (
-        [] if isinstance(given.clients, Unknown) else judge_clients(given.clients, given.applications, now)
+        [] if isinstance(inputs.clients, Unknown) else judge_clients(inputs.clients, inputs.applications, now)
     )
-    revoked = ever_revoked(given.revoked, clients, now)
+    revoked = ever_revoked(inputs.revoked, clients, now)
     clients = without_copies(clients, revoked)
-    plan = _plan_bundle(given, clients, now)
+    plan = _plan_bundle(inputs, clients, now)
 
-    live = given.virtual_service if isinstance(given.virtual_service, dict) else None
-    is_unsure = first_unknown([given.clients, given.applications]) is not None
+    live = inputs.virtual_service if isinstance(inputs.virtual_service, dict) else None
+    is_unsure = first_unknown([inputs.clients, inputs.applications]) is not None
     before = last.ever_trusted if last else {}
-    present = before if isinstance(given.clients, Unknown) else ever_trusted(plan.clients)
-    deleted = still_deleted(given.deleted, before, present, now)
+    present = before if isinstance(inputs.clients, Unknown) else ever_trusted(plan.clients)
+    deleted = still_deleted(inputs.deleted, before, present, now)
     blocked = to_block(clients, {**deleted, **revoked}).union(blocked_by(live) if is_unsure else ())
     is_behind = live is not None and (blocked or blocked_by(live)) and blocking(live, blocked) != live
     is_stored = plan.bundle is None or (
-        isinstance(given.bundle, dict) and given.bundle.get("data") == plan.bundle["data"]
+        isinstance(inputs.bundle, dict) and inputs.bundle.get("data") == plan.bundle["data"]
     )
     return replace(
         plan,
-        secret_names=given.secret_names,
-        gateway_names_bundle=_gateway_names_bundle(given),
+        secret_names=inputs.secret_names,
+        gateway_names_bundle=_gateway_names_bundle(inputs),
         blocked=blocked,
         ever_trusted=present,
         deleted=deleted,
@@ -84,84 +84,84 @@ def plan_trust(given: TrustInput, now: datetime, last: TrustPlan | None = None) 
         virtual_service=blocking(live, blocked) if live and is_behind else None,
         is_in_effect=is_stored
         and not is_behind
-        and first_unknown([given.facts.istio_api, given.bundle, given.virtual_service]) is None,
+        and first_unknown([inputs.facts.istio_api, inputs.bundle, inputs.virtual_service]) is None,
     )
 
 
-def _plan_bundle(given: TrustInput, clients: list[JudgedClient], now: datetime) -> TrustPlan:
-    facts = given.facts
-    if obstacle := _obstacle(given):
+def _plan_bundle(inputs: TrustInput, clients: list[JudgedClient], now: datetime) -> TrustPlan:
+    facts = inputs.facts
+    if obstacle := _obstacle(inputs):
         return TrustPlan(obstacle, clients=held_back(clients, obstacle.message))
     reads = [
         facts.istio_api,
         facts.has_istio_namespace,
-        given.gateway,
-        given.clients,
-        given.applications,
-        given.bundle,
-        *given.secrets.values(),
+        inputs.gateway,
+        inputs.clients,
+        inputs.applications,
+        inputs.bundle,
+        *inputs.secrets.values(),
     ]
     if (unknown := first_unknown(reads)) is not None:
         unsure = [each if each.has_ended else each._replace(state=None) for each in clients]
-        bundle = without_ended(given.bundle, clients) if isinstance(given.bundle, dict) else None
+        bundle = without_ended(inputs.bundle, clients) if isinstance(inputs.bundle, dict) else None
         return TrustPlan(unreadable(_TYPE, unknown), clients=unsure, bundle=bundle)
 
-    secrets = {name: obj for name, obj in given.secrets.items() if not isinstance(obj, Unknown)}
-    implicit = ca_secret(given.credential, secrets)
-    named = dict.fromkeys([*([implicit] if any(ca_data(secrets[implicit])) else []), *given.secret_names])
-    if (
-        given.is_recorded
-    ):  # A server Secret's name can make the bundle its -cacert, and nobody would leave it.
+    secrets = {name: obj for name, obj in inputs.secrets.items() if not isinstance(obj, Unknown)}
+    implicit = ca_secret(inputs.credential, secrets)
+    named = dict.fromkeys([*([implicit] if any(ca_data(secrets[implicit])) else []), *inputs.secret_names])
+    if inputs.is_recorded:
+        # Istio takes the client CA of the Secret X from X-cacert, which may be the bundle's own name.
+        # If the bundle were a source of itself, no CA could ever be removed from it.
         named.pop(names.TRUST_BUNDLE, None)
     sources = [read_ca(refs.istio_secret(name), secrets[name], now) for name in named]
-    if not (given.is_recorded or (given.wants_bundle and given.may_admit)):
+    if not (inputs.is_recorded or (inputs.wants_bundle and inputs.may_admit)):
         return TrustPlan(
-            client_ca_condition(given.credential, secrets, now), sources, held_back(clients, _SUSPENDED)
+            client_ca_condition(inputs.credential, secrets, now), sources, held_back(clients, _SUSPENDED)
         )
 
-    if isinstance(given.bundle, dict) and not (given.is_recorded or _is_ours(given.bundle)):
+    if isinstance(inputs.bundle, dict) and not (inputs.is_recorded or _is_ours(inputs.bundle)):
         message = f"The operator needs the name of {refs.TRUST_BUNDLE} for its bundle; rename that Secret."
         return TrustPlan(
             warning(_TYPE, Reason.CLIENT_CA_CONFLICT, message), sources, held_back(clients, message)
         )
 
-    if not given.may_admit:
+    if not inputs.may_admit:
         clients = [each if each.was_trusted else held_back([each], _SUSPENDED)[0] for each in clients]
-    stored = given.bundle if given.is_recorded and isinstance(given.bundle, dict) else secrets[implicit]
+    stored = inputs.bundle if inputs.is_recorded and isinstance(inputs.bundle, dict) else secrets[implicit]
     filled = fill(sources, clients, has_crl=has_crl(stored))
-    if filled.problem and filled.problem.reason == Reason.CLIENT_CA_CONFLICT and not given.is_recorded:
+    if filled.problem and filled.problem.reason == Reason.CLIENT_CA_CONFLICT and not inputs.is_recorded:
         return TrustPlan(filled.problem, sources, held_back(clients, filled.problem.message))
-    if not names_bundle(given.gateway):
+    if not names_bundle(inputs.gateway):
         message = f"Waiting for the Istio Gateway to name {refs.TRUST_BUNDLE}."
         condition = filled.problem or waiting(_TYPE, Reason.ROLLING_OUT, message)
         return TrustPlan(condition, filled.cas, held_back(filled.clients, message), filled.secret)
     return TrustPlan(filled.problem or _in_use(filled, now), filled.cas, filled.clients, filled.secret)
 
 
-def _obstacle(given: TrustInput) -> Condition | None:
-    api = given.facts.istio_api
-    if given.facts.has_istio_namespace is False:
+def _obstacle(inputs: TrustInput) -> Condition | None:
+    api = inputs.facts.istio_api
+    if inputs.facts.has_istio_namespace is False:
         return Condition(
             _TYPE,
             None,
             Reason.ISTIO_MISSING,
             f"Cannot be judged without the namespace {names.ISTIO_NAMESPACE}.",
         )
-    if given.wants_bundle and isinstance(api, IstioAPI) and api.version and not api.has_ca_credential:
+    if inputs.wants_bundle and isinstance(api, IstioAPI) and api.version and not api.has_ca_credential:
         message = "ApplicationClients and spec.clientTrust need Istio 1.28 or later; upgrade Istio."
         return warning(_TYPE, Reason.CLIENT_TRUST_UNSUPPORTED, message)
     return None
 
 
-def _gateway_names_bundle(given: TrustInput) -> bool:
+def _gateway_names_bundle(inputs: TrustInput) -> bool:
     """Only once the bundle is stored, or the clients of today's CA would be refused meanwhile."""
-    api = given.facts.istio_api
-    is_stored = isinstance(given.bundle, dict) and _is_ours(given.bundle)
+    api = inputs.facts.istio_api
+    is_stored = isinstance(inputs.bundle, dict) and _is_ours(inputs.bundle)
     is_supported = isinstance(api, IstioAPI) and api.has_ca_credential
     return (
-        given.is_recorded
+        inputs.is_recorded
         and is_supported
-        and (is_stored or not isinstance(given.gateway, dict) or names_bundle(given.gateway))
+        and (is_stored or not isinstance(inputs.gateway, dict) or names_bundle(inputs.gateway))
     )
 
 

@@ -5,12 +5,12 @@ import pytest
 from application_connector.api.spec import parse_spec
 from application_connector.module.facts import Facts, Unknown
 from application_connector.module.inventory import IngressSettings, PersistedState
-from application_connector.module.revisions.pinning import Hold, frozen_spec
+from application_connector.module.revisions.pinning import Pin, frozen_spec
 from tests.helpers.revisions.rules import PAUSED, RECORD, revision
 
 FACTS = Facts(Unknown("unread"), True, "example.com", frozenset(), False, ())
 STATE = PersistedState(domain="example.com")
-HOLD = Hold(revision("good", 1, 1, spec={"appGateway": {"logLevel": "debug"}}), is_paused=True)
+HOLD = Pin(revision("good", 1, 1, spec={"appGateway": {"logLevel": "debug"}}), is_paused=True)
 
 
 def test_pausing_after_a_rollback_keeps_what_istio_was_given():
@@ -51,8 +51,8 @@ def patch(kind, value):
     ],
 )
 def test_only_patches_for_the_certificate_pass_a_pause(applied, written, wanted):
-    hold = Hold(revision("good", 1, 1, spec={"patches": applied}), is_paused=True)
+    pin = Pin(revision("good", 1, 1, spec={"patches": applied}), is_paused=True)
 
-    frozen = frozen_spec(parse_spec({"patches": written}), hold, FACTS, STATE)
+    frozen = frozen_spec(parse_spec({"patches": written}), pin, FACTS, STATE)
 
     assert frozen.patches == parse_spec({"patches": wanted}).patches

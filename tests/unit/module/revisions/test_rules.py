@@ -9,7 +9,7 @@ from application_connector.kube import kinds
 from application_connector.kube.objects import Ref
 from application_connector.module import refs
 from application_connector.module.inventory import PersistedState
-from application_connector.module.revisions.pinning import Hold, held_objects, plan_hold, why_no_rollback
+from application_connector.module.revisions.pinning import Pin, pinned_objects, plan_pin, why_no_rollback
 from application_connector.module.revisions.revision import (
     RevisionData,
     source_of,
@@ -30,10 +30,10 @@ def plan(rollout, revisions, workloads=FAILING, source="bad", token=None, histor
         "status": {"history": history},
     }
     spec = parse_spec({"rollout": rollout})
-    hold = plan_hold(spec, source, resource, PersistedState(**state), revisions, workloads)
-    if hold is None:
+    pin = plan_pin(spec, source, resource, PersistedState(**state), revisions, workloads)
+    if pin is None:
         return None
-    return hold.revision and hold.revision.data.digest, "rolled back" if hold.rolled_back else "paused"
+    return pin.revision and pin.revision.data.digest, "rolled back" if pin.rolled_back else "paused"
 
 
 BACK = ("good", "rolled back")
@@ -77,17 +77,17 @@ def test_where_the_workloads_are_held(found, wanted):
 
 
 @pytest.mark.parametrize(
-    ("rollout", "hold", "revisions", "words"),
+    ("rollout", "pin", "revisions", "words"),
     [
         ({}, None, [BAD], None),
-        (ROLLBACK, Hold(GOOD, rolled_back=RECORD), [GOOD], None),
+        (ROLLBACK, Pin(GOOD, rolled_back=RECORD), [GOOD], None),
         (ROLLBACK, None, [BAD], "nothing to roll back to"),
         (ROLLBACK, None, [GOOD], "no edit or upgrade"),
-        (ROLLBACK, Hold(BAD, is_paused=True), [BAD, GOOD], "paused"),
+        (ROLLBACK, Pin(BAD, is_paused=True), [BAD, GOOD], "paused"),
     ],
 )
-def test_a_failure_says_why_it_is_not_rolled_back(rollout, hold, revisions, words):
-    said = why_no_rollback(parse_spec({"rollout": rollout}), hold, revisions)
+def test_a_failure_says_why_it_is_not_rolled_back(rollout, pin, revisions, words):
+    said = why_no_rollback(parse_spec({"rollout": rollout}), pin, revisions)
     assert words in said if words else said == ""
 
 
@@ -105,9 +105,9 @@ def test_a_revision_never_holds_a_crd_the_certificate_or_trust():
         return [*(ref.new(age=age) for ref in others), agent, kinds.SERVICE.named(age).new()]
 
     data = RevisionData.of(objects("old"), digest="a", source="a", version="1")
-    held = held_objects(Hold(replace(GOOD, data=data)), objects("new"))
+    pinned = pinned_objects(Pin(replace(GOOD, data=data)), objects("new"))
 
-    assert held == [
+    assert pinned == [
         *(ref.new(age="new") for ref in others),
         deployment(refs.RUNTIME_AGENT, "old", APP_CA_CERTIFICATES_SECRET="new", OTHER="old"),
         kinds.SERVICE.named("old").new(),
