@@ -1690,10 +1690,10 @@ spec:
                       type: string
                       format: date-time
                     outcome:
-                      description: The state that it has, or had when it was replaced.
+                      description: The state that its rollout has reached. Once that is Ready, it stays so.
                       type: string
                     reason:
-                      description: The reason of the condition Ready at that time.
+                      description: The reason of the condition Ready in that state.
                       type: string
                   required:
                   - revision

@@ -97,9 +97,9 @@ class Revision(Model):
     applied_at: datetime
     """When it last became the current revision."""
     outcome: str
-    """The state that it has, or had when it was replaced."""
+    """The state that its rollout has reached. Once that is Ready, it stays so."""
     reason: str
-    """The reason of the condition Ready at that time."""
+    """The reason of the condition Ready in that state."""
 
 
 class Status(Model):

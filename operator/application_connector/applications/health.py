@@ -3,16 +3,16 @@
 import heapq
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from datetime import datetime
+from dataclasses import dataclass
 
 from application_connector.api.problems import Problem, ProblemReason, Severity
 from application_connector.api.reasons import ConditionType, Reason
 from application_connector.api.status import ApplicationProblem, ApplicationsStatus
 from application_connector.errors import sentence
-from application_connector.kube.events import Event
+from application_connector.kube.events import Event, ObjectEvent
 from application_connector.kube.objects import Object
 from application_connector.module.conditions import Condition, fine
+from application_connector.module.status import stored_status
 
 LISTED_EACH, _LISTED_IN_ALL = 3, 30
 LONGEST_MESSAGE = 1000
@@ -26,10 +26,9 @@ class ApplicationHealth:
     condition: Condition
     """Its state is always Ready: a tenant's typo must not block an upgrade of the module."""
     status: ApplicationsStatus | None
-    counts: Mapping[ProblemReason, int] = field(default_factory=dict)
-    """How many Applications have a problem with each reason."""
-    events: Sequence[tuple[Object, Event]] = ()
-    due_at: datetime | None = None
+    counts: Mapping[ProblemReason, int] | None = None
+    """How many Applications have a problem with each reason. None until they have been checked."""
+    events: Sequence[ObjectEvent] = ()
 
 
 def health_of(total: int, problems: Problems) -> ApplicationHealth:
@@ -46,6 +45,17 @@ def health_of(total: int, problems: Problems) -> ApplicationHealth:
     )
     counts = Counter(reason for found in problems.values() for reason in {each.reason for each in found})
     return ApplicationHealth(_condition(status, len(problems)), status, counts)
+
+
+def as_stored(resource: Object) -> ApplicationHealth | None:
+    """What an earlier process has found, which stands until this one has checked."""
+    status = stored_status(resource)
+    for each in status.conditions or []:
+        if each.type == ConditionType.APPLICATIONS and each.reason in list(Reason):
+            is_true = None if each.status == "Unknown" else each.status == "True"
+            condition = Condition(ConditionType.APPLICATIONS, is_true, Reason(each.reason), each.message)
+            return ApplicationHealth(condition, status.applications)
+    return None
 
 
 def unchecked(cause: object) -> Condition:

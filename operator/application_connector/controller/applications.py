@@ -1,112 +1,102 @@
-"""Follows the Applications and their Secrets from one pass of the operator to the next."""
+"""Judges the Applications in a loop of their own, so that reading them delays no revocation or repair."""
 
+import asyncio
+from collections.abc import Callable, Set
 from dataclasses import replace
 from datetime import datetime
-from itertools import islice
-from typing import Any
 
 from application_connector.api import names
-from application_connector.api.problems import Problem, Severity
-from application_connector.api.status import ApplicationsStatus
-from application_connector.applications.health import (
-    LISTED_EACH,
-    LONGEST_MESSAGE,
-    ApplicationHealth,
-    health_of,
-    problem_event,
-    unchecked,
-)
-from application_connector.applications.index import ApplicationIndex
-from application_connector.applications.secrets import KnownSecrets
+from application_connector.applications.health import ApplicationHealth, as_stored, unchecked
+from application_connector.applications.monitor import ApplicationMonitor
+from application_connector.applications.rules import ApplicationFacts
+from application_connector.applications.secrets import KnownSecrets, secret_facts
+from application_connector.controller.steps.step import explain
 from application_connector.kube import kinds
 from application_connector.kube.cache import Cache
+from application_connector.kube.client import Client
 from application_connector.kube.errors import KubeError
-from application_connector.kube.events import Event
+from application_connector.kube.named import NamedObjects
 from application_connector.kube.objects import Object, by_name
+from application_connector.kube.watch import Scope
 from application_connector.module import refs
+from application_connector.module.status import stored_status
+from application_connector.runtime.loop import Loop, Result
+from application_connector.runtime.settings import Settings
 
+APPLICATIONS = Scope(refs.APPLICATION)
 FACTS = "facts"
-"""The key under which a watch keeps what the rules need of an Application or a Secret."""
+"""The key under which the watch keeps what the rules need of an Application."""
 # When thousands break at once, the rest wait for the next pass, so that no repair waits for them.
 _EVENTS_PER_PASS = 20
 
 
-class _Listing:
-    """By name. While nothing changes the mappings stay the same, so that a pass need not go through them."""
+class ApplicationLoop:
+    """It only reads. `on_change` asks for a pass, which publishes the `latest` result."""
 
-    def __init__(self) -> None:
-        self._listed: list[Object] = []
-        self.objects: dict[str, Object] = {}
-        self.facts: dict[str, Any] = {}
-
-    def update(self, listed: list[Object]) -> None:
-        if listed != self._listed:
-            self._listed, self.objects = listed, by_name(listed)
-            self.facts = {name: each[FACTS] for name, each in self.objects.items()}
-
-
-class ApplicationMonitor:
-    def __init__(self, cache: Cache) -> None:
-        self._cache, self._index = cache, ApplicationIndex()
-        self._applications, self._secrets = _Listing(), _Listing()
+    def __init__(
+        self,
+        client: Client,
+        cache: Cache,
+        settings: Settings,
+        clock: Callable[[], datetime],
+        on_change: Callable[[], None],
+    ) -> None:
+        self._cache, self._clock, self._on_change = cache, clock, on_change
+        self._loop = Loop(settings.resync_seconds, settings.retry_seconds)
+        self.wake = self._loop.wake
+        self.secrets = NamedObjects(
+            client, kinds.SECRET, names.NAMESPACE, secret_facts, self.wake, settings.watch_seconds
+        )
+        self._task: asyncio.Task[None] | None = None
+        self._resource: Object = {}
+        self._monitor: ApplicationMonitor | None = None
         self._health: ApplicationHealth | None = None
-        self._problems: dict[str, list[Problem]] = {}
-        self._announced: dict[str, list[str]] = {}
-        """The messages of each Application's problems at its last Event."""
-        self._unannounced: set[str] = set()
+        self._note_listed([])
 
-    async def check(self, stored: ApplicationsStatus | None, now: datetime) -> ApplicationHealth:
-        """The caller sends the Events. `stored` tells which ones an earlier process has sent."""
+    async def follow(self, resource: Object | None) -> None:
+        """Runs the loop for as long as a resource is served."""
+        self._resource = resource or {}
+        if resource:
+            self._task = self._task or asyncio.create_task(self._loop.run(self._judge), name="Applications")
+        elif self._task:
+            self._task.cancel()
+            await asyncio.wait([self._task])
+            await self.secrets.stop()
+            self._task = self._monitor = self._health = None
+            self._note_listed([])
+
+    def latest(self) -> ApplicationHealth | None:
+        """With the next Events, which the caller sends. Until the first result, what the status says."""
+        if self._health is None or self._monitor is None:
+            return self._health or as_stored(self._resource)
+        events = self._monitor.take_events(_EVENTS_PER_PASS)
+        if self._monitor.has_events:
+            self._on_change()
+        about = [(self._objects[name], event) for name, event in events if name in self._objects]
+        return replace(self._health, events=about)
+
+    async def _judge(self) -> Result:
+        before, stored = self._health, stored_status(self._resource).applications
         try:
-            self._applications.update(await self._cache.list(refs.APPLICATION))
-            # Without need, the Secrets are not even watched.
-            is_needed = any(each.secrets for each in self._applications.facts.values())
-            self._secrets.update(await self._cache.list(kinds.SECRET, names.NAMESPACE) if is_needed else [])
-        except KubeError as error:
-            return ApplicationHealth(unchecked(error), stored, self._health.counts if self._health else {})
+            if (listed := await self._cache.list(APPLICATIONS.kind)) != self._listed:
+                self._note_listed(listed)
+            secrets = KnownSecrets(await self.secrets.get_all(self._secret_names), is_complete=True)
+            monitor = self._monitor = self._monitor or ApplicationMonitor(stored)
+            self._health, now = monitor.update(self._facts, secrets, self._clock()), self._clock()
+            due_at = monitor.changes_at
+            result = Result(requeue_after=(due_at - now).total_seconds() if due_at else None)
+        except Exception as error:
+            if not isinstance(error, KubeError):
+                self._monitor = None  # It may have been left half updated.
+            last, result = before or as_stored(self._resource), Result(needs_retry=True)
+            condition = unchecked(explain(error))
+            self._health = replace(last, condition=condition) if last else ApplicationHealth(condition, None)
+        if self._health != before or (self._monitor and self._monitor.has_events):
+            self._on_change()
+        return result
 
-        applications, secrets = (
-            self._applications.objects,
-            KnownSecrets(self._secrets.facts, is_complete=True),
-        )
-        verdicts = self._index.update(self._applications.facts, secrets, now)
-        for name, verdict in verdicts.items():
-            self._problems.pop(name, None)
-            if verdict is None:
-                self._announced.pop(name, None)
-            elif problems := [each for each in verdict.distinct if each.severity != Severity.NOTE]:
-                self._problems[name] = problems
-        if self._health is None and stored:
-            self._recall(stored, applications)
-        if self._health is None or verdicts:
-            self._health = health_of(len(applications), self._problems)
-        self._unannounced |= verdicts.keys()
-        self._unannounced = {
-            name for name in self._unannounced if self._messages(name) != self._announced.get(name, [])
-        }
-        events = [
-            self._announce(applications[name]) for name in [*islice(self._unannounced, _EVENTS_PER_PASS)]
-        ]
-        return replace(
-            self._health, events=events, due_at=now if self._unannounced else self._index.changes_at
-        )
-
-    def _recall(self, stored: ApplicationsStatus, applications: dict[str, Object]) -> None:
-        for each in stored.problems:
-            if each.application in applications:
-                self._announced.setdefault(each.application, []).append(each.message)
-        for name, listed in self._announced.items():
-            # The status lists only the first few.
-            if listed == self._messages(name)[:LISTED_EACH]:
-                listed[:] = self._messages(name)
-
-    def _announce(self, application: Object) -> tuple[Object, Event]:
-        name = application["metadata"]["name"]
-        event = problem_event(name, self._announced.pop(name, []), self._problems.get(name, []))
-        self._unannounced.remove(name)
-        if name in self._problems:
-            self._announced[name] = self._messages(name)
-        return application, event
-
-    def _messages(self, name: str) -> list[str]:
-        return [each.message[:LONGEST_MESSAGE] for each in self._problems.get(name, ())]
+    def _note_listed(self, listed: list[Object]) -> None:
+        """These stay the same objects while nothing changes, so that the monitor need not go through them."""
+        self._listed, self._objects = listed, by_name(listed)
+        self._facts: dict[str, ApplicationFacts] = {name: each[FACTS] for name, each in self._objects.items()}
+        self._secret_names: Set[str] = {use.name for each in self._facts.values() for use in each.secrets}

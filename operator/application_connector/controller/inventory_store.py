@@ -1,37 +1,26 @@
-"""Loads and saves the inventory. Its ConfigMap heals like any other object."""
+"""Saves the inventory. Its ConfigMap heals like any other object."""
 
 from application_connector.api import names
-from application_connector.controller.reads.inventory import load_inventory, untouched_keys
+from application_connector.controller.reader import ModuleReader
 from application_connector.engine.changeset import ChangeSet
 from application_connector.engine.ownership import Owner
 from application_connector.engine.resource_manager import Read, ResourceManager
 from application_connector.errors import ExplainedError
 from application_connector.kube.client import Client
-from application_connector.kube.objects import Object
 from application_connector.module import refs
 from application_connector.module.adoption.discovery import LEFTOVERS
 from application_connector.module.inventory import Inventory
-
-_KEYS = {"formatVersion", "memory", "objects"}
 
 
 def resource_manager(client: Client, read: Read) -> ResourceManager:
     owner = Owner(names.FIELD_MANAGER, names.OWNER_LABELS, LEFTOVERS)
     # The Go manager put its finalizer on the Istio objects too.
-    return ResourceManager(client, read, [names.FINALIZER], owner)
+    return ResourceManager(client, read, owner, [names.FINALIZER])
 
 
 class InventoryStore:
-    def __init__(self, resources: ResourceManager) -> None:
-        self.resources = resources
-        self._saved: Inventory | None = None
-
-    async def load(self, resource: Object) -> Inventory:
-        """If somebody has changed or deleted the ConfigMap, what we last saved still counts."""
-        uid, stored = resource["metadata"]["uid"], await self.resources.read(refs.INVENTORY)
-        if self._saved and self._saved.state.owner == uid and _KEYS - untouched_keys(stored):
-            return self._saved
-        return (await load_inventory(stored, self.resources.read, resource)).with_state(owner=uid)
+    def __init__(self, resources: ResourceManager, reader: ModuleReader) -> None:
+        self.resources, self._reader = resources, reader
 
     async def save(self, inventory: Inventory) -> ChangeSet:
         """Writes only if something differs. Nothing may go ahead unrecorded, so a failure is raised."""
@@ -40,7 +29,7 @@ class InventoryStore:
             raise ExplainedError(
                 f"Cannot save the inventory, {refs.INVENTORY}: {changes.unfinished[0].detail}"
             )
-        self._saved = inventory
+        self._reader.saved_inventory = inventory
         return changes
 
     async def update(self, inventory: Inventory) -> None:
@@ -49,7 +38,7 @@ class InventoryStore:
             await self.save(inventory)
 
     async def delete(self) -> ChangeSet:
-        self._saved = None
+        self._reader.saved_inventory = None
         return await self.resources.delete_all([refs.INVENTORY])
 
     async def delete_if_abandoned(self) -> None:

@@ -97,17 +97,20 @@ class Metrics:
 
     def record_report(self, report: Report | None) -> None:
         """None means that no resource is served."""
-        self._is_failing = report is not None and report.status.state == State.ERROR
-        self._show(report.status if report else None)
-        self._trust.plan = report.trust if report else None
-        self._problems.clear()
-        if report and report.applications:
-            for reason in ProblemReason:
-                if reason.severity != Severity.NOTE:
-                    self._problems.labels(reason).set(report.applications.counts.get(reason, 0))
         for entry in report.changes if report else ():
             if entry.is_repair:
                 self._repairs.labels(entry.ref.kind.name).inc()
+        status = report.status if report else None
+        if report and not status:
+            return
+        self._is_failing = status is not None and status.state == State.ERROR
+        self._show(status)
+        self._trust.plan = report.trust if report else None
+        self._problems.clear()
+        if report and report.applications and (counts := report.applications.counts) is not None:
+            for reason in ProblemReason:
+                if reason.severity != Severity.NOTE:
+                    self._problems.labels(reason).set(counts.get(reason, 0))
 
     def record_pass(self, result: Result | None, seconds: float) -> None:
         """None stands for a pass that could not even write the status."""

@@ -2,9 +2,11 @@
 
 import logging
 import os
+from datetime import UTC, datetime
 
 from application_connector import __version__
 from application_connector.api import names
+from application_connector.controller.applications import ApplicationLoop
 from application_connector.controller.metrics import Metrics
 from application_connector.controller.reconciler import Reconciler
 from application_connector.controller.triggers import Triggers
@@ -34,20 +36,29 @@ async def run_manager(flags: Flags) -> None:
     worker = Worker(settings, metrics)
     triggers = Triggers(kopf_client, settings, worker.wake)
     cache: Cache | None = None
+    applications: ApplicationLoop | None = None
+
+    def wake_both() -> None:
+        worker.wake()
+        if applications:
+            applications.wake()
 
     async def work() -> None:
         """Starts with an empty cache and a new Reconciler, since another leader may have been at work."""
-        nonlocal cache
+        nonlocal cache, applications
         metrics.set_leading(True)
-        try:
-            async with Cache(client, worker.wake, trim, settings.watch_seconds) as cache:
-                reconciler = Reconciler(client, cache, renderer, metrics.record_report)
+        async with Cache(client, wake_both, trim, settings.watch_seconds) as cache:
+            applications = ApplicationLoop(client, cache, settings, _now, worker.wake)
+            reconciler = Reconciler(client, cache, renderer, applications, _now, metrics.record_report)
+            try:
                 await worker.run(reconciler.reconcile_all)
-        finally:
-            metrics.set_leading(False)
+            finally:
+                metrics.set_leading(False)
+                await applications.follow(None)
 
     def waits() -> dict[str, float]:
-        heard = {str(watch.scope): watch.heard_at for watch in (cache.watches if cache else [])}
+        watches = [*cache.watches, *applications.secrets.watches] if cache and applications else []
+        heard = {str(watch.scope): watch.heard_at for watch in watches}
         heard[refs.CONNECTOR.crd_name] = triggers.heard_at
         # A healthy watch may hear nothing for as long as its request lasts.
         since = {f"The watch on {what}": at + settings.watch_seconds for what, at in heard.items()}
@@ -59,3 +70,7 @@ async def run_manager(flags: Flags) -> None:
         logger.info("Starting version %s against %s", __version__, client.credentials.server)
         with triggers.running():
             await daemon.run(work, refs.LEASE, LEASE_OWNER)
+
+
+def _now() -> datetime:
+    return datetime.now(UTC)

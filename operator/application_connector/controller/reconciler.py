@@ -1,43 +1,51 @@
 """One pass over the module, from reading the resource to writing its status."""
 
+import asyncio
 import logging
-import time
-from collections.abc import Callable
-from dataclasses import replace
-from datetime import UTC, datetime
+from collections.abc import Callable, Sequence
+from datetime import datetime
 
 from application_connector.api import names
-from application_connector.controller.applications import ApplicationMonitor
+from application_connector.controller.applications import APPLICATIONS, ApplicationLoop
 from application_connector.controller.inventory_store import InventoryStore, resource_manager
 from application_connector.controller.observe import observe
 from application_connector.controller.old_extension import remove_old_extension
-from application_connector.controller.report import Attempt, Report, report_duplicate, report_on
-from application_connector.controller.steps.bootstrap import prepare
-from application_connector.controller.steps.module import apply
-from application_connector.controller.steps.record_revision import record_revision
+from application_connector.controller.reader import ModuleReader
+from application_connector.controller.report import Report, report, report_duplicate, report_failure
+from application_connector.controller.steps.bootstrap import bootstrap
+from application_connector.controller.steps.module import apply_module
+from application_connector.controller.steps.step import Step, StepContext, attempt, explain
 from application_connector.controller.steps.trust import apply_trust
 from application_connector.controller.steps.uninstall import uninstall
 from application_connector.engine.apply import remove_finalizers
-from application_connector.engine.changeset import ChangeSet
-from application_connector.engine.rollouts import RolloutJudge
-from application_connector.errors import ExplainedError, sentence
 from application_connector.kube.cache import Cache
 from application_connector.kube.client import Client
-from application_connector.kube.errors import ApiError, ConflictError, NotFoundError
-from application_connector.kube.events import send_events
-from application_connector.kube.objects import Object, Ref, is_terminating, selector
+from application_connector.kube.errors import ApiError, ConflictError, KubeError, NotFoundError
+from application_connector.kube.events import ObjectEvent
+from application_connector.kube.objects import Object, Ref, is_terminating
 from application_connector.module import refs
-from application_connector.module.desired import decide
 from application_connector.module.events import status_refused
-from application_connector.module.served import elect
-from application_connector.module.status import stored_status
-from application_connector.module.trust.plan import TrustPlan, plan_trust
+from application_connector.module.observed import Observed
+from application_connector.module.served import choose_served, has_our_finalizer
 from application_connector.render.renderer import Renderer
 from application_connector.runtime.loop import Result
 
 logger = logging.getLogger(__name__)
 
-_OUR_LABELS = selector(names.OWNER_LABELS)
+_EVENTS_AT_ONCE = 8
+
+
+def steps_for(observed: Observed) -> list[Step]:
+    if observed.inventory_error:
+        return []
+    if observed.awaits_access:
+        return [bootstrap]
+    if observed.may_uninstall:
+        return [bootstrap, uninstall]
+    if not has_our_finalizer(observed.resource):
+        # Nothing is installed that a deletion would leave behind. Clients are still cut off.
+        return [bootstrap, apply_trust] if observed.inventory.objects else [bootstrap]
+    return [bootstrap, apply_trust, apply_module]
 
 
 class Reconciler:
@@ -46,103 +54,86 @@ class Reconciler:
         client: Client,
         cache: Cache,
         renderer: Renderer,
+        applications: ApplicationLoop,
+        clock: Callable[[], datetime],
         on_report: Callable[[Report | None], None],
     ) -> None:
         """`on_report` is told of each pass over the served resource; with None, that there is none."""
-        self.client, self.cache, self.renderer, self.on_report = client, cache, renderer, on_report
-        self.resources = resource_manager(client, self.read)
-        self.store = InventoryStore(self.resources)
-        self.rollouts = RolloutJudge(cache)
-        self.applications = ApplicationMonitor(cache)
-        self._last_trust: TrustPlan | None = None
+        self.client, self.cache, self.applications = client, cache, applications
+        self.clock, self.on_report = clock, on_report
+        self.reader = ModuleReader(cache, renderer.release)
+        self.reader.waits_for_access = True
+        resources = resource_manager(client, self.reader.get_own)
+        self.context = StepContext(
+            client, self.reader, resources, InventoryStore(resources, self.reader), renderer
+        )
         self._last_refusal: object = None
         self._has_one_extension = False
 
     async def reconcile_all(self) -> Result:
         """Reconciles the one ApplicationConnector that is served, and tells any other why it is not."""
-        served, others = elect(await self.client.list(refs.CONNECTOR))
+        served, others = choose_served(await self.client.list(refs.CONNECTOR))
+        await self.applications.follow(served)
         if served:
             result = await self.reconcile(served)
         else:
-            await self.store.delete_if_abandoned()
+            await self.context.store.delete_if_abandoned()
             self.on_report(None)
             result = Result()
         for other in others:
             released = await remove_finalizers(self.client, other, [names.FINALIZER])
-            await self.publish(report_duplicate(released, served, datetime.now(UTC)))
+            await self.publish(report_duplicate(released, served, self.clock()))
         self._has_one_extension = self._has_one_extension or await remove_old_extension(self.client)
-        await self.cache.drop_unused()
+        await self.cache.drop_unused(keep=[APPLICATIONS] if served else [])
         return result
 
     async def reconcile(self, resource: Object) -> Result:
-        observed = trust = desired = applications = error = None
-        changes = ChangeSet()
         try:
-            inventory, changes = await prepare(resource, self.client, self.cache, self.store, self.renderer)
-            observed = await observe(
-                resource, inventory, self.cache, self.read, self.rollouts, self.renderer.release
-            )
-            if observed.may_uninstall:
-                changes = await uninstall(observed, self.client, self.store)
-            elif observed.trust:
-                trust = plan_trust(observed.trust, observed.now, self._last_trust)
-                inventory, trust_changes = await apply_trust(trust, inventory, self.client, self.store)
-                changes, self._last_trust = changes + trust_changes, trust
-                if observed.may_apply:
-                    desired = await decide(replace(observed, inventory=inventory), trust, self.renderer)
-                    changes += await apply(desired, inventory, self.client, self.store)
-                    changes += await record_revision(observed, desired, changes, self.client, self.resources)
-        except Exception as caught:
-            desired, error = None, _explain(caught)  # What was not applied must not reach the status.
-        # After the writes, so that no repair waits until thousands of Applications are read.
-        if observed and not observed.may_uninstall:
-            applications = await self.applications.check(stored_status(resource).applications, observed.now)
-        return await self.report(
-            Attempt(resource, observed, trust, desired, changes, error, datetime.now(UTC), applications)
-        )
+            observed = await observe(resource, self.reader, self.clock())
+            outcomes = [await attempt(step, self.context, observed) for step in steps_for(observed)]
+            found = report(observed, outcomes, self.applications.latest())
+        except Exception as error:  # A bug in `observe` or `report` must show in the status too.
+            found = report_failure(resource, explain(error), self.clock())
+        self.on_report(found)
+        return await self.publish(found)
 
-    async def report(self, attempt: Attempt) -> Result:
-        backoff = self.resources.backoff
-        report = report_on(attempt, backoff.contested(), backoff.next_turn_in())
-        self.on_report(report)
-        return report.result if await self.publish(report) else Result(needs_retry=True)
-
-    async def publish(self, report: Report) -> bool:
-        """Writes the status if it has changed, and the Events. False if the resource has changed first."""
-        resource, events = report.resource, report.events
+    async def publish(self, report: Report) -> Result:
+        """Writes the status if it has changed, and sends the Events. Nothing else sends any."""
+        resource, events = report.resource, list(report.events)
         is_gone = is_terminating(resource) and not resource["metadata"].get("finalizers")
         try:
-            if not is_gone and report.status.to_wire() != resource.get("status"):
-                await self.client.replace(
-                    resource | {"status": report.status.to_wire()}, subresource="status"
-                )
-                events += report.transitions
+            if (
+                report.status
+                and not is_gone
+                and (status := report.status.to_wire()) != resource.get("status")
+            ):
+                await self.client.replace(resource | {"status": status}, subresource="status")
+                events += [(resource, event) for event in report.transitions]
         except (ConflictError, NotFoundError):
-            return False
+            return Result(needs_retry=True)
         except ApiError as error:
             # Once an hour, since Events expire and the write is tried again and again.
-            refusal = (Ref.of(resource), resource["metadata"]["generation"], time.monotonic() // 3600)
+            refusal = (Ref.of(resource), resource["metadata"]["generation"], self.clock().timestamp() // 3600)
             if error.status in (400, 403, 422) and refusal != self._last_refusal:
-                events, self._last_refusal = (*events, status_refused(error)), refusal
+                events.append((resource, status_refused(error)))
+                self._last_refusal = refusal
             raise
         finally:
-            await send_events(self.client, resource, events)
-            for application, event in report.applications.events if report.applications else ():
-                await send_events(self.client, application, [event])
-        return True
+            await self._send(events)
+        due_at = report.requeue_at
+        return Result(report.needs_retry, (due_at - self.clock()).total_seconds() if due_at else None)
 
-    async def read(self, ref: Ref) -> Object | None:
-        """One of the module's objects, or a Secret."""
-        # Until this binding exists, we may read nothing else in its namespace.
-        if ref == refs.ISTIO_ACCESS:
-            return await self.cache.get(ref)
-        return await self.cache.get_labelled(ref, _OUR_LABELS)
+    async def _send(self, events: Sequence[ObjectEvent]) -> None:
+        """Logs each too. An Event that cannot be stored is no reason to fail a pass."""
 
+        async def create(event: Object) -> None:
+            try:
+                await self.client.create(event)
+            except KubeError as error:
+                logger.warning("Cannot record an Event: %s", error)
 
-def _explain(error: Exception) -> str:
-    """Logs the error, and words it for the status."""
-    if isinstance(error, ExplainedError):
-        logger.warning(sentence(error))
-        return sentence(error)
-    logger.exception("The pass failed")
-    return f"The operator failed with {type(error).__name__}; please report that, with its log."
+        for _, event in events:
+            logger.log(logging.WARNING if event.is_warning else logging.INFO, event.message)
+        objects = [event.about(obj, names.FIELD_MANAGER, self.clock()) for obj, event in events]
+        for start in range(0, len(objects), _EVENTS_AT_ONCE):
+            await asyncio.gather(*map(create, objects[start : start + _EVENTS_AT_ONCE]))

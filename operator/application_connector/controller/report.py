@@ -1,133 +1,88 @@
-"""Report: the status, the Events and when to come back, from what a pass has seen and done. No I/O."""
+"""The status, the Events and when to come back, from what a pass has seen and done. No I/O."""
 
-import heapq
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import Any
 
-from application_connector.api import names
 from application_connector.api.reasons import ConditionType, Reason
-from application_connector.api.status import ClientCounts, Status, TLSStatus
+from application_connector.api.status import Status
 from application_connector.applications.health import ApplicationHealth
+from application_connector.controller.steps.step import Outcome
 from application_connector.engine.changeset import ChangeSet
-from application_connector.engine.drift_backoff import Contested
-from application_connector.kube.events import Event
-from application_connector.kube.objects import Object, Ref, condition, dig, is_terminating
+from application_connector.kube.events import Event, ObjectEvent
+from application_connector.kube.objects import Object, Ref, condition, dig
 from application_connector.module import refs
 from application_connector.module.compass import compass_condition, compass_stale_at
-from application_connector.module.conditions import Condition, failed, unreadable, waiting
+from application_connector.module.conditions import Condition, unreadable
 from application_connector.module.dependencies import dependency_conditions
-from application_connector.module.desired import DesiredState
 from application_connector.module.events import change_events, transitions
 from application_connector.module.facts import Unknown
-from application_connector.module.installed import (
-    after_apply,
-    after_uninstall,
-    cannot_reconcile,
-    without_apply,
-)
+from application_connector.module.installed import after_apply, pass_failed
 from application_connector.module.observed import Observed
 from application_connector.module.revisions.pinning import why_no_rollback
 from application_connector.module.served import why_not_served
-from application_connector.module.status import compose_status, stored_status, summarize
-from application_connector.module.tls.domains import as_written
-from application_connector.module.tls.plan import TLSPlan, check_served
-from application_connector.module.trust.clients import EXPIRING
+from application_connector.module.status import compose_status, stored_details, summarize
 from application_connector.module.trust.plan import TrustPlan
 from application_connector.module.workloads import (
+    Workloads,
     after_changes,
     components,
     deployment_of,
     workload_conditions,
 )
-from application_connector.runtime.loop import Result
-
-Details = dict[str, Any]
-
-_STUCK = waiting(
-    ConditionType.CLIENT_CA,
-    Reason.ROLLING_OUT,
-    f"{refs.TRUST_BUNDLE} is not up to date, so clients that should be cut off may still get in.",
-)
-
-
-@dataclass(frozen=True)
-class Attempt:
-    """What each step of a pass returned. A step that did not run leaves None."""
-
-    resource: Object
-    observed: Observed | None
-    trust: TrustPlan | None
-    desired: DesiredState | None
-    changes: ChangeSet
-    error: str | None
-    now: datetime
-    applications: ApplicationHealth | None = None
 
 
 @dataclass(frozen=True)
 class Report:
     resource: Object
-    status: Status
-    transitions: tuple[Event, ...]
+    status: Status | None
+    """None if the next pass is to write it."""
+    transitions: Sequence[Event] = ()
     """To be sent once the status is stored."""
-    events: tuple[Event, ...] = ()
-    result: Result = field(default_factory=Result)
+    events: Sequence[ObjectEvent] = ()
+    needs_retry: bool = False
+    requeue_at: datetime | None = None
     changes: ChangeSet = field(default_factory=ChangeSet)
     trust: TrustPlan | None = None
     applications: ApplicationHealth | None = None
 
 
-def report_on(attempt: Attempt, contested: Contested, backoff_ends_in: float | None) -> Report:
-    observed, desired, changes, now = attempt.observed, attempt.desired, attempt.changes, attempt.now
-    conditions, waits = _own_conditions(attempt, contested), [backoff_ends_in] if backoff_ends_in else []
-    details: Details | None = {} if observed else None
-    if observed and not observed.may_uninstall:
-        observed = replace(observed, workloads=after_changes(observed.workloads, changes))
-        tls = (
-            desired.tls
-            if desired
-            else check_served(observed.resource, observed.inventory, observed.live, observed.now)
-        )
-        conditions += [
-            *dependency_conditions(observed.spec, observed.facts),
-            *(tls.conditions if tls else ()),
-        ]
-        conditions += [*(desired.conditions if desired else ()), *_workload_conditions(observed)]
-        details = _details(observed, desired, tls, changes)
-        if trust := attempt.trust:
-            is_stuck = _is_stuck(trust, attempt)
-            conditions.append(_STUCK if is_stuck else trust.condition)
-            details["clients"] = (
-                stored_status(attempt.resource).clients if is_stuck else _client_counts(trust)
-            )
-        if applications := attempt.applications:
-            conditions.append(applications.condition)
-            details["applications"] = applications.status
-            waits += [(applications.due_at - now).total_seconds()] if applications.due_at else []
-        waits += [
-            (at - now).total_seconds()
-            for at in _deadlines(observed, attempt.trust, desired, tls)
-            if at >= observed.now
-        ]
+def report(observed: Observed, outcomes: list[Outcome], applications: ApplicationHealth | None) -> Report:
+    total = _combined(outcomes)
+    resource = _as_last_written(observed.resource, total.changes)
+    events = [*((resource, event) for event in change_events(total.changes)), *total.events]
+    events += applications.events if applications else ()
+    if observed.inventory_error:
+        return replace(report_failure(resource, observed.inventory_error, observed.now), events=events)
+    if total.starts_over:
+        return Report(resource, None, (), events, total.has_failed, observed.now, total.changes)
 
-    is_installed = bool(desired or (observed and observed.inventory.objects))
-    conditions, resource = summarize(conditions, is_installed=is_installed), _as_last_written(attempt)
-    status = compose_status(resource, conditions, details, _revision(observed, desired), now)
-    has_failed_read = any(each.reason == Reason.READ_FAILED for each in conditions)
-    result = Result(bool(attempt.error or changes.unfinished or has_failed_read), min(waits, default=None))
+    if not observed.may_uninstall:
+        total = _combined([total, _on_the_module(observed, total), _on_applications(applications)])
+    # What a failed step could not tell stays as it was.
+    details = stored_details(resource) | total.details if total.has_failed else total.details
+    conditions = summarize(total.conditions, is_installed=bool(observed.inventory.objects))
+    has_failed_read = any(
+        each.reason == Reason.READ_FAILED and each.type != ConditionType.APPLICATIONS for each in conditions
+    )
     return Report(
         resource,
-        status,
+        compose_status(resource, conditions, details, total.revision, observed.now),
         transitions(resource, conditions),
-        change_events(changes),
-        result,
-        changes,
-        attempt.trust,
-        attempt.applications,
+        events,
+        bool(total.has_failed or total.changes.unfinished or has_failed_read),
+        min((at for at in total.requeue_at if at >= observed.now), default=None),
+        total.changes,
+        total.trust,
+        applications,
     )
+
+
+def report_failure(resource: Object, cause: str, now: datetime) -> Report:
+    """For a pass in which no step could run. The rest of the status stays."""
+    conditions = summarize([pass_failed(resource, cause)], is_installed=False)
+    status = compose_status(resource, conditions, None, None, now)
+    return Report(resource, status, transitions(resource, conditions), needs_retry=True)
 
 
 def report_duplicate(resource: Object, served: Object | None, now: datetime) -> Report:
@@ -136,44 +91,58 @@ def report_duplicate(resource: Object, served: Object | None, now: datetime) -> 
     return Report(resource, status, transitions(resource, conditions))
 
 
-def _revision(observed: Observed | None, desired: DesiredState | None) -> str | None:
-    """For the history, where the outcome of a rollback belongs to the revision that has failed."""
-    if observed is None or desired is None:
-        return None
-    if (pin := observed.pin) is None:
-        return desired.revision
-    return pin.rolled_back.failed if pin.rolled_back else pin.revision.data.digest if pin.revision else None
+def _combined(outcomes: list[Outcome]) -> Outcome:
+    total = Outcome()
+    for each in outcomes:
+        total.changes += each.changes
+        total.conditions += each.conditions
+        total.events += each.events
+        total.requeue_at += each.requeue_at
+        total.details |= each.details
+        total.contested |= each.contested
+        total.revision, total.trust = each.revision or total.revision, each.trust or total.trust
+        total.has_failed |= each.has_failed
+        total.starts_over |= each.starts_over
+    return total
 
 
-def _as_last_written(attempt: Attempt) -> Object:
+def _as_last_written(resource: Object, changes: ChangeSet) -> Object:
     """With the finalizers as we left them. If the spec has changed too, this status must be refused."""
-    resource, generation = attempt.resource, ("metadata", "generation")
-    written = (entry.result for entry in attempt.changes if entry.ref == Ref.of(resource) and entry.result)
+    generation = ("metadata", "generation")
+    written = (entry.result for entry in changes if entry.ref == Ref.of(resource) and entry.result)
     return next((each for each in written if dig(each, *generation) == dig(resource, *generation)), resource)
 
 
-def _own_conditions(attempt: Attempt, contested: Contested) -> list[Condition]:
-    """How the pass itself went."""
-    observed, changes = attempt.observed, attempt.changes
-    found: Condition | None
-    if attempt.error or observed is None:
-        reason = Reason.DELETION_FAILED if is_terminating(attempt.resource) else Reason.APPLY_FAILED
-        found = failed(ConditionType.INSTALLED, reason, attempt.error or "")
-    elif observed.may_uninstall:
-        found = after_uninstall(changes)
-    elif observed.spec and observed.may_apply:
-        found = after_apply(changes, observed.spec, contested)
-    elif failures := changes.failed:
-        found = cannot_reconcile([entry.ref for entry in failures], failures[0].detail)
-    else:
-        found = without_apply(observed.inventory.objects, observed.live)
-    blockers = observed.blockers if observed and not observed.may_uninstall else ()
-    return [*blockers, *([found] if found else [])]
+def _on_the_module(observed: Observed, done: Outcome) -> Outcome:
+    """What no single step can tell, since it follows from what was observed and from all their changes."""
+    workloads = after_changes(observed.workloads, done.changes)
+    patches = observed.spec.patches if observed.spec and observed.may_apply else []
+    agent = deployment_of(workloads, refs.RUNTIME_AGENT)
+    stale_at = compass_stale_at(observed.live.get(refs.AGENT_CONNECTION), agent)
+    conditions = [
+        *observed.spec_blockers,
+        *observed.deletion_blockers,
+        *filter(None, [after_apply(done.changes, patches, done.contested)]),
+        *dependency_conditions(observed.spec, observed.facts),
+        *_workload_conditions(observed, workloads),
+    ]
+    return Outcome(
+        conditions=conditions,
+        details={"components": components(workloads)},
+        requeue_at=[stale_at] if stale_at else [],
+        has_failed=isinstance(observed.blocking_applications, Unknown),
+    )
 
 
-def _workload_conditions(observed: Observed) -> list[Condition]:
-    configured, agent = observed.facts.agent_configured, deployment_of(observed.workloads, refs.RUNTIME_AGENT)
-    conditions = workload_conditions(observed.workloads, configured)
+def _on_applications(health: ApplicationHealth | None) -> Outcome:
+    if health is None:
+        return Outcome()
+    return Outcome(conditions=[health.condition], details={"applications": health.status})
+
+
+def _workload_conditions(observed: Observed, workloads: Workloads) -> list[Condition]:
+    configured, agent = observed.facts.agent_configured, deployment_of(workloads, refs.RUNTIME_AGENT)
+    conditions = workload_conditions(workloads, configured)
     if isinstance(observed.revisions, Unknown):
         conditions.append(unreadable(ConditionType.READY, observed.revisions))
     elif observed.spec and observed.may_apply:
@@ -189,71 +158,3 @@ def _workload_conditions(observed: Observed) -> list[Condition]:
     elif isinstance(configured, Unknown) and condition(observed.resource, ConditionType.COMPASS):
         conditions.append(unreadable(ConditionType.COMPASS, configured))
     return conditions
-
-
-def _deadlines(
-    observed: Observed, trust: TrustPlan | None, desired: DesiredState | None, tls: TLSPlan | None
-) -> Iterator[datetime]:
-    """When a pass is due that no watch would start."""
-    if tls and tls.leaf:
-        yield from tls.leaf.deadlines
-    if tls and tls.overlap_ends:
-        yield tls.overlap_ends
-    if trust:
-        clients = (
-            each.certificate.validity for each in trust.clients if each.certificate and not each.has_ended
-        )
-        periods = [*clients, *filter(None, (ca.validity for ca in trust.cas))]
-        moments = (at for each in periods for at in (each.not_before, each.warn_at, each.not_after))
-        yield from heapq.nsmallest(1, (at for at in moments if at > observed.now))
-    agent = deployment_of(observed.workloads, refs.RUNTIME_AGENT)
-    if stale_at := compass_stale_at(observed.live.get(refs.AGENT_CONNECTION), agent):
-        yield stale_at
-    if desired and desired.refs - observed.inventory.objects:
-        yield observed.now  # New objects are watched only once a pass has read them.
-
-
-def _is_stuck(trust: TrustPlan, attempt: Attempt) -> bool:
-    """The bundle could not be written, so the plan does not tell who gets in."""
-    unfinished = {entry.ref for entry in attempt.changes.unfinished}
-    is_written = any(entry.ref == refs.TRUST_BUNDLE and entry.result for entry in attempt.changes)
-    has_failed = bool(attempt.error) or refs.TRUST_BUNDLE in unfinished
-    return bool(trust.bundle) and has_failed and not (trust.is_in_effect or is_written)
-
-
-def _client_counts(trust: TrustPlan) -> ClientCounts | None:
-    states = Counter(str(each.state or dig(each.obj, "status", "state")).lower() for each in trust.clients)
-    expiring = sum(each.message == EXPIRING for each in trust.clients)
-    return ClientCounts.model_validate({**states, "expiring": expiring}) if states else None
-
-
-def _details(
-    observed: Observed, desired: DesiredState | None, tls: TLSPlan | None, changes: ChangeSet
-) -> Details:
-    details: Details = {"components": components(observed.workloads)}
-    state = observed.inventory.state
-    if desired:
-        state = as_written(state, desired.state, [entry.ref.kind.name for entry in changes.unfinished])
-    hosts, leaf = map(names.gateway_host, state.domains[1:]), tls.leaf if tls else None
-    details["additional_hosts"] = [host for host in hosts if not leaf or leaf.covers(host)] or None
-    if domain := state.domain:
-        details |= {"domain_name": domain, "gateway_url": f"https://{names.gateway_host(domain)}"}
-    details["ingress_address"] = _ingress_address(observed)
-    if refs.CATALOG in (desired.refs | desired.retained.keys() if desired else observed.inventory.objects):
-        details["catalog_url"] = names.CATALOG_URL
-    if tls and (tls.serving.source or tls.leaf):
-        not_after = tls.leaf.not_after if tls.leaf else None
-        details["tls"] = TLSStatus(
-            secret_name=tls.serving.secret_name, source=tls.serving.source, not_after=not_after
-        )
-    return details
-
-
-def _ingress_address(observed: Observed) -> str | None:
-    """It is only shown, so a failed read keeps the last one and is no failure of the module."""
-    service = observed.ingress_service
-    if isinstance(service, Unknown):
-        return stored_status(observed.resource).ingress_address
-    balancers = dig(service, "status", "loadBalancer", "ingress", default=[])
-    addresses = [each.get("hostname") or each.get("ip") for each in balancers]
-    return next(filter(None, [*addresses, *dig(service, "spec", "externalIPs", default=[])]), None)

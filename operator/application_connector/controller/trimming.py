@@ -6,7 +6,6 @@ from functools import reduce
 from typing import Any
 
 from application_connector.applications.rules import application_facts
-from application_connector.applications.secrets import secret_facts
 from application_connector.controller.applications import FACTS
 from application_connector.controller.reads.facts import TLS_SCHEMA
 from application_connector.kube import kinds
@@ -26,8 +25,6 @@ def trim(scope: Scope, obj: Object) -> Object:
     if scope.kind == refs.APPLICATION:
         spec: Object = {"compassMetadata": {}} if refs.is_from_compass(obj) else {}
         return _interned(_identity(obj) | {"spec": spec}) | {FACTS: application_facts(obj)}
-    if scope.kind == kinds.SECRET and not scope.name:
-        return {"metadata": {"name": obj["metadata"]["name"]}, FACTS: secret_facts(obj)}
     if scope.kind == refs.APPLICATION_CLIENT:
         return _interned(_identity(obj, "creationTimestamp", "generation") | pick(obj, "spec", "status"))
     if scope.name == refs.AGENT_CONFIGURATION.name:

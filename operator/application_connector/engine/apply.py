@@ -12,6 +12,7 @@ from application_connector.kube.client import Client
 from application_connector.kube.errors import ApiError, ConflictError, KubeError
 from application_connector.kube.objects import Object, Ref, dig, is_terminating, omit
 
+NOT_OURS = "somebody else has made an object of that name; delete or rename it"
 _CLAIM_ATTEMPTS = 5
 # Objects are recreated for these fields alone. Never a CRD: its objects would go with it.
 _IMMUTABLE = {
@@ -29,14 +30,13 @@ class NotOursError(KubeError):
     """A deletion was held back, because the object does not show that it is ours."""
 
 
-async def carry_out(client: Client, change: Change, owner: Owner | None = None) -> ChangeSetEntry:
+async def carry_out(client: Client, change: Change, owner: Owner) -> ChangeSetEntry:
     ref, live = change.ref, change.live
     if live is None:
         return ChangeSetEntry(ref, Action.CREATED, change=change, result=await client.apply(change.desired))
     if is_terminating(live):
         return replace(terminating(live), change=change)
-    owner = owner or Owner(client.field_manager)
-    # One that was made by hand is first taken over by the apply below, like any object with our name.
+    # One that is being adopted must first become ours, by the apply below.
     if is_wrongly_headless(change.desired, live) and owner.owns(live):
         return await _replace(client, change, live, ["spec.clusterIP"], owner)
 
@@ -61,10 +61,10 @@ async def carry_out(client: Client, change: Change, owner: Owner | None = None) 
     return ChangeSetEntry(ref, action, change=change, result=result)
 
 
-async def delete(client: Client, live: Object, owner: Owner | None = None) -> None:
+async def delete(client: Client, live: Object, owner: Owner) -> None:
     """Every deletion of the engine goes through here, and hits only this very object, if it is ours."""
-    if not (owner or Owner(client.field_manager)).owns(live):
-        raise NotOursError("somebody else has made an object of that name; delete or rename it")
+    if not owner.owns(live):
+        raise NotOursError(NOT_OURS)
     # A Deployment stays until its pods are gone, so that nothing runs beside its successor.
     policy = "Foreground" if live["kind"] == kinds.DEPLOYMENT.name else "Background"
     await client.delete(Ref.of(live), uid=live["metadata"]["uid"], propagationPolicy=policy)

@@ -18,6 +18,8 @@ class Action(StrEnum):
     DELETED = "deleted"
     SKIPPED = "skipped"
     """Not deleted, because it is not ours."""
+    CONFLICT = "conflict"
+    """Not applied, because somebody else's object has its name."""
     DEFERRED = "deferred"
     FAILED = "failed"
 
@@ -32,7 +34,13 @@ class ChangeSetEntry:
 
     @property
     def is_done(self) -> bool:
-        return self.action not in (Action.REPLACING, Action.TERMINATING, Action.DEFERRED, Action.FAILED)
+        return self.action in (
+            Action.CREATED,
+            Action.UPDATED,
+            Action.UNCHANGED,
+            Action.DELETED,
+            Action.SKIPPED,
+        )
 
     @property
     def is_repair(self) -> bool:

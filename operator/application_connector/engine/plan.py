@@ -43,6 +43,7 @@ class Change:
 
 @dataclass(frozen=True)
 class _Settled:
+    uid: str
     desired: Object
     view: Object
     """What the server made of it: 0.5 cores become 500m, and a webhook may rewrite an image."""
@@ -58,7 +59,7 @@ class Planner:
         self._checked: dict[Ref, tuple[object, ...]] = {}
 
     def plan(
-        self, desired: list[Object], live: Mapping[Ref, Object | None], kept: PreservedPaths
+        self, desired: list[Object], live: Mapping[Ref, Object | None], preserved: PreservedPaths
     ) -> list[Change]:
         """The changes for the objects in `live`; those that could not be read are left out."""
         floors = autoscaler_floors(desired)
@@ -68,17 +69,24 @@ class Planner:
             if ref not in live:
                 continue
             # Most passes find most objects as they were.
-            seen = (obj, dig(live[ref], "metadata", "resourceVersion"), floors.get(ref), kept.get(ref))
+            seen = (obj, dig(live[ref], "metadata", "resourceVersion"), floors.get(ref), preserved.get(ref))
             if self._checked.get(ref) == seen:
                 continue
-            if change := self._compare(obj, live[ref], floors.get(ref), kept.get(ref, ())):
+            if change := self._compare(obj, live[ref], floors.get(ref), preserved.get(ref, ())):
                 changes.append(change)
             else:
                 self._checked[ref] = seen
         return changes
 
     def settle(self, desired: Object, applied: Object) -> None:
-        self._settled[Ref.of(desired)] = _Settled(desired, applied_view(applied, self._manager))
+        self._settled[Ref.of(desired)] = _Settled(
+            applied["metadata"]["uid"], desired, applied_view(applied, self._manager)
+        )
+
+    def has_applied(self, live: Object) -> bool:
+        """This very object, even if an edit has since removed every sign of that."""
+        settled = self._settled.get(Ref.of(live))
+        return settled is not None and settled.uid == live["metadata"]["uid"]
 
     def forget(self, ref: Ref) -> None:
         self._settled.pop(ref, None)
@@ -103,7 +111,7 @@ class Planner:
         revive_to = floor if dig(live, "spec", "replicas") == 0 else None
         is_going = is_terminating(live) or is_wrongly_headless(desired, live)
         if is_as_applied and not (added or revive_to or is_going or self.obsolete_finalizers(live)):
-            self._settled[Ref.of(desired)] = _Settled(desired, view)
+            self._settled[Ref.of(desired)] = _Settled(live["metadata"]["uid"], desired, view)
             return None
 
         culprits = editors(live, desired, self._manager, added | {REPLICAS} if revive_to else added)

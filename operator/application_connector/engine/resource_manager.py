@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Collection, Iterable
 from dataclasses import replace
 from operator import attrgetter
 
-from application_connector.engine.apply import carry_out, delete, remove_finalizers, terminating
+from application_connector.engine.apply import NOT_OURS, carry_out, delete, remove_finalizers, terminating
 from application_connector.engine.changeset import Action, ChangeSet, ChangeSetEntry
 from application_connector.engine.drift_backoff import DriftBackoff
 from application_connector.engine.ownership import Owner
@@ -33,13 +33,9 @@ _REMOVED_LAST = (kinds.SECRET, kinds.CRD)
 
 class ResourceManager:
     def __init__(
-        self,
-        client: Client,
-        read: Read,
-        obsolete_finalizers: Collection[str] = (),
-        owner: Owner | None = None,
+        self, client: Client, read: Read, owner: Owner, obsolete_finalizers: Collection[str] = ()
     ) -> None:
-        self.owner = owner or Owner(client.field_manager)
+        self.owner = owner
         self.read = read
         self.backoff = DriftBackoff()
         self._client = client
@@ -47,21 +43,27 @@ class ResourceManager:
         self._slots = asyncio.Semaphore(_CONCURRENT_WRITES)
 
     async def plan(
-        self, desired: list[Object], kept: PreservedPaths | None = None
+        self, desired: list[Object], preserved: PreservedPaths, adoptable: Collection[Ref]
     ) -> tuple[list[Change], list[ChangeSetEntry]]:
-        """What differs, and a failure for each object that cannot be read."""
-        live, unread = await self._read_all(map(Ref.of, desired))
-        return self._planner.plan(desired, live, kept or {}), unread
+        """What differs, and an entry for each object that cannot be read or is somebody else's.
+
+        Those that are `adoptable` are taken over, whoever has made them.
+        """
+        live, entries = await self._read_all(map(Ref.of, desired))
+        changes = []
+        for change in self._planner.plan(desired, live, preserved):
+            obj = change.live
+            if not obj or change.ref in adoptable or self.owner.owns(obj) or self._planner.has_applied(obj):
+                changes.append(change)
+            else:
+                entries.append(ChangeSetEntry(change.ref, Action.CONFLICT, NOT_OURS, change))
+        return changes, entries
 
     async def apply_all(
-        self, desired: list[Object], preserved: PreservedPaths | None = None, new: Collection[Ref] = ()
+        self, desired: list[Object], preserved: PreservedPaths | None = None, adoptable: Collection[Ref] = ()
     ) -> ChangeSet:
-        """Writes what differs, in stages. An object that is as it should be has no entry.
-
-        Those that are `new` are applied without being read first, which halves the requests of an install.
-        """
-        live, entries = await self._read_all(ref for ref in map(Ref.of, desired) if ref not in new)
-        changes = self._planner.plan(desired, live | dict.fromkeys(new), preserved or {})
+        """Writes what differs, in stages. An object that is as it should be has no entry."""
+        changes, entries = await self.plan(desired, preserved or {}, adoptable)
         changing_roles = {each.ref for each in changes if each.ref.kind == kinds.CLUSTER_ROLE and each.live}
         for stage in sorted({_stage(change, changing_roles) for change in changes}):
             now = [change for change in changes if _stage(change, changing_roles) == stage]

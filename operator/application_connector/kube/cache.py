@@ -1,7 +1,7 @@
 """Reads that watch what they read, so nothing that a decision rests on can change unnoticed."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import partial
 from typing import Self
 
@@ -55,8 +55,9 @@ class Cache:
     async def list(self, kind: Kind, namespace: str = "", *, labels: str = "") -> Objects:
         return [*(await self.by_ref(Scope(kind, namespace, labels=labels))).values()]
 
-    async def drop_unused(self) -> None:
+    async def drop_unused(self, keep: Collection[Scope] = ()) -> None:
         """Ends the watches that no read has needed since the last call."""
+        self._used.update((scope, scope.kind.version) for scope in keep)
         tasks = [self._watches.pop(key)[1] for key in self._watches.keys() - self._used]
         self._used.clear()
         for task in tasks:

@@ -24,7 +24,7 @@ PAGE_SIZE = 500
 _THROTTLED_ATTEMPTS = 5
 _LONGEST_RETRY_AFTER = 30
 _JSON = "application/json"
-_METADATA = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1"
+METADATA = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1"
 _METADATA_LIST = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1"
 
 Query = dict[str, str]
@@ -148,7 +148,7 @@ class Client:
         self, obj: Object, *, subresource: str = "", dry_run: bool = False, metadata_only: bool = False
     ) -> Object:
         """With `metadata_only` the object is not sent back, and reaches a Cache only through its watch."""
-        path, accept = _below(Ref.of(obj), subresource), _METADATA if metadata_only else _JSON
+        path, accept = _below(Ref.of(obj), subresource), METADATA if metadata_only else _JSON
         return await self._write("PUT", path, obj, _JSON, dry_run, accept)
 
     async def delete(self, ref: Ref, *, uid: str | None = None, **options: Any) -> None:

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import aiohttp
 
 from application_connector.kube import kinds
-from application_connector.kube.client import Client
+from application_connector.kube.client import METADATA, Client
 from application_connector.kube.errors import ApiError, KubeError, UnreachableError, api_error
 from application_connector.kube.objects import Kind, Object, Ref, selector
 
@@ -32,6 +32,7 @@ class Scope:
     name: str = ""
     labels: str = ""
     """Of the form a=b,c=d."""
+    metadata_only: bool = False
 
     @property
     def fields(self) -> str:
@@ -120,10 +121,15 @@ class Watch:
     async def _list(self) -> None:
         self._has_followed = False
         scope = self.scope
-        size = _SECRETS_PAGE_SIZE if scope.kind == kinds.SECRET else _PAGE_SIZE
+        size = _SECRETS_PAGE_SIZE if scope.kind == kinds.SECRET and not scope.metadata_only else _PAGE_SIZE
         listed: dict[Ref, Object] = {}
         async for page in self._client.pages(
-            scope.kind, scope.namespace, labels=scope.labels, fields=scope.fields, size=size
+            scope.kind,
+            scope.namespace,
+            labels=scope.labels,
+            fields=scope.fields,
+            metadata_only=scope.metadata_only,
+            size=size,
         ):
             listed |= {Ref.of(item): self._trim(item) for item in page["items"]}
         self.objects, self._version, self._written = listed, _version(page), {}
@@ -138,8 +144,9 @@ class Watch:
             "fieldSelector": self.scope.fields,
         }
         path = self.scope.kind.path(self.scope.namespace)
-        started = time.monotonic()
-        async with self._client.open("GET", path, query, seconds=watch_deadline(self._seconds)) as response:
+        headers = {"Accept": METADATA} if self.scope.metadata_only else None
+        started, seconds = time.monotonic(), watch_deadline(self._seconds)
+        async with self._client.open("GET", path, query, headers=headers, seconds=seconds) as response:
             self._has_followed = True
             self._end_attempt(None)
             async for line in lines(response.content):
@@ -155,7 +162,7 @@ class Watch:
         self._version = max(self._version, _version(obj))
         if event["type"] == "BOOKMARK":
             return
-        ref = Ref.of(obj)
+        ref = self.scope.kind.named(obj["metadata"]["name"], obj["metadata"].get("namespace", ""))
         if _version(obj) < self._written.get(ref, 0):
             return
         self._written.pop(ref, None)

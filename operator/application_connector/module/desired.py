@@ -1,4 +1,4 @@
-"""Decide: from what was observed to what should exist. It only runs helm, so `diff` shares it."""
+"""From what was observed to what should exist: what to render, and what to make of the result. No I/O."""
 
 import hashlib
 import json
@@ -31,7 +31,6 @@ from application_connector.module.trust.revocation import blocking
 from application_connector.module.trusted_cas import digest_or_problem
 from application_connector.render.context import RenderContext
 from application_connector.render.patches import apply_patches, explain_failures
-from application_connector.render.renderer import Renderer
 
 _ISTIO_TARGETS = (
     Target(kind=refs.ISTIO_GATEWAY.name, name=names.ISTIO_GATEWAY),
@@ -74,10 +73,16 @@ class DesiredState:
         return hashlib.sha256(json.dumps(rendered, sort_keys=True).encode()).hexdigest()[:12]
 
 
-async def decide(
-    observed: Observed, trust: TrustPlan, renderer: Renderer, *, is_preview: bool = False
-) -> DesiredState:
-    """A preview skips the steps of a domain move."""
+@dataclass(frozen=True)
+class RenderPlan:
+    spec: Spec
+    context: RenderContext
+    tls: TLSPlan
+    state: PersistedState
+    conditions: list[Condition]
+
+
+def plan_render(observed: Observed, trust: TrustPlan, *, is_preview: bool) -> RenderPlan:
     spec, facts, state = observed.spec, observed.facts, observed.inventory.state
     assert spec is not None
     state = state.with_changes(ca_key=accepted_key(state.ca_key, observed.live, observed.resource))
@@ -92,7 +97,13 @@ async def decide(
         has_trust_bundle=trust.gateway_names_bundle,
         trusted_cas_digest=cas if isinstance(cas, str) else None,
     )
-    rendered = await renderer.render(spec, context)
+    return RenderPlan(spec, context, tls, state, [cas] if isinstance(cas, Condition) else [])
+
+
+def desired_state(
+    observed: Observed, trust: TrustPlan, plan: RenderPlan, rendered: list[Object]
+) -> DesiredState:
+    spec, context, tls, state, facts = plan.spec, plan.context, plan.tls, plan.state, observed.facts
     undecided = _undecided(observed, spec, context)
     awaited = [
         *_may_be_absent(context, tls),
@@ -103,7 +114,7 @@ async def decide(
     # After the patches, which must not be able to undo a revocation.
     objects = [_blocking(obj, trust.blocked) for obj in patched if Ref.of(obj) not in undecided]
     unpatched = {failure.target for failure in failures}
-    conditions = [cas] if isinstance(cas, Condition) else []
+    conditions = [*plan.conditions]
     if failures:
         conditions.append(failed(ConditionType.READY, Reason.INVALID_SPEC, explain_failures(failures)))
     if refs.API_SERVER_POLICY in undecided:

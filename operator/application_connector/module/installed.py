@@ -1,13 +1,15 @@
 """What to say of objects that are not as they should be. No I/O."""
 
+from collections.abc import Sequence
+
 from application_connector.api import names
+from application_connector.api.patches import Patch
 from application_connector.api.reasons import ConditionType, Reason, State
-from application_connector.api.spec import Spec
 from application_connector.engine.changeset import Action, ChangeSet, ChangeSetEntry
 from application_connector.engine.drift_backoff import Contested
 from application_connector.errors import listing, sentence
 from application_connector.kube import kinds
-from application_connector.kube.objects import Ref
+from application_connector.kube.objects import Object, Ref, is_terminating
 from application_connector.module import refs
 from application_connector.module.conditions import Condition, failed, unreadable, warning
 from application_connector.module.facts import Live, first_unknown
@@ -17,21 +19,31 @@ from application_connector.render.patches import aims_at
 _INSTALLED = ConditionType.INSTALLED
 
 
-def after_apply(changes: ChangeSet, spec: Spec, contested: Contested) -> Condition | None:
+def pass_failed(resource: Object, cause: str) -> Condition:
+    return failed(
+        _INSTALLED, Reason.DELETION_FAILED if is_terminating(resource) else Reason.APPLY_FAILED, cause
+    )
+
+
+def after_apply(changes: ChangeSet, patches: Sequence[Patch], contested: Contested) -> Condition | None:
+    if taken := [str(entry.ref) for entry in changes if entry.action == Action.CONFLICT]:
+        message = (
+            f"The module needs the name of {listing(taken)}, which somebody else has made and the operator "
+            "leaves as it is; delete or rename it."
+        )
+        return failed(ConditionType.READY, Reason.NAME_CONFLICT, message)
     if failures := changes.failed:
         # Only the API server can tell that a patch has misspelt a field or given it a bad value.
         first = failures[0]
-        patches = [
-            f"spec.patches[{n}]" for n, each in enumerate(spec.patches) if aims_at(each.target, first.ref)
-        ]
-        cause = f"with {listing(patches)} applied, {first.detail}" if patches else first.detail
+        aimed = [f"spec.patches[{n}]" for n, each in enumerate(patches) if aims_at(each.target, first.ref)]
+        cause = f"with {listing(aimed)} applied, {first.detail}" if aimed else first.detail
         return cannot_reconcile([entry.ref for entry in failures], cause)
     if pending := [entry for entry in changes.unfinished if entry.ref not in contested]:
         return Condition(_INSTALLED, None, Reason.VERIFICATION, _waiting_for(pending), State.PROCESSING)
     if contested:
-        rivals = sorted({rival for each in contested.values() for rival in each}) or ["Something"]
+        editors = sorted({editor for each in contested.values() for editor in each}) or ["Something"]
         message = (
-            f"{listing(rivals)} keeps changing {listing(sorted(map(str, contested)))}, so repairs have "
+            f"{listing(editors)} keeps changing {listing(sorted(map(str, contested)))}, so repairs have "
             f"slowed down; stop it, or put its change into the {names.KIND}."
         )
         return warning(ConditionType.READY, Reason.CONTESTED, message)

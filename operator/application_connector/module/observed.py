@@ -1,21 +1,24 @@
-"""All that a pass has read, which every decision goes by."""
+"""All that a pass has read, and what follows from it. Every step decides from this."""
 
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from application_connector.api.reasons import ConditionType, Reason
 from application_connector.api.spec import DeletionPolicy, InvalidSpecError, Spec, parse_spec
-from application_connector.kube.objects import Object, dig, is_terminating
-from application_connector.module.conditions import Condition, failed, warning
+from application_connector.errors import listing
+from application_connector.kube.objects import Object, Ref, dig, is_terminating
+from application_connector.module import refs
+from application_connector.module.conditions import Condition, failed, unreadable, warning
 from application_connector.module.facts import Facts, Live, Unknown
 from application_connector.module.inventory import Inventory
-from application_connector.module.revisions.pinning import Pin
-from application_connector.module.revisions.revision import StoredRevision
+from application_connector.module.revisions.pinning import Pin, frozen_spec, plan_pin
+from application_connector.module.revisions.revision import StoredRevision, source_of
 from application_connector.module.trust.inputs import TrustInput
-from application_connector.module.workloads import Workloads
+from application_connector.module.trust.plan import TrustPlan, plan_trust
+from application_connector.module.workloads import WORKLOADS, Workloads, workloads_of
 
 _SUSPENDED = warning(
     ConditionType.READY,
@@ -28,48 +31,125 @@ _SUSPENDED = warning(
 class Observed:
     resource: Object
     now: datetime
-    spec: Spec | None
-    """None if it is invalid. During a pause it is the applied one, with the changes that need not wait."""
-    inventory: Inventory
+    release: str
+    """Identifies the operator's version and default images."""
     facts: Facts
-    blockers: tuple[Condition, ...] = ()
-    """Why the resource is not acted on as it is: for example suspension or an invalid spec."""
+    inventory: Inventory
+    inventory_error: str = ""
+    """Why the inventory cannot be used. It is then empty, and no step runs."""
+    deployments: Workloads = field(default_factory=dict)
+    revisions: Sequence[StoredRevision] | Unknown = ()
+    blocking_applications: Sequence[str] | Unknown = ()
+    """Those that keep a deleted resource from being uninstalled."""
+    awaits_access: bool = False
+    """The operator's RoleBinding in istio-system is yet to be made, so the fields below were not read."""
     live: Live = field(default_factory=dict)
-    workloads: Workloads = field(default_factory=dict)
     trust: TrustInput | None = None
     """None if nothing is installed or about to be, since we may then not read istio-system."""
+    last_trust_plan: TrustPlan | None = None
     ingress_service: Object | Unknown | None = None
     trusted_cas: Object | Unknown | None = None
     """The ConfigMap that the spec names."""
-    revisions: Sequence[StoredRevision] | Unknown = ()
-    source: str = ""
-    """Identifies the resource's settings together with this release."""
-    pin: Pin | None = None
+
+    @cached_property
+    def written_spec(self) -> Spec | None:
+        """None if it is invalid."""
+        return valid_spec(self.resource)
+
+    @cached_property
+    def spec(self) -> Spec | None:
+        """The spec in effect. During a pause it is the applied one, with the changes that need not wait."""
+        if self.written_spec and self.pin and self.pin.is_paused:
+            return frozen_spec(self.written_spec, self.pin, self.facts, self.inventory.state)
+        return self.written_spec
+
+    @cached_property
+    def source(self) -> str:
+        """Identifies the resource's settings together with this release."""
+        return source_of(self.written_spec, self.release)
+
+    @cached_property
+    def pin(self) -> Pin | None:
+        """Set while a pause or a rollback keeps the workloads at a stored revision."""
+        if self.written_spec is None or not self.may_apply or isinstance(self.revisions, Unknown):
+            return None
+        workloads = {ref: self.deployments[ref] for ref in workloads_of(self.resource)}
+        state = self.inventory.state
+        return plan_pin(self.written_spec, self.source, self.resource, state, self.revisions, workloads)
+
+    @property
+    def workload_refs(self) -> list[Ref]:
+        """The Deployments that should exist."""
+        if self.pin and self.pin.revision:
+            return [*WORKLOADS, *self.pin.objects.keys() & {refs.CATALOG}]
+        return list(workloads_of(self.resource))
+
+    @property
+    def workloads(self) -> Workloads:
+        return {ref: self.deployments[ref] for ref in self.workload_refs}
+
+    @cached_property
+    def trust_plan(self) -> TrustPlan | None:
+        return plan_trust(self.trust, self.now, self.last_trust_plan) if self.trust else None
+
+    @cached_property
+    def spec_blockers(self) -> list[Condition]:
+        """Why the spec is not applied."""
+        found = [_SUSPENDED] if dig(self.resource, "spec", "suspend") is True else []
+        spec = _spec_or_problem(json.dumps(self.resource.get("spec")))
+        if isinstance(spec, str):
+            found.append(failed(ConditionType.READY, Reason.INVALID_SPEC, spec))
+        elif isinstance(self.revisions, Unknown) and (
+            spec.rollout.paused or self.inventory.state.rolled_back
+        ):
+            # Applying the spec might break the freeze, or repeat the rollout that has failed.
+            found.append(unreadable(ConditionType.READY, self.revisions))
+        return found
+
+    @property
+    def deletion_blockers(self) -> list[Condition]:
+        blocking = self.blocking_applications
+        if isinstance(blocking, Unknown):
+            return [failed(ConditionType.INSTALLED, Reason.DELETION_FAILED, blocking.cause)]
+        if not blocking:
+            return []
+        message = (
+            f"Deletion waits for the Applications {listing(list(blocking))}; delete them, or set "
+            "spec.deletionPolicy to Keep or Purge."
+        )
+        return [warning(ConditionType.READY, Reason.DELETION_BLOCKED, message)]
 
     @property
     def may_uninstall(self) -> bool:
-        is_blocked = any(each.reason == Reason.DELETION_BLOCKED for each in self.blockers)
-        return is_terminating(self.resource) and not is_blocked
+        return is_terminating(self.resource) and not self.deletion_blockers
 
     @property
     def may_apply(self) -> bool:
-        return not self.may_uninstall and all(
-            each.reason == Reason.DELETION_BLOCKED for each in self.blockers
-        )
+        return not (self.may_uninstall or self.spec_blockers or self.inventory_error)
+
+    @property
+    def may_discover(self) -> bool:
+        """Objects that the inventory lacks are to be looked for. A takeover waits for a usable spec."""
+        state = self.inventory.state
+        return state.needs_discovery and bool(self.may_apply or is_terminating(self.resource) or state.domain)
+
+    @property
+    def needs_access(self) -> bool:
+        """To istio-system. A module that is suspended from the start asks for none."""
+        return self.may_apply or self.may_discover or bool(self.inventory.objects)
 
 
-def read_spec(resource: Object) -> tuple[Spec | None, tuple[Condition, ...]]:
-    """The spec, and the reasons not to apply it."""
-    suspended = (_SUSPENDED,) if dig(resource, "spec", "suspend") is True else ()
-    try:
-        return _parsed(json.dumps(resource.get("spec"))), suspended
-    except InvalidSpecError as error:
-        return None, (*suspended, failed(ConditionType.READY, Reason.INVALID_SPEC, str(error)))
+def valid_spec(resource: Object) -> Spec | None:
+    spec = _spec_or_problem(json.dumps(resource.get("spec")))
+    return None if isinstance(spec, str) else spec
 
 
 @lru_cache(maxsize=1)  # Most passes have the spec of the one before.
-def _parsed(spec: str) -> Spec:
-    return parse_spec(json.loads(spec))
+def _spec_or_problem(spec: str) -> Spec | str:
+    try:
+        return parse_spec(json.loads(spec))
+    except InvalidSpecError as error:
+        return str(error)
 
 
 def deletion_policy(resource: Object) -> DeletionPolicy:

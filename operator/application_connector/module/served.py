@@ -6,7 +6,7 @@ from application_connector.kube.objects import Object, Ref, dig, is_terminating
 from application_connector.module.conditions import Condition, warning
 
 
-def elect(resources: list[Object]) -> tuple[Object | None, list[Object]]:
+def choose_served(resources: list[Object]) -> tuple[Object | None, list[Object]]:
     """The one in kyma-system that is already served, else the oldest; and the others."""
     present = [each for each in resources if has_our_finalizer(each) or not is_terminating(each)]
     candidates = [each for each in present if Ref.of(each).namespace == names.NAMESPACE]

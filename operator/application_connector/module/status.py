@@ -32,7 +32,13 @@ _WORST_FIRST = (State.DELETING, State.ERROR, State.PROCESSING, State.WARNING, St
 # These explain why other things are not repaired, so they go before all else, in this order.
 _BLOCKERS = (Reason.DELETION_BLOCKED, Reason.SUSPENDED, Reason.INVALID_SPEC)
 # The Go manager could apply nothing in these cases, and said so.
-_NOT_APPLIED = (Reason.ISTIO_MISSING, Reason.DOMAIN_MISSING, Reason.DOMAIN_INVALID, Reason.INVALID_SPEC)
+_NOT_APPLIED = (
+    Reason.ISTIO_MISSING,
+    Reason.DOMAIN_MISSING,
+    Reason.DOMAIN_INVALID,
+    Reason.INVALID_SPEC,
+    Reason.NAME_CONFLICT,
+)
 _READY = fine(ConditionType.READY, "The module is rolled out and serving.")
 
 
@@ -40,6 +46,11 @@ def stored_status(resource: Object) -> Status:
     with suppress(ValidationError):
         return Status.model_validate(resource.get("status"))
     return Status(state="", served="")
+
+
+def stored_details(resource: Object) -> dict[str, Any]:
+    status = stored_status(resource)
+    return {name: getattr(status, name) for name in _DETAILS}
 
 
 def summarize(conditions: list[Condition], *, is_installed: bool) -> list[Condition]:
@@ -76,7 +87,7 @@ def compose_status(
         history=_history(before.history or [], revision, generation, worst, now) or None,
         last_handled_reconcile_now=dig(resource, "metadata", "annotations", names.RECONCILE_ANNOTATION),
         conditions=[merged[type_] for type_ in ConditionType if type_ in merged],
-        **{name: getattr(before, name) for name in _DETAILS} if details is None else details,
+        **stored_details(resource) if details is None else details,
     )
 
 
@@ -134,6 +145,10 @@ def _history(
     if revision is None:
         return history
     is_current = bool(history) and history[0].revision == revision
+    # What happens after a rollout has ended, such as the start of the next change, is not its outcome.
+    earlier = history[0].outcome if is_current else State.PROCESSING
+    if earlier != worst.state and (earlier == State.READY or worst.state == State.PROCESSING):
+        return history
     newest = Revision(
         revision=revision,
         generation=generation,

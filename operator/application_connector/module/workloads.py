@@ -100,7 +100,7 @@ def _after(workload: ObservedWorkload | Unknown, entry: ChangeSetEntry) -> Obser
         return workload
     if entry.action in (Action.REPLACING, Action.TERMINATING, Action.DELETED):
         return ObservedWorkload(workload.deployment, is_missing=True)
-    if entry.action == Action.FAILED:
+    if entry.action in (Action.FAILED, Action.CONFLICT):
         return replace(workload, apply_failed=True)
     if entry.result is None:
         return workload

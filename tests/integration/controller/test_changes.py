@@ -5,8 +5,11 @@ from urllib.parse import urlsplit
 from application_connector.api import names
 from application_connector.kube import kinds
 from application_connector.module import refs
+from tests.harness.clients import wait_for_state
+from tests.harness.users_data import application
 from tests.harness.waiting import eventually
 from tests.helpers.module.scenes import installed, settings, templates
+from tests.helpers.trust.server import store_client
 
 _BLOCKS = {
     "appGateway": names.GATEWAY,
@@ -89,3 +92,12 @@ def test_network_policies_suspension_and_reconcile_now(module, cluster):
     module.wait_for("Ready")
     assert installed(cluster).keys() == without.keys()
     assert "NetworkPolicy" not in cluster[refs.INVENTORY]["data"]["objects"]
+
+
+def test_a_past_outcome_stays_when_the_first_client_is_added(module, cluster):
+    [first] = module.status()["history"]
+    cluster.apply(application("erp"))
+    wait_for_state(cluster, store_client(cluster), "Active")
+
+    newer, earlier = module.wait_for("Ready")["history"]
+    assert (newer["outcome"], earlier, first["outcome"]) == ("Ready", first, "Ready")

@@ -11,12 +11,12 @@ from application_connector.api import names
 from application_connector.api.reasons import CertificateSource as Source
 from application_connector.api.reasons import ConditionType
 from application_connector.api.spec import parse_spec
+from application_connector.controller.steps.module import decide
 from application_connector.kube import kinds
 from application_connector.kube.objects import Ref
 from application_connector.module import refs
 from application_connector.module.adoption.discovery import STRAY_POLICY_PREFIX
 from application_connector.module.conditions import fine
-from application_connector.module.desired import decide
 from application_connector.module.facts import PROVIDER_KINDS, Facts, IstioAPI, Unknown
 from application_connector.module.inventory import Inventory, PersistedState
 from application_connector.module.observed import Observed
@@ -80,8 +80,9 @@ def decided(programs):
             ready = {"type": "Ready", "status": "True", "observedGeneration": 1}
             status = {"conditions": [ready], "state": "Ready", "observedGeneration": 1}
             live[Ref.of(certificate)] = certificate | {"status": status}
-        workloads = dict.fromkeys(WORKLOADS, ObservedWorkload({"spec": {"replicas": 1}}))
-        observed = Observed({"metadata": {}}, NOW, spec, inventory, facts, (), live | absent, workloads)
+        workloads = dict.fromkeys([*WORKLOADS, refs.CATALOG], ObservedWorkload({"spec": {"replicas": 1}}))
+        resource = {"metadata": {}, "spec": raw}
+        observed = Observed(resource, NOW, "", facts, inventory, deployments=workloads, live=live | absent)
         return asyncio.run(decide(observed, NO_CLIENTS, Renderer(Remembering())))
 
     return run

@@ -5,6 +5,7 @@ import json
 
 import pytest
 
+from application_connector.engine.ownership import Owner
 from application_connector.engine.resource_manager import ResourceManager
 from application_connector.kube import kinds
 from application_connector.kube.client import Client
@@ -26,14 +27,14 @@ SERVICE = kinds.SERVICE.named("app", "default").new(
 @pytest.fixture
 async def resources(cluster):
     async with Client(Credentials(cluster.kubeconfig), "keeper") as client:
-        yield ResourceManager(client, client.get)
+        yield ResourceManager(client, client.get, Owner("keeper"))
 
 
-async def settle(resources, desired):
+async def settle(resources, desired, adoptable=()):
     """Fails unless the writes come to an end."""
     # Three rounds do at best. Each write of the Deployment's controller in between may cost one more.
     for _ in range(12):
-        if not (entries := list(await resources.apply_all([desired]))):
+        if not (entries := list(await resources.apply_all([desired], adoptable=adoptable))):
             return
     pytest.fail(f"Still {[(each.action, each.detail) for each in entries]}")
 
@@ -74,9 +75,9 @@ async def test_a_rewritten_deployment_is_restored(resources, cluster, verb):
 @pytest.mark.parametrize(
     "how", [["nodeport"], ["clusterip", "--clusterip=None"], ["externalname", "--external-name=a.invalid"]]
 )
-async def test_a_service_that_was_made_by_hand_becomes_ours(resources, cluster, how):
+async def test_a_service_that_was_made_by_hand_can_be_adopted(resources, cluster, how):
     ref = Ref.of(SERVICE)
-    await settle(resources, SERVICE)
+    await settle(resources, SERVICE, [Ref.of(SERVICE)])
     before = cluster[ref]["spec"]
     cluster.delete(ref)
     eventually(lambda: ref not in cluster)

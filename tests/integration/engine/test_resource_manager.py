@@ -15,6 +15,7 @@ from tests.harness.waiting import eventually
 
 APP = kinds.DEPLOYMENT.named("app", "default")
 SETTINGS = kinds.CONFIG_MAP.named("settings", "default")
+KEEPER = Owner("keeper")
 
 
 def deployment(release="one", **container):
@@ -29,7 +30,7 @@ def deployment(release="one", **container):
 @pytest.fixture
 async def new_manager(cluster):
     async with Client(Credentials(cluster.kubeconfig), "keeper") as client:
-        yield lambda **options: ResourceManager(client, client.get, **options)
+        yield lambda owner=KEEPER, **options: ResourceManager(client, client.get, owner, **options)
 
 
 def actions(outcomes):
@@ -66,7 +67,7 @@ async def test_an_object_without_managed_fields_loses_its_old_field_in_one_pass(
     await new_manager().apply_all([SETTINGS.new(data={"a": "1", "b": "2"})])
     cluster.patch(SETTINGS, {"metadata": {"managedFields": [{}]}})
 
-    changes = await new_manager().apply_all([SETTINGS.new(data={"a": "1"})])
+    changes = await new_manager().apply_all([SETTINGS.new(data={"a": "1"})], adoptable=[SETTINGS])
     assert cluster[SETTINGS]["data"] == {"a": "1"}
     assert actions(changes) == [(Action.UPDATED, False)]
 
@@ -121,7 +122,7 @@ async def test_a_crd_is_never_recreated(new_manager, cluster):
     changed = copy.deepcopy(crd)
     changed["spec"]["scope"] = "Namespaced"
 
-    [outcome] = await new_manager().apply_all([changed])
+    [outcome] = await new_manager().apply_all([changed], adoptable=[Ref.of(changed)])
     assert (outcome.action, "immutable" in outcome.detail) == (Action.FAILED, True)
     assert "deletionTimestamp" not in cluster[Ref.of(crd)]["metadata"]
 
@@ -162,10 +163,38 @@ async def test_only_what_shows_that_it_is_ours_is_deleted(
     assert (entry.action, entry.is_done, SETTINGS in cluster) == (action, True, action == Action.SKIPPED)
 
 
+@pytest.mark.parametrize(
+    ("labels", "manager", "adoptable", "action"),
+    [
+        (LABELS, "a-restore-tool", (), Action.UPDATED),
+        ({}, "keeper", (), Action.UPDATED),
+        ({}, "kubectl", [SETTINGS], Action.UPDATED),
+        ({}, "kubectl", (), Action.CONFLICT),
+        ({"module": "ours"}, "helm", (), Action.CONFLICT),
+    ],
+)
+async def test_only_what_is_ours_or_adoptable_is_overwritten(
+    labels, manager, adoptable, action, new_manager, cluster
+):
+    cluster.apply(SETTINGS.new(labels, data={"a": "1"}), manager=manager)
+
+    desired = [SETTINGS.new(LABELS, data={"a": "2"})]
+    [entry] = await new_manager(Owner("keeper", LABELS)).apply_all(desired, adoptable=adoptable)
+    assert (entry.action, cluster[SETTINGS]["data"]["a"]) == (action, "2" if entry.is_done else "1")
+
+
+async def test_an_object_that_has_lost_every_sign_of_being_ours_is_still_repaired(new_manager, cluster):
+    resources, desired = new_manager(Owner("keeper", LABELS)), [SETTINGS.new(LABELS, data={"a": "1"})]
+    await resources.apply_all(desired)
+    assert not resources.owner.owns(cluster.replace(SETTINGS.new(data={"b": "2"}), manager="kubectl-replace"))
+
+    assert actions(await resources.apply_all(desired)) == [(Action.UPDATED, True)]
+
+
 async def test_somebody_elses_immutable_object_is_not_recreated(new_manager, cluster):
     theirs = cluster.create(SETTINGS.new(data={"a": "1"}, immutable=True))
 
-    [entry] = await new_manager().apply_all([SETTINGS.new(data={"a": "2"})])
+    [entry] = await new_manager().apply_all([SETTINGS.new(data={"a": "2"})], adoptable=[SETTINGS])
     assert (entry.action, "delete or rename it" in entry.detail) == (Action.FAILED, True)
     assert cluster[Ref.of(theirs)] == theirs
 
@@ -179,5 +208,5 @@ async def test_an_object_that_took_the_place_of_ours_since_the_read_stays(cluste
         return ours
 
     async with Client(Credentials(cluster.kubeconfig), "keeper") as client:
-        [entry] = await ResourceManager(client, stale).delete_all([SETTINGS])
+        [entry] = await ResourceManager(client, stale, KEEPER).delete_all([SETTINGS])
     assert (entry.is_done, cluster[SETTINGS]) == (False, theirs)

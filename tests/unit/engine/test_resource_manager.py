@@ -4,6 +4,7 @@ import asyncio
 
 from application_connector.engine import resource_manager
 from application_connector.engine.changeset import Action
+from application_connector.engine.ownership import Owner
 from application_connector.engine.resource_manager import ResourceManager
 from application_connector.kube.client import Client
 from application_connector.kube.errors import UnreachableError
@@ -23,6 +24,6 @@ async def test_reads_that_stall_do_not_wait_for_each_other(monkeypatch):
         raise UnreachableError("timed out")
 
     async with asyncio.timeout(5):
-        deleted = await ResourceManager(Client(None), read).delete_all(refs)
+        deleted = await ResourceManager(Client(None), read, Owner("keeper")).delete_all(refs)
     assert [(entry.ref, entry.action) for entry in deleted] == [(ref, Action.FAILED) for ref in refs]
     assert sorted(asked) == refs

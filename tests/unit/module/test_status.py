@@ -11,7 +11,7 @@ from application_connector.api.reasons import Reason, State
 from application_connector.module import refs
 from application_connector.module.conditions import Condition, failed, fine, waiting, warning
 from application_connector.module.events import transitions
-from application_connector.module.served import elect
+from application_connector.module.served import choose_served
 from application_connector.module.status import compose_status, summarize
 
 NOW = datetime(2030, 1, 1, tzinfo=UTC)
@@ -111,6 +111,24 @@ def test_history_holds_the_last_five_distinct_revisions():
     assert [entry.revision for entry in status.history] == list("dfecb")
 
 
+@pytest.mark.parametrize(
+    ("first", "then", "outcome"),
+    [
+        (ROLLING, SERVING, "Ready"),
+        (ROLLING, CRASHING, "Error"),
+        (CRASHING, SERVING, "Ready"),
+        (CRASHING, ROLLING, "Error"),
+        (EXPIRING, ROLLING, "Warning"),
+        (SERVING, ROLLING, "Ready"),
+        (SERVING, NO_ISTIO, "Ready"),
+    ],
+)
+def test_the_outcome_of_a_revision_is_that_of_its_own_rollout(first, then, outcome):
+    status = compose(then, revision="a", after=compose(first, revision="a"))
+    status = compose(ROLLING, revision="b", after=status)
+    assert [each.outcome for each in status.history] == ["Processing", outcome]
+
+
 def resource(name, day, namespace=names.NAMESPACE, served="", **metadata):
     obj = refs.CONNECTOR.named(name, namespace).new(status={"served": served})
     obj["metadata"] |= {"creationTimestamp": f"2030-01-0{day}T00:00:00Z", **metadata}
@@ -135,4 +153,4 @@ GOING = {"deletionTimestamp": "2030-02-01T00:00:00Z"}
     ids=lambda each: each["metadata"]["name"],
 )
 def test_election_does_not_depend_on_the_order(winner, loser):
-    assert [elect(list(each))[0] for each in permutations([winner, loser])] == [winner, winner]
+    assert [choose_served(list(each))[0] for each in permutations([winner, loser])] == [winner, winner]

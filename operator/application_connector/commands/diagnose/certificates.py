@@ -4,7 +4,6 @@ from datetime import datetime
 
 from application_connector.api import names
 from application_connector.api.reasons import ConditionType, Reason
-from application_connector.api.spec import Spec
 from application_connector.commands.diagnose.context import CheckContext
 from application_connector.commands.shared.findings import (
     Finding,
@@ -20,11 +19,10 @@ from application_connector.commands.shared.ingress_trust import (
     planned_trust,
     stored_trust,
 )
-from application_connector.controller.reads.tls import read_tls
 from application_connector.errors import listing
 from application_connector.module import refs
 from application_connector.module.conditions import Condition
-from application_connector.module.tls.plan import plan_tls
+from application_connector.module.tls.plan import TLSPlan, check_served, plan_tls
 from application_connector.module.trust.inputs import TrustInput
 from application_connector.module.trust.plan import TrustPlan, plan_trust
 from application_connector.pki.tls_secrets import check_secret
@@ -34,10 +32,12 @@ async def check_certificate(context: CheckContext) -> Findings:
     if context.spec is None:
         yield needs("a valid spec")
         return
-    condition = await planned_condition(context, context.spec, ConditionType.CERTIFICATE)
-    assert condition is not None
+    condition = planned_condition(context, ConditionType.CERTIFICATE)
+    if condition is None:
+        yield needs("an installed module")
+        return
     # The plan covers what the operator would serve. If that is down, the Gateway may serve another.
-    if condition.status and (served := await context.served_secret()) and (domain := await context.domain()):
+    if condition.status and (served := await context.served_secret()) and (domain := context.domain):
         ref = refs.istio_secret(served)
         secret = check_secret(await context.reader.get(ref), names.gateway_host(domain), context.now)
         if not secret.is_usable:
@@ -52,10 +52,10 @@ async def check_client_ca(context: CheckContext) -> Findings:
     if context.spec is None:
         yield needs("a valid spec")
         return
-    if (inputs := await context.trust()) is None:
-        yield needs("an inventory that this release can read")
+    if (inputs := context.observed.trust) is None:
+        yield needs("an installed module, and an inventory that this release can read")
         return
-    if conflict := await planned_condition(context, context.spec, ConditionType.CLIENT_CA):
+    if conflict := planned_condition(context, ConditionType.CLIENT_CA):
         yield from_condition(conflict)
     yield client_ca_result(inputs, context.now, is_in_use=await context.is_in_use())
 
@@ -99,8 +99,11 @@ def _lag(inputs: TrustInput, plan: TrustPlan, now: datetime) -> str | None:
     return ", and ".join(details) or "is out of date"
 
 
-async def planned_condition(context: CheckContext, spec: Spec, type_: ConditionType) -> Condition | None:
-    facts, state = context.facts, await context.state()
-    live = await read_tls(spec, facts, state, context.reader, context.reader.get)
-    plan = plan_tls(spec, facts, state, live, context.now)
-    return next((condition for condition in plan.conditions if condition.type == type_), None)
+def planned_condition(context: CheckContext, type_: ConditionType) -> Condition | None:
+    """As the operator would set it."""
+    seen = context.observed
+    if seen.spec and seen.may_apply:
+        plan: TLSPlan | None = plan_tls(seen.spec, seen.facts, seen.inventory.state, seen.live, seen.now)
+    else:
+        plan = check_served(seen.resource, seen.inventory, seen.live, seen.now)
+    return next((each for each in (plan.conditions if plan else ()) if each.type == type_), None)

@@ -33,8 +33,8 @@ async def check_clients(context: CheckContext) -> Findings:
         return
     if context.resource is None:
         yield needs(f"an {names.KIND}")
-    elif (inputs := await context.trust()) is None:
-        yield needs("an inventory that this release can read")
+    elif (inputs := context.observed.trust) is None:
+        yield needs("an installed module, and an inventory that this release can read")
     else:
         for result in client_results(inputs, context.now):
             yield result

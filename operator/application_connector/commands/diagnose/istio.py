@@ -17,7 +17,7 @@ async def check_istio(context: CheckContext) -> Findings:
     if not (istio.status and context.facts.istio_version):
         return
 
-    if context.spec and await context.domain():
+    if context.spec and context.domain:
         for ref in refs.istio_objects(context.facts.istio_version):
             if await context.reader.get(ref) is None:
                 yield problem(f"{ref} does not exist, so no event gets in", "a leading operator restores it")

@@ -13,7 +13,7 @@ _TYPES = ("kubernetes.io/dockerconfigjson", "kubernetes.io/dockercfg")
 async def check_pull_secrets(context: CheckContext) -> Findings:
     # Also from the Deployments, since lifecycle-manager, a patch or a preserved field may add one.
     origins: dict[str, str] = {}
-    for ref in (MANAGER, *context.workloads):
+    for ref in (MANAGER, *context.observed.workload_refs):
         pod = dig(await context.reader.get(ref), "spec", "template", "spec", default={})
         origins |= {each.get("name"): str(ref) for each in pod.get("imagePullSecrets", [])}
     if context.spec:

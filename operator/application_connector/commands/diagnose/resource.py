@@ -11,15 +11,14 @@ from application_connector.kube.objects import Object, Ref, condition, dig, is_t
 from application_connector.module import refs
 from application_connector.module.adoption.preserved_fields import explain_preserved
 from application_connector.module.dependencies import find_domain
-from application_connector.module.inventory import NewerInventoryError
-from application_connector.module.served import elect, why_not_served
+from application_connector.module.served import choose_served, why_not_served
 
 _SUMMARIES = (ConditionType.READY, ConditionType.INSTALLED)
 
 
 async def check_resource(context: CheckContext) -> Findings:
     resource = context.resource
-    for other in elect(await context.reader.list(refs.CONNECTOR))[1]:
+    for other in choose_served(await context.reader.list(refs.CONNECTOR))[1]:
         yield problem(f"{Ref.of(other)} is ignored. {why_not_served(other, resource).message}")
     if resource is None:
         yield problem(f"There is no {names.KIND} in {names.NAMESPACE}", "create one; it needs no spec")
@@ -28,12 +27,13 @@ async def check_resource(context: CheckContext) -> Findings:
     ref = Ref.of(resource)
     try:
         spec = parse_spec(resource.get("spec"))
-        await context.inventory()
-    except (InvalidSpecError, NewerInventoryError) as error:
+    except InvalidSpecError as error:
         yield problem(sentence(error))
         return
 
-    if is_terminating(resource):
+    if context.observed.inventory_error:
+        yield problem(context.observed.inventory_error)
+    elif is_terminating(resource):
         yield problem(f"{ref} is being deleted", "`application-connector status` says what that waits for")
     elif spec.suspend:
         yield problem(f"{ref} is suspended, so nothing is applied or healed", "set spec.suspend to false")
@@ -61,11 +61,11 @@ async def check_domain(context: CheckContext) -> Findings:
         yield needs("a valid spec")
         return
     found = find_domain(spec, context.facts)[1]
-    unserved = await planned_condition(context, spec, ConditionType.DOMAIN) if found.status else None
+    unserved = planned_condition(context, ConditionType.DOMAIN) if found.status else None
     yield from_condition(unserved or found)
 
 
 async def check_takeover(context: CheckContext) -> Findings:
     """Fields that were added by hand under the Go manager, and that should move into the spec."""
-    for explanation in explain_preserved((await context.state()).preserved_fields):
+    for explanation in explain_preserved(context.observed.inventory.state.preserved_fields):
         yield note(explanation)

@@ -19,7 +19,7 @@ async def check_sidecars(context: CheckContext) -> Findings:
             f"{names.NAMESPACE} has the label istio-injection=disabled, so new pods get no sidecar",
             f"run `kubectl label namespace {names.NAMESPACE} istio-injection-`",
         )
-    for ref in context.workloads:
+    for ref in context.observed.workload_refs:
         pods = await context.reader.list(kinds.POD, ref.namespace, labels=f"app={ref.name}")
         if outside := pods_outside_mesh(pods):
             yield from_condition(sidecar_missing(ref, outside))

@@ -4,10 +4,10 @@ from application_connector.api import names
 from application_connector.api.reasons import Reason
 from application_connector.commands.diagnose.context import CheckContext
 from application_connector.commands.shared.findings import Findings, from_condition, needs, note, ok, problem
-from application_connector.controller.reads.workloads import observe_workload
-from application_connector.engine.rollouts import RolloutJudge
+from application_connector.kube.errors import KubeError
 from application_connector.kube.objects import dig
 from application_connector.module import refs
+from application_connector.module.facts import Unknown
 from application_connector.module.workloads import why_the_agent_is_off, workload_condition
 
 
@@ -15,10 +15,9 @@ async def check_workloads(context: CheckContext) -> Findings:
     if context.resource is None:
         yield needs(f"an {names.KIND}")
         return
-    for ref in context.workloads:
-        workload = await observe_workload(
-            ref, context.reader.get, context.reader, RolloutJudge(context.reader)
-        )
+    for ref, workload in context.observed.workloads.items():
+        if isinstance(workload, Unknown):
+            raise KubeError(workload.cause)
         live, condition = (
             workload.deployment,
             workload_condition(ref, workload, context.facts.agent_configured),

@@ -1,7 +1,8 @@
-"""What the operator would change on the live cluster. It runs the operator's own observe and decide steps."""
+"""What the operator would change on the live cluster. It uses the operator's `observe` and `decide`."""
 
 import asyncio
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 
 from application_connector import __version__
 from application_connector.api import names
@@ -11,21 +12,22 @@ from application_connector.commands.diff.trust import TrustPreview
 from application_connector.commands.shared.resource import find_served
 from application_connector.controller.inventory_store import resource_manager
 from application_connector.controller.observe import observe
-from application_connector.controller.reads.facts import gather_facts
-from application_connector.controller.reads.inventory import discover_existing, load_inventory
+from application_connector.controller.reader import ModuleReader
+from application_connector.controller.reads.inventory import discover_existing
+from application_connector.controller.steps.module import decide
 from application_connector.engine.apply import substance
 from application_connector.engine.preview import Preview, preview
-from application_connector.engine.rollouts import RolloutJudge
 from application_connector.errors import ExplainedError
 from application_connector.kube import kinds
 from application_connector.kube.client import Client
 from application_connector.kube.errors import KubeError
-from application_connector.kube.objects import Object, Ref, condition, containers, dig, is_terminating
+from application_connector.kube.objects import Object, Ref, condition, containers, dig, is_terminating, omit
 from application_connector.module import refs
+from application_connector.module.adoption.go_objects import adoptable
 from application_connector.module.adoption.preserved_fields import preserved_paths
 from application_connector.module.conditions import Condition
 from application_connector.module.dependencies import dependency_conditions
-from application_connector.module.desired import DesiredState, decide
+from application_connector.module.desired import DesiredState
 from application_connector.module.facts import first_unknown, known_objects
 from application_connector.module.inventory import Serving
 from application_connector.module.observed import Observed
@@ -73,10 +75,14 @@ async def find_difference(client: Client, helm: Helm, proposed: Object | None) -
     trust = await passes.plan_after(*written, first.bundle)
     objects = [*desired.objects, *filter(None, [trust.bundle])]
 
-    changes, unread = await resources.plan(objects, preserved_paths(desired.state.preserved_fields))
-    if unread:
-        raise KubeError(unread[0].detail)
+    preserved = preserved_paths(desired.state.preserved_fields)
+    changes, left_out = await resources.plan(objects, preserved, adoptable(desired.state))
     previews = [each for each in await asyncio.gather(*(preview(client, each) for each in changes)) if each]
+    for entry in left_out:
+        if not (entry.change and entry.change.live):
+            raise KubeError(entry.detail)
+        theirs = substance(entry.change.live)
+        previews.append(Preview(entry.ref, theirs, theirs, refusal=entry.detail))
     previews += await _secrets_to_come(client, desired)
     # A revocation also reaches a VirtualService that a failing patch keeps from being applied.
     if (routes := first.virtual_service) and Ref.of(routes) not in desired.refs:
@@ -134,18 +140,18 @@ async def _operators_renderer(client: Client, helm: Helm) -> Renderer:
 
 async def _observe(client: Client, resource: Object, renderer: Renderer) -> Observed:
     """The operator can wait for a fact. A preview that lacks one would only mislead."""
-    facts = await gather_facts(client)
-    if (unknown := first_unknown(vars(facts).values())) is not None:
-        raise KubeError(unknown.cause)
-    inventory = await load_inventory(await client.get(refs.INVENTORY), client.get, resource)
-    if inventory.state.needs_discovery:
-        inventory = await discover_existing(inventory, facts, client.get, renderer)
     # As if it were not suspended, paused, rolled back or being deleted, which the notes mention.
-    annotations = dig(resource, "metadata", "annotations", default={})
     spec = (resource.get("spec") or {}) | {"suspend": False, "rollout": {}}
-    active = {"metadata": {"annotations": annotations}, "spec": spec}
-    inventory = inventory.with_state(rolled_back=None)
-    return await observe(active, inventory, client, client.get, RolloutJudge(client), renderer.release)
+    active = resource | {"metadata": omit(resource["metadata"], "deletionTimestamp"), "spec": spec}
+    observed = await observe(active, ModuleReader(client, renderer.release), datetime.now(UTC))
+    if observed.inventory_error:
+        raise ExplainedError(observed.inventory_error)
+    if (unknown := first_unknown(vars(observed.facts).values())) is not None:
+        raise KubeError(unknown.cause)
+    inventory = observed.inventory.with_state(rolled_back=None)
+    if inventory.state.needs_discovery:
+        inventory = await discover_existing(inventory, observed.facts, client.get, renderer)
+    return replace(observed, inventory=inventory)
 
 
 async def _final_state(observed: Observed, trust: TrustPlan, renderer: Renderer) -> DesiredState:

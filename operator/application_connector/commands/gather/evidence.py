@@ -1,7 +1,6 @@
 """Which objects, Secrets and Events belong in a support archive. The reader notes what it cannot read."""
 
 from collections.abc import Awaitable
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -18,7 +17,6 @@ from application_connector.kube import kinds
 from application_connector.kube.errors import KubeError
 from application_connector.kube.objects import Kind, Object, Ref, dig, omit
 from application_connector.module import refs
-from application_connector.module.inventory import NewerInventoryError
 from application_connector.module.workloads import WORKLOADS
 
 T = TypeVar("T")
@@ -54,9 +52,8 @@ async def find_objects(context: CheckContext) -> list[Object]:
     wanted = {MANAGER, *WORKLOADS, refs.CATALOG, refs.LEASE, refs.INVENTORY, refs.SHOOT_INFO}
     wanted |= {kinds.NAMESPACE.named(names.NAMESPACE), refs.ISTIO_NAMESPACE, *map(refs.crd_of, _CRDS)}
     wanted |= set(refs.istio_objects(version)) if (version := context.facts.istio_version) else set()
-    with suppress(KubeError, NewerInventoryError):
-        # Only known kinds are known to be redacted well.
-        wanted |= {ref for ref in (await context.inventory()).objects if ref.kind in _INSTALLED_KINDS}
+    # Only known kinds are known to be redacted well.
+    wanted |= {ref for ref in context.observed.inventory.objects if ref.kind in _INSTALLED_KINDS}
 
     found = [await _or(reader.get(ref), None) for ref in sorted(wanted)]
     for kind in (refs.CONNECTOR, *refs.DATA_KINDS):

@@ -7,7 +7,6 @@ from datetime import datetime
 
 from application_connector.api import names
 from application_connector.commands.diagnose.manager import MANAGER
-from application_connector.commands.handback import go_manager
 from application_connector.commands.shared.cached_reader import CachedReader
 from application_connector.commands.shared.ingress_trust import named_ca_secret
 from application_connector.commands.shared.resource import find_served
@@ -23,6 +22,7 @@ from application_connector.kube.client import Client
 from application_connector.kube.errors import KubeError
 from application_connector.kube.objects import Object, Ref, by_name, containers, dig, is_terminating, selector
 from application_connector.module import refs
+from application_connector.module.adoption.go_objects import GO_OBJECTS
 from application_connector.module.facts import Facts, first_unknown
 from application_connector.module.inventory import Inventory, PersistedState
 from application_connector.module.tls.inputs import credential_name
@@ -82,7 +82,7 @@ async def read_installation(client: Client, helm: Helm) -> Installation:
         name for each in (credential, names.KYMA_SECRET) for name in (each, names.client_ca_secret(each))
     }
 
-    candidates = await _module_refs(reader, helm, stored, facts) - go_manager.OBJECTS - {refs.OWN_CA}
+    candidates = await _module_refs(reader, helm, stored, facts) - GO_OBJECTS - {refs.OWN_CA}
     manifest = {OLD_EXTENSION, *map(Ref.of, await install_manifest(helm, monitoring=True))}
     crd = refs.crd_of(refs.CONNECTOR)
     annotations = dig(await client.get(crd), "metadata", "annotations", default={})

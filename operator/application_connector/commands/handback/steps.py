@@ -89,7 +89,7 @@ def _go_servers(gateway: Object) -> list[Object]:
 
 
 async def _delete_all(client: Client, objects: Collection[Ref], owner: Owner) -> None:
-    resources = ResourceManager(client, client.get, owner=owner)
+    resources = ResourceManager(client, client.get, owner)
 
     async def left() -> str | None:
         changes = await resources.delete_all(objects)

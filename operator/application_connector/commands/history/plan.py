@@ -8,7 +8,7 @@ from application_connector.commands.history.changes import Comparer, FieldChange
 from application_connector.errors import ExplainedError
 from application_connector.kube.objects import Object, condition, dig, omit, pick
 from application_connector.module import refs
-from application_connector.module.observed import read_spec
+from application_connector.module.observed import valid_spec
 from application_connector.module.revisions.revision import StoredRevision, settings_of, were_ready
 from application_connector.module.status import stored_status
 
@@ -112,7 +112,7 @@ def _named(to: str, resource: Object, revisions: Sequence[StoredRevision]) -> St
 
 
 def _has_settings_of(resource: Object, revision: StoredRevision) -> bool:
-    present, stored = read_spec(resource)[0], revision.data.parsed_spec
+    present, stored = valid_spec(resource), revision.data.parsed_spec
     return bool(present and stored and settings_of(present) == settings_of(stored))
 
 
@@ -125,7 +125,7 @@ def _notes(before: Object, after: Object, target: StoredRevision, applied: Store
         )
     elif default_image_changes(target.data, applied.data):
         yield f"Revision {target.number} had other default images. {stays} the operator's defaults."
-    if read_spec(after)[0] is None:
+    if valid_spec(after) is None:
         yield "The spec is still invalid, because of a field that is kept; `status` names it."
     if after == before:
         return

@@ -10,12 +10,12 @@ from application_connector.kube.client import Client
 from application_connector.kube.errors import KubeError, NotFoundError
 from application_connector.kube.objects import Object
 from application_connector.module import refs
-from application_connector.module.served import elect
+from application_connector.module.served import choose_served
 
 
 async def find_served(client: Client) -> Object | None:
     try:
-        return elect(await client.list(refs.CONNECTOR, names.NAMESPACE))[0]
+        return choose_served(await client.list(refs.CONNECTOR, names.NAMESPACE))[0]
     except NotFoundError as error:
         raise ExplainedError(
             f"The cluster at {client.credentials.server} has no CRD {refs.CONNECTOR.crd_name}; check the "
@@ -31,7 +31,7 @@ async def follow_served(client: Client, on_outage: Callable[[str], None]) -> Asy
         while True:
             changed.clear()
             try:
-                served = elect(await cache.list(refs.CONNECTOR, names.NAMESPACE))[0]
+                served = choose_served(await cache.list(refs.CONNECTOR, names.NAMESPACE))[0]
             except KubeError as error:
                 on_outage(f"{sentence(error)} Still trying.")
                 changed.clear()

@@ -70,14 +70,14 @@ async def discover_existing(inventory: Inventory, facts: Facts, read: Read, rend
             possible |= set(map(Ref.of, certificate_objects(source, None, _ANY_DOMAIN)))
         possible.add(refs.ingress_only_policy(facts.istio_security_version or "v1beta1"))
         coming = refs.OWN_SECRETS  # Their issuer may be about to write them.
-        if await _uses_bundle(facts, read):
+        if await uses_bundle(facts, read):
             coming |= {refs.TRUST_BUNDLE}
     existing = {ref for ref, obj in (await read_live(read, possible, facts)).items() if obj is not None}
     return replace(inventory.with_state(needs_discovery=False), objects=inventory.objects | existing | coming)
 
 
-async def _uses_bundle(facts: Facts, read: Read) -> bool:
-    """A bundle that is listed is put to use, so a failed read must raise and not list it."""
+async def uses_bundle(facts: Facts, read: Read) -> bool:
+    """Raises if a read fails, since a bundle that the inventory lists is put to use."""
     bundle = await read(refs.TRUST_BUNDLE) if facts.has_istio_namespace is not False else None
     if bundle:
         return Owner(names.FIELD_MANAGER, names.OWNER_LABELS).owns(bundle)

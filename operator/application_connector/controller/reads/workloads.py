@@ -4,33 +4,28 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from application_connector.api import names
+from application_connector.controller.reader import ModuleReader
 from application_connector.controller.reads.facts import or_unknown
-from application_connector.engine.resource_manager import Read
-from application_connector.engine.rollouts import RolloutJudge
 from application_connector.kube import kinds
-from application_connector.kube.client import Reader
 from application_connector.kube.objects import Object, Ref, dig, is_terminating, selector
-from application_connector.module.facts import Unknown
-from application_connector.module.workloads import ObservedWorkload, pods_outside_mesh
+from application_connector.module.workloads import ObservedWorkload, Workloads, pods_outside_mesh
 
 _OUR_PODS = selector(names.OWNER_LABELS)
 
 
-async def observe_workloads(
-    wanted: Iterable[Ref], read: Read, reader: Reader, rollouts: RolloutJudge
-) -> dict[Ref, ObservedWorkload | Unknown]:
-    return {ref: await or_unknown(observe_workload(ref, read, reader, rollouts)) for ref in wanted}
+async def observe_workloads(wanted: Iterable[Ref], reader: ModuleReader) -> Workloads:
+    return {ref: await or_unknown(_observe_workload(ref, reader)) for ref in wanted}
 
 
-async def observe_workload(ref: Ref, read: Read, reader: Reader, rollouts: RolloutJudge) -> ObservedWorkload:
-    deployment = await read(ref)
+async def _observe_workload(ref: Ref, reader: ModuleReader) -> ObservedWorkload:
+    deployment = await reader.get_own(ref)
     if deployment is None or is_terminating(deployment):
         return ObservedWorkload(deployment, is_missing=True)
-    workload = ObservedWorkload(deployment, await rollouts.judge(deployment))
+    workload = ObservedWorkload(deployment, await reader.rollouts.judge(deployment))
     # The template gets this annotation once Istio is installed. Until then no sidecar is expected.
     if not dig(deployment, "spec", "template", "metadata", "annotations", names.MESH_ANNOTATION):
         return workload
-    pods = await reader.list(kinds.POD, ref.namespace, labels=_OUR_PODS)
+    pods = await reader.cluster.list(kinds.POD, ref.namespace, labels=_OUR_PODS)
     return replace(workload, outside_mesh=pods_outside_mesh(pod for pod in pods if _belongs_to(pod, ref)))
 
 

@@ -1,52 +1,98 @@
-"""Act: record, apply, prune, record. Installing, upgrading and healing are all the same to it."""
+"""The step that renders, applies and prunes. Installing, upgrading and healing are all the same to it."""
 
 from dataclasses import replace
+from datetime import timedelta
 
-from application_connector.controller.inventory_store import InventoryStore
+from application_connector.controller.steps.discovery import discover
 from application_connector.controller.steps.preserve_fields import follow_preserved
+from application_connector.controller.steps.revisions import record_installed_revision, record_revision
+from application_connector.controller.steps.step import Outcome, StepContext
 from application_connector.engine.changeset import Action, ChangeSet, ChangeSetEntry
-from application_connector.kube.client import Client
 from application_connector.kube.objects import Ref
 from application_connector.module import refs
+from application_connector.module.adoption.go_objects import adoptable
 from application_connector.module.adoption.preserved_fields import preserved_paths
-from application_connector.module.desired import DesiredState
+from application_connector.module.desired import DesiredState, desired_state, plan_render
+from application_connector.module.details import history_revision, module_details
+from application_connector.module.installed import without_apply
 from application_connector.module.inventory import Inventory
+from application_connector.module.observed import Observed
 from application_connector.module.pruning import prunable
 from application_connector.module.tls.domains import as_written
+from application_connector.module.tls.plan import check_served
+from application_connector.module.trust.plan import TrustPlan, with_trust
+from application_connector.render.renderer import Renderer
 
 
-async def apply(
-    desired: DesiredState, inventory: Inventory, client: Client, store: InventoryStore
-) -> ChangeSet:
-    resources, new = store.resources, desired.refs - inventory.objects
+async def apply_module(context: StepContext, observed: Observed, outcome: Outcome) -> None:
+    applied, trust = None, observed.trust_plan
+    if trust:
+        observed = replace(observed, inventory=with_trust(observed.inventory, trust))
+    try:
+        if observed.may_discover:
+            await discover(context, observed, outcome)
+            outcome.starts_over = True
+        elif observed.may_apply and trust:
+            await record_installed_revision(context, observed, outcome)
+            if not outcome.starts_over:
+                desired = await decide(observed, trust, context.renderer)
+                await _apply(context, desired, observed.inventory, outcome)
+                outcome.changes += await record_revision(context, observed, desired, outcome.changes)
+                applied = desired
+        elif missing := without_apply(observed.inventory.objects, observed.live):
+            outcome.conditions.append(missing)
+    finally:
+        _describe(context, observed, applied, outcome)
+
+
+async def decide(
+    observed: Observed, trust: TrustPlan, renderer: Renderer, *, is_preview: bool = False
+) -> DesiredState:
+    """It only runs helm, so `diff` shares it. A preview skips the stages of a domain move."""
+    plan = plan_render(observed, trust, is_preview=is_preview)
+    return desired_state(observed, trust, plan, await renderer.render(plan.spec, plan.context))
+
+
+async def _apply(context: StepContext, desired: DesiredState, inventory: Inventory, outcome: Outcome) -> None:
+    resources, store = context.resources, context.store
     # Old and new objects are recorded first, so that no crash can leave one that the inventory lacks.
     before = as_written(inventory.state, desired.state, [refs.ISTIO_GATEWAY.name])
     inventory = Inventory(before, desired.refs | inventory.objects)
     await store.save(inventory)
 
-    changes = await _copy_client_ca(desired, client)
-    changes += await resources.delete_all(desired.superseded & inventory.objects)
-    changes += await resources.apply_all(desired.objects, preserved_paths(before.preserved_fields), new)
-    unfinished = [entry.ref for entry in changes.unfinished]
+    # Created and not applied, since the copy is the user's or the agent's from then on.
+    if copy := desired.tls.client_ca_copy:
+        created = await context.client.create(copy)
+        outcome.changes += ChangeSet((ChangeSetEntry(Ref.of(copy), Action.CREATED, result=created),))
+    outcome.changes += await resources.delete_all(desired.superseded & inventory.objects)
+    outcome.changes += await resources.apply_all(
+        desired.objects, preserved_paths(before.preserved_fields), adoptable(before)
+    )
+    unfinished = [entry.ref for entry in outcome.changes.unfinished]
 
     # A switch of the served Secret or the hosts is recorded before the old certificate goes.
     written = as_written(before, desired.state, [ref.kind.name for ref in unfinished])
-    inventory = replace(inventory, state=written).with_state(
-        preserved_fields=await follow_preserved(
-            before.preserved_fields, desired.objects, resources.read, client
-        ),
-    )
+    fields = await follow_preserved(before.preserved_fields, desired.objects, resources.read, context.client)
+    inventory = replace(inventory, state=written).with_state(preserved_fields=fields)
     await store.save(inventory)
 
-    changes += await resources.delete_all(
+    outcome.changes += await resources.delete_all(
         prunable(inventory.objects - desired.superseded, desired.refs, desired.retained, unfinished)
     )
-    await store.save(replace(inventory, objects=desired.refs | (inventory.objects - changes.removed)))
-    return changes
+    await store.save(replace(inventory, objects=desired.refs | (inventory.objects - outcome.changes.removed)))
 
 
-async def _copy_client_ca(desired: DesiredState, client: Client) -> ChangeSet:
-    """Created and not applied, since the copy is the user's or the agent's from then on."""
-    if (copy := desired.tls.client_ca_copy) is None:
-        return ChangeSet()
-    return ChangeSet((ChangeSetEntry(Ref.of(copy), Action.CREATED, result=await client.create(copy)),))
+def _describe(
+    context: StepContext, observed: Observed, applied: DesiredState | None, outcome: Outcome
+) -> None:
+    """If nothing was applied, the status tells what is served today."""
+    now, backoff = observed.now, context.resources.backoff
+    tls = applied.tls if applied else check_served(observed.resource, observed.inventory, observed.live, now)
+    outcome.conditions += [*(tls.conditions if tls else ()), *(applied.conditions if applied else ())]
+    outcome.details |= module_details(observed, applied, tls, outcome.changes)
+    outcome.revision = history_revision(observed, applied) if applied else None
+    outcome.contested = backoff.contested()
+    outcome.requeue_at += tls.leaf.deadlines if tls and tls.leaf else ()
+    outcome.requeue_at += [tls.overlap_ends] if tls and tls.overlap_ends else ()
+    if seconds := backoff.next_turn_in():
+        outcome.requeue_at.append(now + timedelta(seconds=seconds))

@@ -1,57 +1,77 @@
-"""Act, for client trust. It needs neither helm nor a valid spec, so that nothing holds up a revocation."""
+"""The step for client trust. It needs neither helm nor a valid spec, so nothing holds up a revocation."""
 
 import asyncio
 from collections.abc import Awaitable
 from dataclasses import replace
 
 from application_connector.api import names
-from application_connector.controller.inventory_store import InventoryStore
+from application_connector.api.reasons import ConditionType, Reason
+from application_connector.controller.steps.step import Outcome, StepContext
 from application_connector.engine.changeset import Action, ChangeSet, ChangeSetEntry
 from application_connector.engine.plan import Change
 from application_connector.engine.resource_manager import ResourceManager
 from application_connector.kube.client import Client
 from application_connector.kube.errors import ConflictError, KubeError, NotFoundError
-from application_connector.kube.events import send_events
 from application_connector.kube.objects import Object, Ref, dig, is_terminating
 from application_connector.module import refs
+from application_connector.module.conditions import waiting
+from application_connector.module.details import client_counts
 from application_connector.module.events import client_events
 from application_connector.module.inventory import Inventory
+from application_connector.module.observed import Observed
+from application_connector.module.status import stored_status
 from application_connector.module.trust.clients import JudgedClient, status_of
-from application_connector.module.trust.plan import TrustPlan
+from application_connector.module.trust.plan import TrustPlan, next_change, with_trust
 
 # So that a thousand new clients do not delay a revocation. Our own writes start the next pass.
 _STATUSES_PER_PASS, _AT_ONCE = 48, 8
+_STUCK = waiting(
+    ConditionType.CLIENT_CA,
+    Reason.ROLLING_OUT,
+    f"{refs.TRUST_BUNDLE} is not up to date, so clients that should be cut off may still get in.",
+)
 
 
-async def apply_trust(
-    plan: TrustPlan, inventory: Inventory, client: Client, store: InventoryStore
-) -> tuple[Inventory, ChangeSet]:
-    changes = ChangeSet()
-    if plan.bundle and refs.TRUST_BUNDLE not in inventory.objects:
-        inventory = replace(inventory, objects=inventory.objects | {refs.TRUST_BUNDLE})
-        await store.save(inventory)
+async def apply_trust(context: StepContext, observed: Observed, outcome: Outcome) -> None:
+    if (plan := observed.trust_plan) is None:
+        return
+    outcome.trust, outcome.requeue_at = plan, next_change(plan, observed.now)
+    has_finished = False
+    try:
+        await _write(context, plan, observed.inventory, outcome)
+        context.reader.last_trust_plan, has_finished = plan, True
+    finally:
+        bundle = [entry for entry in outcome.changes if entry.ref == refs.TRUST_BUNDLE]
+        has_failed = not (has_finished and all(entry.is_done for entry in bundle))
+        # If the bundle could not be written, the plan does not tell who gets in.
+        if plan.bundle and has_failed and not (plan.is_in_effect or any(entry.result for entry in bundle)):
+            condition, counts = _STUCK, stored_status(observed.resource).clients
+        else:
+            condition, counts = plan.condition, client_counts(plan)
+        outcome.conditions.append(condition)
+        outcome.details["clients"] = counts
+
+
+async def _write(context: StepContext, plan: TrustPlan, inventory: Inventory, outcome: Outcome) -> None:
+    client, planned = context.client, with_trust(inventory, plan)
     # First, since it is small, and refuses a certificate on new and open connections alike.
     if live := plan.virtual_service:
         routes = {"spec": {"http": live["spec"]["http"]}}
-        changes += await _attempt(Ref.of(live), client.patch(Ref.of(live), routes))
+        outcome.changes += await _try_write(Ref.of(live), client.patch(Ref.of(live), routes))
+    if planned.objects != inventory.objects:
+        await context.store.save(replace(inventory, objects=planned.objects))
     if plan.bundle:
-        changes += await _store_bundle(plan.bundle, client, store.resources)
-    state = inventory.state.with_changes(
-        trusted_secrets=(plan.secret_names or None) if plan.bundle else inventory.state.trusted_secrets,
-        deleted_clients=dict(plan.deleted) or None,
-        revoked_clients=dict(plan.revoked) or None,
-    )
-    if state != inventory.state:
-        inventory = replace(inventory, state=state)
-        await store.save(inventory)
+        outcome.changes += await _store_bundle(plan.bundle, client, context.resources)
+    if planned.state != inventory.state:
+        await context.store.save(planned)
     if plan.is_in_effect:
         outdated = (each for each in plan.clients if status_of(each) != each.obj.get("status"))
         # Endings first, since somebody may be waiting for one.
         due = sorted(outdated, key=lambda each: not each.has_ended)[:_STATUSES_PER_PASS]
         for start in range(0, len(due), _AT_ONCE):
-            writes = (_write_status(client, each) for each in due[start : start + _AT_ONCE])
-            changes = sum(await asyncio.gather(*writes), changes)
-    return inventory, changes
+            await asyncio.gather(
+                *(_write_status(client, each, outcome) for each in due[start : start + _AT_ONCE])
+            )
 
 
 async def _store_bundle(bundle: Object, client: Client, resources: ResourceManager) -> ChangeSet:
@@ -75,24 +95,24 @@ async def _store_bundle(bundle: Object, client: Client, resources: ResourceManag
     if editors:
         resources.backoff.record_repair(ref, change.editors)
     metadata = live["metadata"] | {"labels": labels | names.OWNER_LABELS}
-    return await _attempt(ref, client.replace(bundle | {"metadata": metadata}, metadata_only=True), change)
+    return await _try_write(ref, client.replace(bundle | {"metadata": metadata}, metadata_only=True), change)
 
 
-async def _write_status(client: Client, judged: JudgedClient) -> ChangeSet:
+async def _write_status(client: Client, judged: JudgedClient, outcome: Outcome) -> None:
     status = status_of(judged)
     # With its version, so that the status never lands on another client of the same name.
     version = {"resourceVersion": judged.obj["metadata"]["resourceVersion"]}
     fields = dict.fromkeys(judged.obj.get("status", {})) | status
     ref = Ref.of(judged.obj)
-    changes = await _attempt(
+    changes = await _try_write(
         ref, client.patch(ref, {"metadata": version, "status": fields}, subresource="status")
     )
+    outcome.changes += changes
     if any(entry.result for entry in changes):
-        await send_events(client, judged.obj, client_events(judged))
-    return changes
+        outcome.events += [(judged.obj, event) for event in client_events(judged)]
 
 
-async def _attempt(ref: Ref, write: Awaitable[Object], change: Change | None = None) -> ChangeSet:
+async def _try_write(ref: Ref, write: Awaitable[Object], change: Change | None = None) -> ChangeSet:
     try:
         result = await write
     except (ConflictError, NotFoundError):

@@ -1,11 +1,12 @@
-"""Act: removes the module and keeps users' data. Needs no Istio, no domain and no valid spec."""
+"""The step that removes the module and keeps users' data. It needs no Istio, no domain and no valid spec."""
 
 from dataclasses import replace
 
 from application_connector.api import names
 from application_connector.api.spec import DeletionPolicy
-from application_connector.controller.inventory_store import InventoryStore
 from application_connector.controller.reads.revisions import list_revisions
+from application_connector.controller.steps.discovery import discover
+from application_connector.controller.steps.step import Outcome, StepContext
 from application_connector.engine.apply import remove_finalizers
 from application_connector.engine.changeset import Action, ChangeSet, ChangeSetEntry
 from application_connector.kube import kinds
@@ -14,30 +15,33 @@ from application_connector.kube.errors import KubeError, NotFoundError
 from application_connector.kube.objects import Kind, Ref
 from application_connector.module import refs
 from application_connector.module.facts import Facts, Unknown
+from application_connector.module.installed import after_uninstall
 from application_connector.module.observed import Observed, deletion_policy
 
 
-async def uninstall(observed: Observed, client: Client, store: InventoryStore) -> ChangeSet:
+async def uninstall(context: StepContext, observed: Observed, outcome: Outcome) -> None:
     """Goes as far as it can without waiting. Each stage starts only once the one before has finished."""
-    resources, left = store.resources, _reachable(observed.inventory.objects, observed.facts)
+    client, resources, store = context.client, context.resources, context.store
+    inventory = await discover(context, observed, outcome) if observed.may_discover else observed.inventory
+    left = _reachable(inventory.objects, observed.facts)
     crds = frozenset(ref for ref in left if ref.kind == kinds.CRD)
 
     revisions = frozenset(map(Ref.of, await list_revisions(client)))
-    changes = await resources.delete_all((left - crds) | revisions)
-    if not changes.unfinished:
+    outcome.changes += await resources.delete_all((left - crds) | revisions)
+    if not outcome.changes.unfinished:
         # Only now that the agent has stopped can a CRD be known to stay empty.
         resources.forget(crds)
         left = await _unwanted_crds(client, crds, deletion_policy(observed.resource))
-        changes += await resources.delete_all(left)
-    await store.update(replace(observed.inventory, objects=left - changes.removed))
-    if not changes.unfinished:
-        changes += await resources.delete_all([refs.ISTIO_ACCESS])
-    if not changes.unfinished:
-        changes += await store.delete()
-    if not changes.unfinished:
+        outcome.changes += await resources.delete_all(left)
+    await store.update(replace(inventory, objects=left - outcome.changes.removed))
+    if not outcome.changes.unfinished:
+        outcome.changes += await resources.delete_all([refs.ISTIO_ACCESS])
+    if not outcome.changes.unfinished:
+        outcome.changes += await store.delete()
+    if not outcome.changes.unfinished:
         released = await remove_finalizers(client, observed.resource, [names.FINALIZER])
-        changes += ChangeSet((ChangeSetEntry(Ref.of(released), Action.UPDATED, result=released),))
-    return changes
+        outcome.changes += ChangeSet((ChangeSetEntry(Ref.of(released), Action.UPDATED, result=released),))
+    outcome.conditions.append(after_uninstall(outcome.changes))
 
 
 def _reachable(objects: frozenset[Ref], facts: Facts) -> frozenset[Ref]:

@@ -33,7 +33,7 @@ from application_connector.kube.client import Client
 from application_connector.kube.objects import Object, Ref, dig, pick, selector
 from application_connector.kube.watch import Scope
 from application_connector.module import refs
-from application_connector.module.served import elect
+from application_connector.module.served import choose_served
 from application_connector.runtime.loop import Result
 
 _NO_VALUE = failed(f"The hub has not sent it; create it in {names.HUB_NAMESPACE} there.")
@@ -99,7 +99,7 @@ class Local:
         return self._health.judge(specs, live, secrets, datetime.now(UTC))
 
     async def _served(self) -> Object | None:
-        return elect(await self._cache.list(refs.CONNECTOR, module.NAMESPACE))[0]
+        return choose_served(await self._cache.list(refs.CONNECTOR, module.NAMESPACE))[0]
 
     async def _sync_secrets(self, wanted: dict[str, None]) -> dict[str, ItemResult]:
         results, contents, live = {}, {}, {}

@@ -35,7 +35,7 @@ class TrustBundle:
 
 
 def fill(sources: list[ClientCA], clients: list[JudgedClient], has_crl: bool) -> TrustBundle:
-    """`has_crl` says whether Istio has a revocation list today, which decides which CAs stay in a conflict."""
+    """`has_crl` says whether Istio has a revocation list today, and so which CAs stay in a conflict."""
     cas = [each for each in sources if not each.problem]
     wanting = [each for each in clients if each.state == ClientState.ACTIVE]
     problems = [invalid_ca(each) for each in sources if each.problem]

@@ -1,5 +1,6 @@
 """Who the ingress should trust, and what to say of it. Every doubt fails closed. No I/O."""
 
+import heapq
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -13,6 +14,7 @@ from application_connector.kube.objects import Object, dig
 from application_connector.module import refs
 from application_connector.module.conditions import Condition, fine, unreadable, waiting, warning
 from application_connector.module.facts import IstioAPI, Unknown, first_unknown
+from application_connector.module.inventory import Inventory
 from application_connector.module.trust.bundle import TrustBundle, fill, without_ended
 from application_connector.module.trust.client_ca import ca_secret, client_ca_condition, expiring_ca
 from application_connector.module.trust.clients import JudgedClient, held_back, judge_clients
@@ -86,6 +88,24 @@ def plan_trust(inputs: TrustInput, now: datetime, last: TrustPlan | None = None)
         and not is_behind
         and first_unknown([inputs.facts.istio_api, inputs.bundle, inputs.virtual_service]) is None,
     )
+
+
+def with_trust(inventory: Inventory, plan: TrustPlan) -> Inventory:
+    """With the bundle, and with what must be remembered of the plan."""
+    recorded = inventory.with_state(
+        trusted_secrets=(plan.secret_names or None) if plan.bundle else inventory.state.trusted_secrets,
+        deleted_clients=dict(plan.deleted) or None,
+        revoked_clients=dict(plan.revoked) or None,
+    )
+    return replace(recorded, objects=inventory.objects | {refs.TRUST_BUNDLE}) if plan.bundle else recorded
+
+
+def next_change(plan: TrustPlan, now: datetime) -> list[datetime]:
+    """When time alone gives another plan, if ever."""
+    clients = (each.certificate.validity for each in plan.clients if each.certificate and not each.has_ended)
+    periods = [*clients, *filter(None, (ca.validity for ca in plan.cas))]
+    moments = (at for each in periods for at in (each.not_before, each.warn_at, each.not_after))
+    return heapq.nsmallest(1, (at for at in moments if at > now))
 
 
 def _plan_bundle(inputs: TrustInput, clients: list[JudgedClient], now: datetime) -> TrustPlan:
