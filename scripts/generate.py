@@ -74,7 +74,7 @@ def rendered_files() -> dict[Path, str]:
         kind.name: objects[refs.crd_of(kind)]["spec"]["versions"][0]["schema"]["openAPIV3Schema"]
         for kind in (refs.APPLICATION, refs.APPLICATION_CLIENT)
     }
-    path = ROOT / "operator" / "application_connector" / "support" / "validate" / "schemas.yaml"
+    path = ROOT / "operator" / "application_connector" / "commands" / "validate" / "schemas.yaml"
     return {path: crd_file(schemas, "Generated from charts/module by `make generate`. Do not edit.")}
 
 
