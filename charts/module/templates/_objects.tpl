@@ -13,7 +13,6 @@ prints. JSON is safe from all three, once the characters that YAML does not take
 
 {{/*
 The start of a document. Takes: chart, apiVersion, kind, name; optionally namespace and labels.
-Every object needs it, because the operator tells by the label `app` which subchart an object is from.
 */}}
 {{- define "module.object" -}}
 {{- $clusterScoped := list "ClusterRole" "ClusterRoleBinding" "CustomResourceDefinition" "PriorityClass" -}}

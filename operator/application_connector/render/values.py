@@ -20,7 +20,7 @@ _TLS_VERSIONS = {None: "", "1.2": "TLSV1_2", "1.3": "TLSV1_3"}
 
 def chart_values(
     spec: Spec,
-    surroundings: RenderContext,
+    context: RenderContext,
     default_images: DefaultImages | None = None,
     pull_secret: str = "",
 ) -> Values:
@@ -37,15 +37,15 @@ def chart_values(
 
     gateway, validator, agent = spec.app_gateway, spec.app_conn_validator, spec.runtime_agent
     return {
-        "global": _shared(spec, surroundings, pull_secret),
+        "global": _shared(spec, context, pull_secret),
         "networkPolicies": {
             "enabled": spec.network_policies_enabled,
-            "apiServerPorts": sorted(surroundings.api_server_ports),
+            "apiServerPorts": sorted(context.api_server_ports),
             "eventingPublisher": publisher_egress(validator.eventing_publisher_host),
         },
-        names.GATEWAY: pods(names.GATEWAY, gateway) | _gateway(gateway, surroundings),
+        names.GATEWAY: pods(names.GATEWAY, gateway) | _gateway(gateway, context),
         names.VALIDATOR: _validator(validator) | pods(names.VALIDATOR, validator),
-        names.RUNTIME_AGENT: _runtime_agent(agent, surroundings) | pods(names.RUNTIME_AGENT, agent),
+        names.RUNTIME_AGENT: _runtime_agent(agent, context) | pods(names.RUNTIME_AGENT, agent),
         names.CATALOG: {
             "enabled": spec.catalog.enabled,
             "image": (default_images or {}).get(names.CATALOG, ""),

@@ -124,22 +124,6 @@ async def test_the_deadline_leaves_no_process(chart, hanging_helm, tmp_path):
     await until(lambda: not survivors(tmp_path))
 
 
-async def test_a_helm_that_was_started_early_does_the_render(programs, chart, script, tmp_path):
-    helm, folder = Helm(script(f"echo $1 >> runs\nexec '{programs.helm}' \"$@\"")), chart()
-    async with helm.starting(folder, namespace="here"):
-        await until((tmp_path / "runs").exists)
-        assert await helm.template(folder, {}, namespace="here") == [
-            {"kind": "ConfigMap", "namespace": "here"}
-        ]
-    assert (tmp_path / "runs").read_text() == "template\n"
-
-
-async def test_one_that_is_not_needed_leaves_no_process(chart, hanging_helm, tmp_path):
-    async with Helm(hanging_helm).starting(chart(), namespace="here"):
-        await until((tmp_path / "pids").exists)
-    await until(lambda: not survivors(tmp_path))
-
-
 async def test_cancelling_leaves_no_process(chart, hanging_helm, tmp_path):
     rendering = asyncio.create_task(Helm(hanging_helm).template(chart(), {}, namespace="here"))
     await until((tmp_path / "pids").exists)

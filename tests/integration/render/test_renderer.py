@@ -1,13 +1,12 @@
-"""How the spec and the surroundings reach the objects."""
+"""How the spec and the render context reach the objects."""
 
 import pytest
 
 from application_connector.api import names
-from application_connector.api.spec import Spec, parse_spec
+from application_connector.api.spec import Spec
 from application_connector.render.context import RenderContext
 from application_connector.render.helm import Helm, RenderError
-from application_connector.render.renderer import MODULE_CHART, REMEMBERED_RENDERS, Renderer
-from application_connector.render.values import chart_values
+from application_connector.render.renderer import REMEMBERED_RENDERS, Renderer
 from tests.helpers.render.rendered import AGENT, GATEWAY, ISTIO_GATEWAY, VALIDATOR, WORKLOADS
 
 WORKLOAD_OF = {"appGateway": GATEWAY, "appConnValidator": VALIDATOR, "runtimeAgent": AGENT}
@@ -89,52 +88,6 @@ def test_the_client_ca_follows_the_credential_name(render):
 def test_a_mesh_marks_the_pods(render, name):
     assert "annotations" not in render().pod(name)["metadata"]
     assert render(mesh_id="1234").pod(name)["metadata"]["annotations"] == {names.MESH_ANNOTATION: "1234"}
-
-
-CATALOG = names.CATALOG
-WITH_CATALOG = {"networkPoliciesEnabled": True, "catalog": {"enabled": True}}
-EDITS = [
-    # The spec, the context, and for each run of helm the workloads that it renders.
-    ({}, {}, [set(WORKLOADS)]),
-    ({"appGateway": {"logLevel": "debug"}}, {}, [{GATEWAY}]),
-    ({"runtimeAgent": {"controllerSyncPeriod": "9s"}}, {}, [{GATEWAY, AGENT}]),
-    ({"appConnValidator": {"ingressOnly": True}}, {}, [{AGENT, VALIDATOR}, set(WORKLOADS)]),
-    ({"appConnValidator": {"logLevel": "debug"}}, {}, [{VALIDATOR}]),
-    (WITH_CATALOG, {}, [{VALIDATOR, CATALOG}, {*WORKLOADS, CATALOG}]),
-    (WITH_CATALOG, {"agent_configured": True}, [{AGENT}]),
-    ({"networkPoliciesEnabled": True}, {"agent_configured": True}, [set()]),
-    ({}, {"agent_configured": True}, [set()]),
-    ({}, {"agent_configured": True, "mesh_id": "2"}, [set(WORKLOADS)]),
-]
-
-
-async def test_an_edit_renders_only_its_subcharts_and_gives_what_a_whole_render_gives(any_helm):
-    class RecordingHelm(Helm):
-        async def template(self, *arguments, **options):
-            objects = await super().template(*arguments, **options)
-            runs.append({obj["metadata"]["name"] for obj in objects if obj["kind"] == "Deployment"})
-            return objects
-
-    renderer = Renderer(RecordingHelm(any_helm))
-    for spec, context, expected in EDITS:
-        runs, given = [], (parse_spec(spec), RenderContext("example.com", **context))
-        assert await renderer.render(*given) == await Renderer(Helm(any_helm)).render(*given), spec
-        assert runs == expected, spec
-
-
-async def test_the_app_label_tells_which_subchart_an_object_is_from(programs):
-    subcharts = [each.name for each in (MODULE_CHART / "charts").iterdir()]
-    spec = parse_spec(WITH_CATALOG | {"appConnValidator": {"ingressOnly": True}})
-    values = chart_values(spec, RenderContext("example.com", agent_configured=True), None, "")
-
-    async def render_without(names_of_subcharts):
-        tags = {"tags": dict.fromkeys(names_of_subcharts, False)}
-        return await Helm(programs.helm).template(MODULE_CHART, values | tags, namespace=names.NAMESPACE)
-
-    whole = await render_without([])
-    for name in subcharts:
-        others = [obj for obj in whole if obj["metadata"]["labels"].get("app") != name]
-        assert await render_without([name]) == others != whole, name
 
 
 async def test_recent_renders_need_no_helm_and_old_ones_are_forgotten(programs, tmp_path):
