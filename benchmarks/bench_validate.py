@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from application_connector.kube.documents import dump_documents
 from application_connector.module import refs
-from application_connector.render.documents import dump_documents
 from benchmarks.rig import ratio_row, timed
 from tests.harness.program import program
 from tests.harness.users_data import application

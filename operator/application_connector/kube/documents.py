@@ -1,19 +1,22 @@
-"""Reads YAML or JSON to the values that kubectl would send, within limits on depth and size."""
+"""Reads YAML and JSON to kubectl's values, within limits, and writes YAML that kubectl reads back."""
 
+import base64
 import json
 import math
 import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import yaml
 
 from application_connector.errors import shown
+from application_connector.kube.objects import Object
 
 MAX_BYTES = 3 * 2**20  # The API server's limit for a request.
-_MAX_VALUES = 100_000
 _MAX_DEPTH = 64
 _TOO_DEEP = f"it is nested more than {_MAX_DEPTH} levels deep; check its brackets and aliases"
-_USUAL_SUSPECTS = {
+_COMMON_MISTAKES = {
     r"^ *\t+[\w-]": "is indented with a tab; use spaces",
     r"^```": "is a Markdown fence; remove it",
     r"^\s*//": "is a // comment; remove it",
@@ -36,16 +39,31 @@ _NUMBER = re.compile(
     re.VERBOSE,
 )
 _UNQUOTED = "!unquoted"
+_TYPED_TAGS = (_UNQUOTED, ":bool", ":int", ":float", ":null")
+_NEEDS_NO_QUOTES = re.compile(r"(--|[A-Za-z/])[ -~]*")
 
 
 class UnreadableError(Exception):
-    """Its text is a clause with cause and remedy, to follow the file's name."""
+    """Its text is `cause; remedy`, to follow the file's name. It may quote a repeated key, never a value."""
 
 
-def parse_documents(text: str) -> list[Any]:
+@dataclass(frozen=True)
+class Limits:
+    """The defaults are for manifests. Sizes count with aliases expanded."""
+
+    values: int = 100_000
+    characters: int = MAX_BYTES
+    unique_keys: bool = True
+
+
+_MANIFEST_LIMITS = Limits()
+
+
+def iter_documents(text: str, limits: Limits = _MANIFEST_LIMITS) -> Iterator[Any]:
+    """Tries JSON first, as kubectl does. YAML is parsed only as far as it is read."""
     try:
-        return _json_documents(text) or list(yaml.load_all(text, _KubectlLoader))
-    except (RecursionError, yaml.constructor.ConstructorError):  # The latter is an alias inside itself.
+        yield from _json_documents(text, limits) or _Loader(text, limits).documents()
+    except RecursionError:
         raise UnreadableError(_TOO_DEEP) from None
     except yaml.MarkedYAMLError as error:
         raise UnreadableError(_syntax_mistake(error, text)) from error
@@ -53,16 +71,39 @@ def parse_documents(text: str) -> list[Any]:
         raise UnreadableError("it holds control characters; pass a text file of YAML or JSON") from error
 
 
-class _KubectlLoader(yaml.CBaseLoader):
-    """PyYAML's loader with our limits, and with kubectl's rules for keys and merges."""
+def parse_documents(text: str) -> list[Any]:
+    """All documents, with None for an empty one."""
+    return list(iter_documents(text))
 
-    _depth = _written = _expanded = _characters = 0
+
+def load_documents(stream: bytes | str) -> list[Object]:
+    """The documents that are not empty. Bytes must be UTF-8."""
+    text = stream.decode() if isinstance(stream, bytes) else stream
+    return [document for document in iter_documents(text) if document is not None]
+
+
+def dump_documents(objects: Iterable[Object]) -> str:
+    """A YAML stream in ASCII, which kubectl and helm read back to exactly these objects."""
+    return yaml.dump_all(objects, Dumper=_Dumper, sort_keys=False, width=float("inf"))
+
+
+class _Loader(yaml.CBaseLoader):
+    """libyaml parses the text into nodes, which become values by kubectl's rules."""
+
+    def __init__(self, text: str, limits: Limits) -> None:
+        super().__init__(text)
+        self._limits = limits
+        self._depth = self._nodes = self._values = self._characters = 0
+
+    def documents(self) -> Iterator[Any]:
+        while self.check_node() and (node := self.get_node()):
+            yield self._value(node, depth=0)
 
     def descend_resolver(self, current_node: Any, current_index: Any) -> None:
-        """Called before each node is parsed. That recurses in C, where too deep a file would crash us."""
-        self._written += 1
-        if self._written > _MAX_VALUES:
-            raise UnreadableError(f"it has over {_MAX_VALUES:,} values; split it into smaller files")
+        """Called before each node is parsed. The parser recurses in C, and too deep a file would crash it."""
+        self._nodes += 1
+        if self._nodes > self._limits.values:
+            raise UnreadableError(f"it has over {self._limits.values:,} values; split it into smaller files")
         if self._depth > _MAX_DEPTH:
             raise UnreadableError(_TOO_DEEP)
         self._depth += 1
@@ -70,43 +111,66 @@ class _KubectlLoader(yaml.CBaseLoader):
     def ascend_resolver(self) -> None:
         self._depth -= 1
 
-    def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
-        self.constructed_objects.clear()  # So that each use of an alias is a copy, and is counted.
-        self._expanded += 1
-        if self._expanded > _MAX_VALUES or self._characters > MAX_BYTES:
+    def resolve(self, kind: type[yaml.Node], value: Any, implicit: Any) -> str:
+        """The tag of a node that has none."""
+        return _UNQUOTED if kind is yaml.ScalarNode and implicit[0] else ""
+
+    def _value(self, node: yaml.Node, depth: int) -> Any:
+        """Each use of an alias is a copy, and counts toward the limits."""
+        self._values += 1
+        if self._values > self._limits.values or self._characters > self._limits.characters:
             raise UnreadableError(
                 "it holds too much once its aliases are expanded; split it into smaller files"
             )
-        if len(self.recursive_objects) > _MAX_DEPTH:
+        if depth > _MAX_DEPTH:
             raise UnreadableError(_TOO_DEEP)
-        return super().construct_object(node, deep)
-
-    def construct_scalar(self, node: yaml.ScalarNode) -> Any:
+        if isinstance(node, yaml.MappingNode):
+            return self._mapping(node, depth + 1)
+        if isinstance(node, yaml.SequenceNode):
+            return [self._value(item, depth + 1) for item in node.value]
         self._characters += len(node.value)
-        is_typed = node.tag == _UNQUOTED or node.tag.endswith((":bool", ":int", ":float", ":null"))
-        return _scalar(node.value) if is_typed else node.value
+        if node.tag.endswith(_TYPED_TAGS):
+            return _scalar(node.value)
+        return _binary(node) if node.tag.endswith(":binary") else node.value
 
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        """PyYAML's lets a repeated key win silently, and a key win over a merge that follows it."""
+    def _mapping(self, node: yaml.MappingNode, depth: int) -> dict[str, Any]:
+        """Unlike in PyYAML, a merge overrides the keys before it."""
         mapping: dict[str, Any] = {}
-        written: set[str] = set()
-        for (key_node, _), (key, value) in zip(node.value, self.construct_pairs(node), strict=True):
-            line = f"line {key_node.start_mark.line + 1}"
+        seen: set[str] = set()
+        for key_node, value_node in node.value:
+            key, value = self._value(key_node, depth), self._value(value_node, depth)
             if key == "<<" and key_node.tag == _UNQUOTED:
                 for source in reversed(value) if isinstance(value, list) else [value]:
                     if not isinstance(source, dict):
                         raise UnreadableError(
-                            f"{line} merges something that is not a mapping; write `<<: *anchor`"
+                            f"{_line(key_node)} merges something that is not a mapping; write `<<: *anchor`"
                         )
                     mapping.update(source)
-            elif key is None or isinstance(key, dict | list):
-                raise UnreadableError(f"{line} has a key that is not text; fill in any {{{{ template }}}}")
-            else:
-                mapping[_new_key(key if isinstance(key, str) else json.dumps(key), written, line)] = value
+                continue
+            if key is None or isinstance(key, (dict, list)):
+                raise UnreadableError(
+                    f"{_line(key_node)} has a key that is not text; fill in any {{{{ template }}}}"
+                )
+            key = key if isinstance(key, str) else json.dumps(key)
+            if key in seen and self._limits.unique_keys:
+                raise _repeated(key, _line(key_node))
+            seen.add(key)
+            mapping[key] = value
         return mapping
 
 
-_KubectlLoader.add_implicit_resolver(_UNQUOTED, re.compile(""), None)
+class _Dumper(yaml.SafeDumper):
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+    def represent_text(self, text: str) -> yaml.ScalarNode:
+        # PyYAML leaves `y`, `1e3` and `0o17` bare, and kubectl reads them as a boolean and numbers.
+        is_plain = _NEEDS_NO_QUOTES.fullmatch(text) and text.lower() not in _WORDS
+        return self.represent_scalar("tag:yaml.org,2002:str", text, style=None if is_plain else '"')
+
+
+_Dumper.add_multi_representer(str, _Dumper.represent_text)
+_Dumper.add_representer(str, _Dumper.represent_text)
 
 
 def _scalar(text: str) -> Any:
@@ -120,16 +184,25 @@ def _scalar(text: str) -> Any:
     return int(number) if number.is_integer() else number
 
 
-def _new_key(key: str, written: set[str], where: str) -> str:
-    if key in written:
-        raise UnreadableError(f"{where} repeats the key {shown(key)}; keep one of the two")
-    written.add(key)
-    return key
+def _binary(node: yaml.Node) -> str:
+    try:
+        return base64.b64decode("".join(node.value.split()), validate=True).decode(errors="replace")
+    except ValueError:
+        raise UnreadableError(f"{_line(node)} is tagged !!binary but is not base64; remove the tag") from None
 
 
-def _json_documents(text: str) -> list[Any]:
+def _line(node: yaml.Node) -> str:
+    return f"line {node.start_mark.line + 1}"
+
+
+def _repeated(key: str, where: str) -> UnreadableError:
+    return UnreadableError(f"{where} repeats the key {shown(key)}; keep one of the two")
+
+
+def _json_documents(text: str, limits: Limits) -> list[Any]:
     """Empty unless the text is JSON. libyaml refuses JSON's surrogate pairs and documents in a row."""
-    decoder = json.JSONDecoder(object_pairs_hook=_json_object, parse_float=_scalar, parse_constant=str)
+    to_object = _with_unique_keys if limits.unique_keys else dict
+    decoder = json.JSONDecoder(object_pairs_hook=to_object, parse_float=_scalar, parse_constant=str)
     documents, end = [], 0
     while start := re.compile(r"\S").search(text, end):
         if start[0] not in "{[":
@@ -143,9 +216,13 @@ def _json_documents(text: str) -> list[Any]:
     return documents
 
 
-def _json_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    written: set[str] = set()
-    return {_new_key(key, written, "an object"): value for key, value in pairs}
+def _with_unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    mapping = {}
+    for key, value in pairs:
+        if key in mapping:
+            raise _repeated(key, "an object")
+        mapping[key] = value
+    return mapping
 
 
 def _check_depth(value: Any, depth: int = 0) -> None:
@@ -163,7 +240,7 @@ def _syntax_mistake(error: yaml.MarkedYAMLError, text: str) -> str:
     # The parser often stumbles only a line or two after the cause.
     nearby = list(enumerate(text.split("\n", line)[:line], start=1))[-3:]
     for number, content in nearby:
-        for pattern, cause in _USUAL_SUSPECTS.items():
+        for pattern, cause in _COMMON_MISTAKES.items():
             if re.search(pattern, content):
                 return f"line {number} {cause}"
     return f"line {line} is not valid YAML ({error.problem}); check its indentation, quotes and brackets"

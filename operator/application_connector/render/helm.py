@@ -10,14 +10,13 @@ from pathlib import Path
 from subprocess import PIPE, Popen
 from typing import Any
 
-import yaml
 from pyhelm3 import Command, Error
 
 from application_connector.api.crd import MIN_KUBERNETES_VERSION
 from application_connector.errors import ExplainedError
+from application_connector.kube.documents import UnreadableError, load_documents
 from application_connector.kube.encoding import encode_json
 from application_connector.kube.objects import Object
-from application_connector.render.documents import load_documents
 
 HELM_VARIABLE = "APPLICATION_CONNECTOR_HELM"
 
@@ -63,7 +62,7 @@ class Helm:
 
     def _objects_in(self, output: bytes) -> list[Object]:
         # An empty answer must never pass for "nothing is wanted", which would prune everything.
-        with contextlib.suppress(yaml.YAMLError):
+        with contextlib.suppress(UnreadableError, UnicodeError):
             objects = load_documents(output)
             if objects and all(isinstance(obj, dict) and "kind" in obj for obj in objects):
                 return objects

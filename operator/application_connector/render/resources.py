@@ -4,8 +4,8 @@ from functools import cache
 
 from application_connector.api.sizing import Resources, amount
 from application_connector.bundled import CHARTS
+from application_connector.kube.documents import load_documents
 from application_connector.kube.objects import Object
-from application_connector.render.documents import load_documents
 
 
 def container_resources(workload: str, wanted: Resources) -> Object:

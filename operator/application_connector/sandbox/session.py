@@ -12,8 +12,8 @@ from application_connector.fleet.setup.installing import install
 from application_connector.kube.cache import Cache
 from application_connector.kube.client import Client
 from application_connector.kube.credentials import Credentials
+from application_connector.kube.documents import dump_documents
 from application_connector.kube.objects import Object, dig
-from application_connector.render.documents import dump_documents
 from application_connector.render.helm import Helm
 from application_connector.render.manifest import access_manifest, install_manifest
 from application_connector.sandbox import stand_ins

@@ -17,7 +17,7 @@ import pytest
 from application_connector import __version__
 from application_connector.api import names
 from application_connector.kube import kinds
-from application_connector.render.documents import load_documents
+from application_connector.kube.documents import load_documents
 from application_connector.sandbox.workspace import LOOPBACK
 from tests.harness import ROOT
 from tests.harness.module import Module

@@ -9,7 +9,7 @@ import pytest
 
 from application_connector import __version__
 from application_connector.api import names
-from application_connector.render.documents import load_documents
+from application_connector.kube.documents import load_documents
 from tests.harness import ROOT
 from tests.helpers.packaging.shell import output_of
 

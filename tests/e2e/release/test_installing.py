@@ -13,8 +13,8 @@ from application_connector.controller.old_extension import remove_old_extension
 from application_connector.kube import kinds
 from application_connector.kube.client import Client
 from application_connector.kube.credentials import Credentials
+from application_connector.kube.documents import dump_documents
 from application_connector.kube.objects import Kind, Ref, condition
-from application_connector.render.documents import dump_documents
 from application_connector.render.helm import Helm
 from application_connector.render.manifest import install_manifest
 from tests.harness.cluster import real_schemas, running_cluster

@@ -11,9 +11,9 @@ from application_connector.controller.old_extension import OLD_EXTENSION
 from application_connector.fleet.names import SYNC_NAMESPACE
 from application_connector.kube import kinds
 from application_connector.kube.client import Client
+from application_connector.kube.documents import dump_documents
 from application_connector.kube.objects import Ref, is_terminating
 from application_connector.module import refs
-from application_connector.render.documents import dump_documents
 from tests.harness.clients import new_ca, new_client, wait_for_state
 from tests.harness.go_manager import install_go_release, states_since
 from tests.harness.program import program

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 from application_connector import bundled
 from application_connector.commands.manifests.module import MANIFEST_FILE
-from application_connector.render.documents import load_documents
+from application_connector.kube.documents import load_documents
 
 CHART = bundled.CHARTS / "manager"
 REPOSITORY = "registry.example.com:5000/team/operator"

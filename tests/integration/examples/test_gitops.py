@@ -13,9 +13,9 @@ from application_connector.api import names
 from application_connector.applications.index import judge_all
 from application_connector.applications.secrets import KnownSecrets
 from application_connector.kube import kinds
+from application_connector.kube.documents import dump_documents, load_documents
 from application_connector.kube.objects import Kind, Ref
 from application_connector.module import refs
-from application_connector.render.documents import dump_documents, load_documents
 from application_connector.render.helm import Helm
 from application_connector.render.manifest import install_manifest
 from tests.harness import ROOT

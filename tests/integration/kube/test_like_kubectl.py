@@ -20,6 +20,7 @@ from application_connector.pki import issuing
 from application_connector.sandbox.workspace import LOOPBACK
 from tests.harness.operator import Operator
 from tests.harness.waiting import eventually
+from tests.helpers.kube.scalars import AMBIGUOUS, KUBECTLS_VALUES
 from tests.helpers.kube.scene import HIDDEN_HOST, PROXY_LOGIN, WIDE_LOGIN, Scene, encoded
 
 V1, V1BETA1 = (f"client.authentication.k8s.io/{version}" for version in ("v1", "v1beta1"))
@@ -145,6 +146,8 @@ SAVING = {
     ),
     "text, as Python 2 dumped it": one("a alice", TEXT.replace("$alice", "!!python/unicode '$alice'")),
     "a time of day as a name": one("a alice", TEXT.replace(": x", ": 10:30")),
+    "a bare y as a name": one(Refused("should be a valid string"), TEXT.replace(": x", ": y")),
+    "a broken second document": one("a alice", f"{TEXT}---\na: [\n"),
     "no base64": one(Refused("should be base64"), cluster={"certificate-authority-data": "DATA+OMITTED!"}),
 }
 SERVERS = {
@@ -199,7 +202,6 @@ PLUGINS = {
     "a token": plugin("a bob", LOGS_IN),
     "v1beta1": plugin("a bob", says(answer(V1BETA1, token="$bob")), apiVersion=V1BETA1, interactiveMode=None),
     "v1alpha1": plugin(Refused("apiVersion"), LOGS_IN, apiVersion=f"{V1}alpha1"),
-    # Release 2.0.0 took this.
     "v1 without interactiveMode": plugin("a bob", LOGS_IN, interactiveMode=None, kubectl=Refused("")),
     "a certificate": plugin(
         "a alice", says(answer(clientCertificateData="$alice_crt_json", clientKeyData="$alice_key_json"))
@@ -382,8 +384,21 @@ async def test_the_same_server_user_and_proxy(row, set_up, scene, programs):
         assert (scene.seen(), told()) == ([row.outcome], kubectl_told)
 
 
-def test_kubectl_can_go_on_after_we_have_spent_a_refresh_token(set_up, scene, programs):
-    set_up(ROWS["user: oidc, expired"])
+async def test_a_kubeconfig_has_kubectls_values(set_up, programs):
+    row = PLUGINS["is told of the cluster"]
+    text = yaml.safe_dump(row.files["in/1"]).replace("size: 1", f"values: {AMBIGUOUS}")
+    set_up(Row(row.outcome, row.files | {"in/1": text}))
+    assert kubectl(programs, {}).returncode == 0
+    [by_kubectl] = told()
+    await ask()
+    assert told() == [by_kubectl]
+    assert repr(by_kubectl["spec"]["cluster"]["config"]["values"]) == repr(KUBECTLS_VALUES)
+
+
+@pytest.mark.parametrize("name", ["x", "'y'", "'1e3'"])
+def test_kubectl_can_go_on_after_we_have_spent_a_refresh_token(name, set_up, scene, programs):
+    text = yaml.safe_dump(ROWS["user: oidc, expired"].files["in/1"])
+    set_up(one("a bob", text.replace(": x\n", f": {name}\n")))
     asyncio.run(ask())
     saved = yaml.safe_load(Path("in/1").read_text())["users"][0]["user"]["auth-provider"]["config"]
     assert saved["refresh-token"] == scene.refresh_token == "second"

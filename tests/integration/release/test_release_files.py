@@ -12,9 +12,9 @@ from application_connector.api import crd, names
 from application_connector.api.spec import Catalog, Spec
 from application_connector.commands.manifests.module import release_files
 from application_connector.errors import ExplainedError
+from application_connector.kube.documents import load_documents
 from application_connector.kube.objects import Ref
 from application_connector.render.context import RenderContext
-from application_connector.render.documents import load_documents
 from application_connector.render.helm import Helm, RenderError
 from application_connector.render.images import default_images_from
 from application_connector.render.manifest import install_manifest

@@ -7,6 +7,7 @@ import psutil
 import pytest
 
 from application_connector.render.helm import HELM_VARIABLE, Helm, RenderError
+from tests.helpers.kube.scalars import AMBIGUOUS, KUBECTLS_VALUES, read_by_kubectl
 
 
 @pytest.fixture
@@ -60,17 +61,12 @@ async def test_a_render_is_one_run_of_the_configured_helm(programs, chart, scrip
     assert (tmp_path / "runs").read_text() == "template\n"
 
 
-async def test_bare_scalars_of_yaml_1_1_stay_strings(programs, chart):
-    source = "# only a comment\n---\nkind: A\ntext: [on, '12:30', 0644, 2024-01-01, =]\ntime: 12:30\n"
-    source += "other: [true, null, -3, 1.5]"
-    assert await Helm(str(programs.helm)).template(chart(source), {}, namespace="here") == [
-        {
-            "kind": "A",
-            "text": ["on", "12:30", "0644", "2024-01-01", "="],
-            "time": "12:30",
-            "other": [True, None, -3, 1.5],
-        }
-    ]
+async def test_helms_output_has_kubectls_values(programs, chart):
+    manifest = "# only a comment\n---\napiVersion: example.com/v1\nkind: A\nmetadata: {name: a}\n"
+    manifest += f"spec: {{values: {AMBIGUOUS}, time: 12:30, others: ['on', 2024-01-01, =, null, -3, 1.5]}}"
+    [obj] = await Helm(str(programs.helm)).template(chart(manifest), {}, namespace="here")
+    assert repr(obj["spec"]["values"]) == repr(KUBECTLS_VALUES)
+    assert obj["spec"] == read_by_kubectl(programs, manifest)["spec"]
 
 
 async def test_helm_needs_no_home_and_ignores_the_users_settings(any_helm, chart, tmp_path, monkeypatch):
@@ -104,6 +100,7 @@ async def test_a_failure_is_one_line_with_helms_reason(any_helm, chart):
         ("true", "no Kubernetes objects"),
         ("echo hello", "no Kubernetes objects"),
         ("echo '{['", "no Kubernetes objects"),
+        ("printf '\\377'", "no Kubernetes objects"),
         ("exit 3", "exit status 3"),
     ],
 )

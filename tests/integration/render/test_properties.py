@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from application_connector.api.durations import at_least_a_second
 from application_connector.api.spec import InvalidSpecError, parse_spec
-from application_connector.render.documents import dump_documents, load_documents
+from application_connector.kube.documents import dump_documents, load_documents
 from tests.helpers.render.rendered import AGENT, GATEWAY, ISTIO_GATEWAY, VALIDATOR, check_strictly
 
 quick = settings(

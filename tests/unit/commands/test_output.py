@@ -13,8 +13,8 @@ from rich.text import Text
 
 import application_connector
 from application_connector.commands.shared.terminal import print_json, print_yaml
+from application_connector.kube.documents import load_documents
 from application_connector.output import PrintableFormatter, say
-from application_connector.render.documents import load_documents
 from application_connector.screen import Screen
 from tests.harness.program import program
 from tests.helpers.commands.output import in_a_shell

@@ -119,7 +119,7 @@ async def test_a_kubeconfig_from_a_pipe_is_remembered(tmp_path):
 @pytest.mark.parametrize(
     ("content", "words"),
     [
-        ("[" * 200_000, "not (valid )?YAML"),
+        ("[" * 200_000, "nested more than 64 levels deep"),
         (" " * (loader.LARGEST_FILE + 1), "larger than 16 MiB"),
         ("hi", "be a map"),
     ],
@@ -129,6 +129,14 @@ def test_what_is_no_kubeconfig_is_refused(tmp_path, content, words):
     (tmp_path / "config").write_text(content)
     with pytest.raises(CredentialsError, match=words):
         Credentials(tmp_path / "config")
+
+
+def test_a_kubeconfig_may_be_larger_than_a_manifest(tmp_path):
+    path = kubeconfig(tmp_path, {"token": "t"}, server=f"https://{LOOPBACK}:1")
+    config = json.loads(path.read_text())
+    config["users"] += [{"name": f"user-{number}", "user": {"token": "t" * 250}} for number in range(15_000)]
+    path.write_text(f"# YAML, since JSON has no limit on its values\n{json.dumps(config)}")
+    assert Credentials(path).server == f"https://{LOOPBACK}:1"
 
 
 async def test_a_half_rotated_key_pair_is_not_used(tmp_path, always_old):

@@ -9,8 +9,8 @@ from rich.styled import Styled
 from application_connector.commands.diff.difference import Difference
 from application_connector.engine.preview import Preview
 from application_connector.kube import kinds
+from application_connector.kube.documents import dump_documents
 from application_connector.kube.objects import Object, dig
-from application_connector.render.documents import dump_documents
 
 _STYLES = {"---": "bold", "+++": "bold", "@@": "cyan", "-": "red", "+": "green"}
 

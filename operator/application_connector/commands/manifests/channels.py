@@ -1,11 +1,11 @@
 """Moves one channel of an existing ModuleReleaseMeta. `kubectl apply` drops those that a file lacks."""
 
+import json
 from pathlib import Path
-
-import yaml
 
 from application_connector.api import names
 from application_connector.errors import ExplainedError
+from application_connector.kube.documents import UnreadableError, parse_documents
 from application_connector.kube.objects import Object, dig, omit, pick
 
 _MOST_BYTES = 2**18
@@ -21,8 +21,8 @@ def read_release_meta(path: Path) -> Object:
     if len(content) > _MOST_BYTES:
         raise ExplainedError(f"{path} is over {_MOST_BYTES // 1024} KiB; {_REMEDY}.")
     try:
-        found: Object = yaml.safe_load(content)
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        [found] = parse_documents(content.decode(json.detect_encoding(content))) or [None]
+    except (UnreadableError, ValueError) as error:
         raise ExplainedError(f"{path} is not one YAML document; {_REMEDY}.") from error
     match found:
         case {
@@ -31,7 +31,7 @@ def read_release_meta(path: Path) -> Object:
             "spec": {"moduleName": names.MODULE, "channels": list(channels)},
         } if all(isinstance(dig(each, "channel"), str) for each in channels):
             if isinstance(dig(metadata, "annotations", default={}), dict):
-                return found
+                return dict(found)
     raise ExplainedError(f"{path} is not the ModuleReleaseMeta of {names.MODULE} with channels; {_REMEDY}.")
 
 

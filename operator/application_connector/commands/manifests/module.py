@@ -9,8 +9,8 @@ from application_connector import __version__, bundled
 from application_connector.api import names
 from application_connector.commands.manifests.channels import move_channel, read_release_meta
 from application_connector.errors import ExplainedError
+from application_connector.kube.documents import dump_documents, load_documents
 from application_connector.kube.objects import Object
-from application_connector.render.documents import dump_documents, load_documents
 from application_connector.render.helm import Helm
 from application_connector.render.manifest import HOST_PATTERN, install_manifest
 

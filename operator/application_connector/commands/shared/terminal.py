@@ -74,6 +74,6 @@ def print_json(value: object, *, indent: int | None = 2) -> None:
 
 
 def print_yaml(objects: Iterable["Object"]) -> None:
-    from application_connector.render.documents import dump_documents
+    from application_connector.kube.documents import dump_documents
 
     say(*dump_documents(objects).splitlines())

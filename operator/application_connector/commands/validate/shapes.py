@@ -16,9 +16,9 @@ from application_connector.commands.validate.report import FileReason, Manifest,
 from application_connector.fleet import names as fleet
 from application_connector.fleet.models import NamedApplication, PolicySpec
 from application_connector.kube import kinds
+from application_connector.kube.documents import load_documents
 from application_connector.kube.objects import Kind
 from application_connector.module import refs
-from application_connector.render.documents import load_documents
 
 [_SCHEMAS] = load_documents(Path(__file__).with_name("schemas.yaml").read_bytes())
 _REASONS = {"extra_forbidden": FileReason.FIELD_UNKNOWN, "missing": FileReason.FIELD_MISSING}

@@ -1,10 +1,9 @@
-"""The namespaces and Deployments of the two processes. No I/O but for the chart's default image."""
-
-import yaml
+"""The namespaces and Deployments of the two processes. It reads only the chart's default image."""
 
 from application_connector import __version__, bundled
 from application_connector.fleet import names
 from application_connector.kube import kinds
+from application_connector.kube.documents import load_documents
 from application_connector.kube.objects import Object, Ref
 
 CONTROLLER = kinds.DEPLOYMENT.named(names.HUB_CONTROLLER, names.HUB_NAMESPACE)
@@ -17,11 +16,12 @@ def namespace(name: str) -> Object:
     return kinds.NAMESPACE.named(name).new({"pod-security.kubernetes.io/enforce": "restricted"})
 
 
-def choose_image(given: str | None, live: Object | None) -> str:
+def choose_image(requested: str | None, live: Object | None) -> str:
     """Without `--image`, a repeated command keeps the image that runs."""
-    if given is None and live:
+    if requested is None and live:
         return str(live["spec"]["template"]["spec"]["containers"][0]["image"])
-    image: str = given or yaml.safe_load((bundled.CHARTS / "manager" / "values.yaml").read_text())["image"]
+    [defaults] = load_documents((bundled.CHARTS / "manager" / "values.yaml").read_bytes())
+    image: str = requested or defaults["image"]
     return image if ":" in image.rpartition("/")[2] else f"{image}:{__version__}"
 
 

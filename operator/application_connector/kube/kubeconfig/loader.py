@@ -8,10 +8,9 @@ from typing import TypeVar
 from application_connector.errors import printable
 from application_connector.kube.errors import CredentialsError
 from application_connector.kube.kubeconfig.resolve import resolve
-from application_connector.kube.kubeconfig.schema import KubeconfigFile, Named, parse
+from application_connector.kube.kubeconfig.schema import LARGEST_FILE, KubeconfigFile, Named, parse
 from application_connector.kube.rest_config import RestConfig
 
-LARGEST_FILE = 16 * 1024 * 1024
 N = TypeVar("N", bound=Named)
 
 

@@ -14,10 +14,10 @@ from typing import Any, Self
 from urllib.parse import quote_plus, urlsplit
 
 import aiohttp
-import yaml
 
 from application_connector.errors import printable
 from application_connector.kube.connections import new_session
+from application_connector.kube.documents import dump_documents
 from application_connector.kube.errors import CredentialsError
 from application_connector.kube.kubeconfig.schema import AuthProvider, OidcSection, documents
 from application_connector.kube.proxies import proxy_from_environment
@@ -116,10 +116,10 @@ class OidcLogin:
                 try:
                     if not target.is_file():
                         raise ValueError("it is no regular file")
-                    content = documents(target.read_bytes())
+                    content = list(documents(target.read_bytes()))
                     (entry,) = (each for each in content[0]["users"] if each.get("name", "") == self.user)
                     entry["user"]["auth-provider"]["config"].update(self._renewed)
-                    yaml.safe_dump_all(content, draft, sort_keys=False)
+                    draft.write(dump_documents(content))
                     draft.flush()
                     os.fsync(draft.fileno())
                     lock.replace(target)

@@ -1,21 +1,24 @@
-"""One kubeconfig file: its fields, and how its bytes become them."""
+"""The fields of a kubeconfig file, and its parser."""
 
 import base64
-from itertools import islice
+import codecs
+from collections.abc import Iterator
 from typing import Annotated, Any, Literal
 
-import yaml
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 from pydantic.alias_generators import to_camel
-from yaml.composer import Composer
 
 from application_connector.errors import printable
+from application_connector.kube.documents import Limits, UnreadableError, iter_documents
+
+LARGEST_FILE = 16 * 2**20
+# kubectl lets the last of two equal keys win, as in two kubeconfigs joined with `cat`.
+_LIMITS = Limits(values=2_000_000, characters=LARGEST_FILE, unique_keys=False)
 
 
 def _decode(value: object) -> bytes:
     try:
-        text = value.decode() if isinstance(value, bytes) else str(value)  # Bytes come from `!!binary`.
-        return base64.b64decode("".join(text.split()), validate=True)
+        return base64.b64decode("".join(str(value).split()), validate=True)
     except ValueError:
         raise ValueError("should be base64") from None
 
@@ -129,47 +132,30 @@ class KubeconfigFile(Section):
     contexts: list[NamedContext] = []
 
 
-class _KubeconfigLoader(Composer, yaml.CSafeLoader):
-    """libyaml takes the tabs of a JSON file. Its composer would crash on deep nesting; Python's raises."""
-
-    def __init__(self, content: bytes) -> None:
-        yaml.CSafeLoader.__init__(self, content)
-        Composer.__init__(self)
-
-    def construct_text(self, node: yaml.ScalarNode) -> object:
-        return self.construct_scalar(node)
-
-    def construct_number(self, node: yaml.ScalarNode) -> object:
-        return node.value if ":" in node.value else self.construct_yaml_int(node)
-
-
-# To kubectl, names such as 2026-01-31 and 10:30 are text, and so is a value with a tag that it does not know.
-_KubeconfigLoader.add_constructor("tag:yaml.org,2002:int", _KubeconfigLoader.construct_number)
-for _tag in ("tag:yaml.org,2002:timestamp", None):
-    _KubeconfigLoader.add_constructor(_tag, _KubeconfigLoader.construct_text)
-
-
-def documents(content: bytes, limit: int | None = None) -> list[Any]:
+def documents(content: bytes) -> Iterator[Any]:
     """A ValueError never quotes the content, which holds credentials."""
+    is_utf_16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        return list(islice(yaml.load_all(content, _KubeconfigLoader), limit))
-    except yaml.MarkedYAMLError as error:
-        line = f"line {error.problem_mark.line + 1}" if error.problem_mark else "it"
-        raise ValueError(f"{line} is not valid YAML") from None
-    except (yaml.YAMLError, RecursionError, ValueError):
+        text = content.decode("utf-16" if is_utf_16 else "utf-8-sig")
+        if "\0" in text:
+            raise UnicodeError  # UTF-16 without a byte order mark.
+        yield from iter_documents(text, _LIMITS)
+    except UnicodeError:
         raise ValueError("it is not YAML in UTF-8 or UTF-16") from None
+    except UnreadableError as error:
+        raise ValueError(str(error).partition("; ")[0]) from None
 
 
 def first_document(content: bytes) -> Any:
     """kubectl reads no further."""
-    return next(iter(documents(content, 1)), None) or {}
+    return next(documents(content), None) or {}
 
 
 def parse(content: bytes) -> KubeconfigFile:
     try:
         file = KubeconfigFile.model_validate(first_document(content))
     except ValidationError as error:
-        raise ValueError(_first_fault(error)) from None
+        raise ValueError(_first_mistake(error)) from None
     for kind in ("clusters", "users", "contexts"):
         seen = set()
         for entry in getattr(file, kind):
@@ -179,8 +165,8 @@ def parse(content: bytes) -> KubeconfigFile:
     return file
 
 
-def _first_fault(error: ValidationError) -> str:
-    fault = error.errors()[0]
-    path = printable(".".join(map(str, fault["loc"]))) or "it"
-    message = "should be a map" if fault["type"] == "model_type" else fault["msg"]
+def _first_mistake(error: ValidationError) -> str:
+    mistake = error.errors()[0]
+    path = printable(".".join(map(str, mistake["loc"]))) or "it"
+    message = "should be a map" if mistake["type"] == "model_type" else mistake["msg"]
     return f"{path} {message.removeprefix('Input ').removeprefix('Value error, ')}"

@@ -19,11 +19,11 @@ from application_connector.commands import program as commands
 from application_connector.errors import ExplainedError
 from application_connector.fleet import names as fleet
 from application_connector.kube import kinds
+from application_connector.kube.documents import load_documents
 from application_connector.kube.objects import Kind, Ref
 from application_connector.module import refs
 from application_connector.pki import issuing
 from application_connector.render.context import RenderContext
-from application_connector.render.documents import load_documents
 from application_connector.render.helm import Helm
 from application_connector.render.renderer import Renderer
 from application_connector.sandbox import stand_ins

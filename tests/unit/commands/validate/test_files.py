@@ -8,8 +8,8 @@ import pytest
 
 from application_connector.commands.validate import manifest_files
 from application_connector.errors import ExplainedError
+from application_connector.kube.documents import dump_documents
 from application_connector.module import refs
-from application_connector.render.documents import dump_documents
 from tests.harness.program import program
 from tests.helpers.commands.validate.samples import (
     USE,
