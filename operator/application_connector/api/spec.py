@@ -20,20 +20,8 @@ from application_connector.api.patches import Patch
 from application_connector.api.pods import Images, Workload
 from application_connector.api.rules import Block, NamedBy, Rule
 from application_connector.api.sizing import Autoscaling
-from application_connector.api.tls import TLS, IssuerRef
+from application_connector.api.tls import TLS
 from application_connector.errors import ExplainedError
-
-__all__ = [
-    "TLS",
-    "AppConnValidator",
-    "AppGateway",
-    "DeletionPolicy",
-    "InvalidSpecError",
-    "IssuerRef",
-    "RuntimeAgent",
-    "Spec",
-    "parse_spec",
-]
 
 LogLevel = Literal["debug", "info", "warn", "error", "fatal", "panic"]
 Share = Annotated[

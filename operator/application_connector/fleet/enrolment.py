@@ -11,6 +11,7 @@ from application_connector.errors import ExplainedError
 from application_connector.fleet import names
 from application_connector.kube.client import Client
 from application_connector.kube.objects import Object
+from application_connector.kube.rest_config import Headers
 from application_connector.kube.tls import client_context
 
 _KEY = "enrolment.json"
@@ -55,6 +56,7 @@ class HubCredentials:
     """A cluster's own way to its hub, for a Client."""
 
     proxy: str | None = None
+    request_headers: Headers = ()
 
     def __init__(self, enrolment: Enrolment) -> None:
         self.server, self.server_name, self.token = enrolment.server, enrolment.server_name, enrolment.token

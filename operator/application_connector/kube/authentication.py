@@ -6,17 +6,17 @@ from typing import Protocol
 
 import aiohttp
 
+from application_connector.kube.rest_config import Headers
+
 
 class Access(Protocol):
-    """Which server to ask, and as whom. Credentials is the usual one.
-
-    It may also have `request_headers`: pairs of a name and a value, which are sent with each request.
-    """
+    """Which server to ask, and as whom. Credentials is the usual implementation."""
 
     server: str
     server_name: str | None
     proxy: str | None
     tls: ssl.SSLContext
+    request_headers: Headers
 
     async def authorization(self, *, refused: str | None = None) -> str | None: ...
 
@@ -59,5 +59,5 @@ async def identify(
     request.server_hostname = credentials.server_name
     # aiohttp pools connections by this, so a new client certificate gets a new one. It has no setter.
     request._ssl = credentials.tls
-    request.headers.update(getattr(credentials, "request_headers", ()))
+    request.headers.update(credentials.request_headers)
     return await send(request)

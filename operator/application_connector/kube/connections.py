@@ -9,6 +9,7 @@ import aiohttp
 from yarl import URL
 
 from application_connector.kube.proxies import SOCKS_SCHEMES
+from application_connector.kube.socks import SocksConnector
 
 
 def new_session(
@@ -17,14 +18,12 @@ def new_session(
     session = partial(aiohttp.ClientSession, headers={"User-Agent": user_agent})
     url = URL(proxy) if proxy else None
     if url and url.scheme in SOCKS_SCHEMES:
-        from application_connector.kube.socks import SocksConnector
-
         return session(connector=SocksConnector(url), middlewares=middlewares)
     if url and (url.user or url.password):
         # Left in the URL, the login would be quoted in aiohttp's errors, and be sent in Latin-1.
         login = base64.b64encode(f"{url.user or ''}:{url.password or ''}".encode()).decode()
         middlewares += (partial(_log_in_at_proxy, f"Basic {login}"),)
-    connector = aiohttp.TCPConnector(limit=0, ssl=tls, socket_factory=_probed_socket)
+    connector = aiohttp.TCPConnector(limit=0, ssl=tls, socket_factory=_keepalive_socket)
     return session(connector=connector, proxy=url and url.origin(), middlewares=middlewares)
 
 
@@ -39,7 +38,7 @@ async def _log_in_at_proxy(
     return await send(request)
 
 
-def _probed_socket(address: aiohttp.AddrInfoType) -> socket.socket:
+def _keepalive_socket(address: aiohttp.AddrInfoType) -> socket.socket:
     """Keep-alive finds a server that is gone within a minute, and keeps a quiet watch in a NAT's table."""
     connection = socket.socket(*address[:3])
     connection.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)

@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 
 from application_connector.kube.errors import CredentialsError
+from application_connector.kube.kubeconfig.loader import Kubeconfig
 from application_connector.kube.rest_config import Headers, Identity, RestConfig
 from application_connector.kube.service_account import is_in_pod, read_service_account
 from application_connector.kube.tls import certificates_in, client_context, load_key_pair
@@ -34,12 +35,12 @@ class Credentials:
         self.server_name: str | None = self._config.server_name
         self.proxy: str | None = self._config.proxy
         self.request_headers: Headers = self._config.headers
-        """For each request. They say whom to impersonate."""
+        """Sent with each request, such as the impersonation headers."""
         self.tls: ssl.SSLContext = _tls(self._config, self._identity)
         """Replaced when a certificate changes, so that no connection made with the old one is used again."""
 
     def certificate_authority(self) -> str | None:
-        """As PEM, without whatever else its file holds. None where the system's are trusted."""
+        """The CA certificates as PEM, or None if the system's CAs are trusted."""
         pem = self._config.certificate_authority
         return None if pem is None else certificates_in(pem)
 
@@ -51,7 +52,7 @@ class Credentials:
             if is_refused or self._has_expired() or time.monotonic() - self._read_at > _REREAD_SECONDS:
                 cancelled = threading.Event()
                 try:
-                    self._adopt(*await asyncio.to_thread(self._renew, is_refused, cancelled))
+                    self._use(*await asyncio.to_thread(self._renew, is_refused, cancelled))
                 finally:
                     cancelled.set()
             return self._identity.authorization
@@ -75,12 +76,12 @@ class Credentials:
             logger.warning("Going on with the credentials read before: %s", error)
             new = old
         if new == old:
-            # A login may prompt, so what it issued is kept for as long as it is good.
+            # A login may prompt, so its result is kept until it expires or is refused.
             is_good = not is_refused and not self._has_expired()
             return old, self._identity if is_good else _log_in(old, cancelled)
         return new, _log_in(new, cancelled)
 
-    def _adopt(self, config: RestConfig, identity: Identity) -> None:
+    def _use(self, config: RestConfig, identity: Identity) -> None:
         if _pems(config, identity) != _pems(self._config, self._identity):
             self.tls = _tls(config, identity)
         self._config, self._identity, self._read_at = config, identity, time.monotonic()
@@ -92,16 +93,13 @@ def _find_source(kubeconfig: Path | None, context: str | None) -> Callable[[], R
     paths = _flag_paths(kubeconfig) if kubeconfig else _split(listed)
     account = partial(read_service_account, _ACCOUNT) if is_in_pod() and not context else None
     if account and not kubeconfig and not any(map(os.path.exists, paths)):
-        return account
-    # Only now, so that a pod does not pay for the import.
-    from application_connector.kube.kubeconfig.loader import Kubeconfig
-
+        return account  # Also where the pod's user may not read its home folder.
     found = Kubeconfig(paths, context, must_exist=bool(kubeconfig))
     return account if account and not found.context else found.read
 
 
 def _flag_paths(flag: Path) -> list[Path]:
-    """kubectl takes one literal path. Scripts for release 2.0.0 may also pass `~` or a list."""
+    """Unlike kubectl, reads a value that names no file as a list of paths, and expands `~`."""
     if os.path.exists(flag):  # noqa: PTH110
         return [flag]
     return [Path(os.path.expanduser(each)) for each in _split(str(flag))]  # noqa: PTH111

@@ -22,7 +22,7 @@ from application_connector.api.certificates import (
     X509Subject,
 )
 from application_connector.api.reasons import CertificateSource
-from application_connector.api.spec import IssuerRef
+from application_connector.api.tls import IssuerRef
 from application_connector.kube.objects import Object
 
 # External systems have to trust our CA by hand, so it should seldom change.

@@ -1,5 +1,5 @@
 from application_connector.api.reasons import CertificateSource
-from application_connector.api.spec import IssuerRef
+from application_connector.api.tls import IssuerRef
 
 # Too long for a common name.
 DOMAIN = f"{'a' * 60}.example.com"

@@ -2,7 +2,7 @@ import pytest
 
 from application_connector.api import names
 from application_connector.api.reasons import CertificateSource
-from application_connector.api.spec import IssuerRef
+from application_connector.api.tls import IssuerRef
 from application_connector.kube.objects import Ref
 from application_connector.render.certificates import certificate_objects
 from tests.helpers.api.certificates import CLUSTER_ISSUER, DOMAIN, GARDENER_ISSUER, REQUESTS

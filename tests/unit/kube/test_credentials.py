@@ -6,7 +6,6 @@ import select
 import signal
 import ssl
 import subprocess
-import sys
 from pathlib import Path
 
 import psutil
@@ -41,8 +40,7 @@ def always_old(monkeypatch):
 
 
 @pytest.mark.parametrize(("host", "server"), [("api.test", "api.test:8443"), ("::1", "[::1]:8443")])
-async def test_a_pod_reads_its_account_without_the_kubeconfig_code(tmp_path, monkeypatch, host, server):
-    monkeypatch.setitem(sys.modules, "application_connector.kube.kubeconfig.loader", None)
+async def test_a_pod_reads_its_service_account(tmp_path, monkeypatch, host, server):
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setattr(credentials_module, "_ACCOUNT", tmp_path)
     monkeypatch.delenv("KUBECONFIG", raising=False)
@@ -229,7 +227,7 @@ def test_a_plugins_prompt_is_shown_and_answered(tmp_path):
 
 
 @pytest.mark.parametrize("flag", ["~/config", "{home}/absent:{home}/config"])
-def test_the_flag_takes_what_a_script_for_2_0_0_may_pass(tmp_path, monkeypatch, flag):
+def test_the_flag_takes_a_tilde_and_a_list(tmp_path, monkeypatch, flag):
     monkeypatch.setenv("HOME", str(tmp_path))
     kubeconfig(tmp_path, {"token": "t"}, server=f"https://{LOOPBACK}:1")
     assert Credentials(Path(flag.format(home=tmp_path))).server == f"https://{LOOPBACK}:1"

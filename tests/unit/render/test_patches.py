@@ -1,7 +1,7 @@
 import pytest
 
 from application_connector.api.reasons import CertificateSource
-from application_connector.api.spec import IssuerRef
+from application_connector.api.tls import IssuerRef
 from application_connector.render.certificates import certificate_objects
 from application_connector.render.patches import apply_patches
 from tests.helpers.render.patches import CERTIFICATE, HOST, add, patches

@@ -7,7 +7,8 @@ from application_connector.api import names
 from application_connector.api.domains import clean_domain
 from application_connector.api.reasons import CertificateSource as Source
 from application_connector.api.reasons import ConditionType, Reason
-from application_connector.api.spec import TLS, Spec
+from application_connector.api.spec import Spec
+from application_connector.api.tls import TLS
 from application_connector.module.conditions import Condition, unreadable
 from application_connector.module.dependencies import domain_in_use
 from application_connector.module.facts import PROVIDER_KINDS, Facts, Unknown, first_unknown

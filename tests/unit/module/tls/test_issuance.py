@@ -2,7 +2,7 @@ import pytest
 
 from application_connector.api import names
 from application_connector.api.reasons import CertificateSource as Source
-from application_connector.api.spec import IssuerRef
+from application_connector.api.tls import IssuerRef
 from application_connector.module import refs
 from application_connector.module.tls.issuance import Issuance, issuance_of
 from application_connector.render.certificates import certificate_objects
