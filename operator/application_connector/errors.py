@@ -1,4 +1,4 @@
-"""The one kind of error that reaches people."""
+"""The error that is shown to users, and helpers for its message."""
 
 import json
 from datetime import datetime
@@ -10,13 +10,13 @@ class ExplainedError(Exception):
 
 
 def sentence(text: object) -> str:
-    """With one full stop at its end, unless it asks something."""
+    """The text with one full stop at its end, unless it is a question."""
     words = str(text).rstrip(". ")
     return words if words.endswith("?") else f"{words}."
 
 
 def printable(text: str) -> str:
-    """With blanks for control characters, so that text from a cluster cannot send escape codes."""
+    """Replaces control characters with blanks, so that text from a cluster cannot send escape codes."""
     if text.isprintable():
         return text
     return "".join(character if character.isprintable() else " " for character in text)

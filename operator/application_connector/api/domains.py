@@ -26,7 +26,7 @@ def _clean_or_none(text: str) -> str | None:
 
 
 def clean_domain(text: str) -> str:
-    """The domain that the text means. Raises ValueError with a sentence."""
+    """The normalised domain. Raises ValueError with a sentence."""
     if domain := _clean_or_none(text):
         return domain
     raise ValueError(f"{text[:80]!r} is not {_ADVICE}.")
@@ -47,10 +47,10 @@ _DOMAIN_OR_BLANK = Rule(
 CleanDomain = Annotated[
     str, Field(max_length=512, examples=["old.example.com"]), _DOMAIN, AfterValidator(clean_domain)
 ]
-"""Clean once parsed."""
+"""Normalised when parsed."""
 
 OptionalDomain = Annotated[
     Annotated[str, Field(max_length=512), _DOMAIN_OR_BLANK] | None,
     AfterValidator(lambda text: _clean_or_none(text or "")),
 ]
-"""Clean once parsed. Blank means unset."""
+"""Normalised when parsed. Blank means unset."""

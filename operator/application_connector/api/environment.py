@@ -118,7 +118,7 @@ Variables = Annotated[
 
 
 def not_setting(*derived: str, remedy: str) -> Rule:
-    """For the block that has the `env`."""
+    """A rule for a workload: its `env` must not set variables that the operator derives."""
     return Rule(
         f"must not set {' or '.join(derived)} in env; {remedy}",
         f"!has(self.env) || self.env.all(each, !has(each.name) || !(each.name in {list(derived)}))",
@@ -127,7 +127,7 @@ def not_setting(*derived: str, remedy: str) -> Rule:
 
 
 def not_setting_beside(field: str, *derived: str) -> Rule:
-    """For variables that `env` may have for as long as the text at the path `field` is unset."""
+    """Like `not_setting`, but only while the string at the path `field` is set."""
     outer = field.partition(".")[0]
     rule = not_setting(*derived, remedy="")
     return Rule(

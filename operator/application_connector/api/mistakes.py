@@ -32,18 +32,18 @@ def explain(error: ValidationError, model: type[BaseModel], root: str = "") -> s
 
 
 def without_value(mistake: ErrorDetails, schema: Schema, root: str = "") -> str:
-    """Continues the name of the field. For input whose values may be credentials."""
+    """The text that follows the field's name. It omits the value, which may be a credential."""
     location = mistake["loc"]
     if mistake["type"] in ("extra_forbidden", "invalid_key"):
         return f"is not a field ({_hint(location, schema, root)})"
     field = _schema_at(schema, location)
     if mistake["type"] == "missing":
         return f"is missing, but must be {_expected(field)}"
-    return _demand(mistake, field)
+    return _requirement(mistake, field)
 
 
 def closest(word: str, known: Iterable[str]) -> str | None:
-    """The known word of which this one is probably a misspelling."""
+    """The known word that was probably meant."""
     by_lower_case = {candidate.lower(): candidate for candidate in known}
     matches = difflib.get_close_matches(word[:_LONGEST_VALUE].lower(), by_lower_case, n=1, cutoff=0.7)
     return by_lower_case[matches[0]] if matches else None
@@ -55,7 +55,7 @@ def _clause(mistake: ErrorDetails, schema: Schema, root: str) -> str:
     return f"{field_path(root, mistake['loc'])} {value}{without_value(mistake, schema, root)}"
 
 
-def _demand(mistake: ErrorDetails, field: Schema) -> str:
+def _requirement(mistake: ErrorDetails, field: Schema) -> str:
     match mistake["type"]:
         case "value_error":
             return str(mistake["ctx"]["error"])

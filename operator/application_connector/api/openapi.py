@@ -27,7 +27,7 @@ def structural_schema(model: type[BaseModel]) -> Schema:
 
 
 def full_schema(model: type[BaseModel]) -> Schema:
-    """For people: of the same shape, with every default."""
+    """For docs and messages: like `structural_schema`, but with every default."""
     schema = model.model_json_schema()
     return _convert(schema, schema.pop("$defs", {}))
 

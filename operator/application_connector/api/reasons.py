@@ -1,4 +1,4 @@
-"""The words of the status, on which scripts and alerts depend."""
+"""The states, condition types and reasons in the status. Scripts and alerts depend on them."""
 
 from enum import StrEnum
 

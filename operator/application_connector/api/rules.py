@@ -1,4 +1,4 @@
-"""Checks that run twice, at admission in CEL and here in Python, and are written down once."""
+"""Validation rules. Each has a CEL form for the API server and a Python form for the operator."""
 
 import re
 from collections.abc import Callable
@@ -24,7 +24,7 @@ class Rule:
     """Goes into a field's `Annotated`, or into the `rules` of a block where it spans several fields."""
 
     message: str
-    """Continues the field's name, and shows a good value: "must be ..., such as ..."."""
+    """Follows the field's name in an error, and shows a valid value: "must be ..., such as ..."."""
     cel: str
     """Must give false, never an error: an error on a stored value blocks every write to the resource."""
     holds: Callable[[Any], object]

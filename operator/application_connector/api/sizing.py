@@ -18,7 +18,7 @@ _FACTORS = {
 
 
 def amount(quantity: int | str) -> Decimal:
-    """Of a quantity that the spec allows, in cores or bytes."""
+    """A valid quantity as a number of cores or bytes."""
     number = str(quantity).rstrip("mkKMGTi")
     return Decimal(number) * _FACTORS[str(quantity).removeprefix(number)]
 
@@ -107,14 +107,14 @@ class Autoscaling(Block):
         Rule(
             "must not have minReplicas above maxReplicas, such as {minReplicas: 2, maxReplicas: 5}",
             "!has(self.minReplicas) || !has(self.maxReplicas) || self.minReplicas <= self.maxReplicas",
-            lambda scaling: scaling.fewest <= scaling.most,
+            lambda scaling: scaling.effective_min <= scaling.effective_max,
         ),
     )
 
     @property
-    def fewest(self) -> int:
-        return self.min_replicas or min(_DEFAULT_REPLICAS, self.most)
+    def effective_min(self) -> int:
+        return self.min_replicas or min(_DEFAULT_REPLICAS, self.effective_max)
 
     @property
-    def most(self) -> int:
+    def effective_max(self) -> int:
         return self.max_replicas or max(_DEFAULT_REPLICAS, self.min_replicas or 0)

@@ -1,6 +1,6 @@
 """The status of an ApplicationConnector.
 
-Words are plain strings here, so that whatever an earlier or later release stored still loads.
+States and reasons are plain strings, so that a status from an earlier or later release still loads.
 """
 
 from datetime import datetime

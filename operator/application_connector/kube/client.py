@@ -32,7 +32,7 @@ Objects = list[Object]
 
 
 class Reader(Protocol):
-    """Live reads (Client) or watched ones (Cache). Both raise KubeError when they cannot tell."""
+    """Live reads (Client) or watched ones (Cache). Both raise KubeError if the read fails."""
 
     async def get(self, ref: Ref) -> Object | None: ...
 
@@ -49,9 +49,9 @@ class Client:
         self.before_write: Callable[[], None] = lambda: None
         """Called before each write, which it can prevent by raising."""
         self.on_answer: Callable[[str, int], None] = lambda method, status: None
-        """Told of each request's HTTP status; 0 if there was none."""
+        """Called with each request's method and HTTP status, which is 0 if there was no response."""
         self.on_written: Callable[[Object], None] = lambda obj: None
-        """Told of each object as a write left it."""
+        """Called with the object that each write returns."""
         self._awaited_namespace, self._awaited_until = "", 0.0
 
     async def __aenter__(self) -> Self:
@@ -152,7 +152,7 @@ class Client:
         return await self._write("PUT", path, obj, _JSON, dry_run, accept)
 
     async def delete(self, ref: Ref, *, uid: str | None = None, **options: Any) -> None:
-        """Asks for the deletion of an object, with `uid` of that very one. An absent object is no error."""
+        """Deletes an object; with `uid`, only if it has that UID. An absent object is no error."""
         preconditions = {"preconditions": {"uid": uid}} if uid else {}
         body = {"propagationPolicy": "Background", **options, **preconditions}
         with suppress(NotFoundError):

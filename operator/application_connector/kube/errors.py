@@ -1,4 +1,4 @@
-"""What can go wrong with a request."""
+"""The errors of requests to the API server."""
 
 import re
 
@@ -25,7 +25,7 @@ class KubeError(ExplainedError):
 
 
 class CredentialsError(KubeError):
-    """There is no telling which server to ask, or as whom."""
+    """The kubeconfig, the ServiceAccount or a login is missing or unusable."""
 
 
 class UnreachableError(KubeError):
@@ -37,7 +37,7 @@ class NotLeaderError(KubeError):
 
 
 class ApiError(KubeError):
-    """The server said no."""
+    """The server answered with an error status."""
 
     def __init__(self, status: int, message: str, fields: tuple[str, ...] = ()) -> None:
         self.status = status
@@ -82,7 +82,7 @@ def _without_values(message: str) -> str:
 
 
 def _end_of_value(text: str) -> int:
-    """Of the value that starts the text, in JSON or in the Go syntax of older servers."""
+    """Where the value at the start of the text ends. It is JSON, or Go syntax from older servers."""
     depth = 0
     for token in re.finditer(rf"{_QUOTED}|[][(){{}}:,]", text):
         if depth == 0 and token[0] in ":,])}":

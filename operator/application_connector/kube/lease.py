@@ -19,7 +19,7 @@ _RELEASE_SECONDS = 2
 
 
 class Lease:
-    """Give it a Client of its own: the work's Client is fenced by `require`, and this one must not be.
+    """It needs a Client of its own, since `require` blocks the writes of the controller's Client.
 
     If `owner` exists, the garbage collector removes the Lease after it.
     """
@@ -103,11 +103,11 @@ class Lease:
             self._ours = await self._client.create(self._ref.new(spec=claim))
         self._seen, self._held_until = self._ours["spec"], sent_at + self._good_for
         if self._owner and "acquireTime" in claim:
-            await self._attach(self._ours, self._owner)
+            await self._add_owner(self._ours, self._owner)
         return True
 
-    async def _attach(self, lease: Object, owner: Ref) -> None:
-        """A write of its own, so that a cluster that refuses owners does not refuse the claim."""
+    async def _add_owner(self, lease: Object, owner: Ref) -> None:
+        """A separate write, so that a cluster that refuses the ownerReference still grants the Lease."""
         try:
             async with asyncio.timeout(self._period):
                 if not (found := await self._client.get(owner)):

@@ -11,7 +11,7 @@ Object = dict[str, Any]
 
 @dataclass(frozen=True, order=True)
 class Kind:
-    """A kind of object. The version is how to reach it, and no part of its identity."""
+    """A kind of object. Two kinds that differ only in their API version are equal."""
 
     group: str
     name: str
@@ -71,7 +71,7 @@ class Ref:
         return f"{self.kind.path(self.namespace)}/{quote(self.name, safe='')}"
 
     def new(self, labels: dict[str, str] | None = None, **fields: Any) -> Object:
-        """An object that lives here."""
+        """A new object with this kind, namespace and name."""
         metadata = {"name": self.name, "namespace": self.namespace, "labels": dict(labels or {})}
         return {
             "apiVersion": self.kind.api_version,

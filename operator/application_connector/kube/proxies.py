@@ -1,4 +1,4 @@
-"""Which proxy leads to a server, by the rules of Go and kubectl. Python's own differ on NO_PROXY."""
+"""Chooses the proxy for a server, by the rules of Go and kubectl. Python's own differ on NO_PROXY."""
 
 import ipaddress
 from collections.abc import Mapping

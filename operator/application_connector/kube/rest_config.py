@@ -1,4 +1,4 @@
-"""What a kubeconfig or a pod's ServiceAccount comes down to."""
+"""The connection settings from a kubeconfig or a pod's ServiceAccount, like client-go's rest.Config."""
 
 import math
 import threading
@@ -28,14 +28,14 @@ class Login(Protocol):
 @dataclass(frozen=True)
 class RestConfig:
     origin: str
-    """Starts a sentence about a fault, such as "The kubeconfig /home/me/config"."""
+    """The subject of an error message, such as "The kubeconfig /home/me/config"."""
     server: str
     server_name: str | None = None
     proxy: str | None = field(default=None, repr=False)
     certificate_authority: bytes | None = None
     insecure: bool = False
     headers: Headers = ()
-    """For each request. They say whom to impersonate."""
+    """Sent with each request, such as the impersonation headers."""
     identity: Identity = Identity()
     login: Login | None = field(default=None, repr=False)
     """If there is one, it takes the place of `identity`."""

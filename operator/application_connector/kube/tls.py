@@ -10,12 +10,12 @@ _CERTIFICATE = re.compile(rb"-----BEGIN CERTIFICATE-----[\w\s+/=]+-----END CERTI
 
 
 def certificates_in(pem: bytes) -> str:
-    """Without whatever else the file holds."""
+    """Only the certificates of a PEM file."""
     return "".join(f"{block.decode()}\n" for block in _CERTIFICATE.findall(pem))
 
 
 def client_context(certificate_authority: bytes | None, *, insecure: bool = False) -> ssl.SSLContext:
-    """Trusts what kubectl would: the given CAs, or else the system's. Raises ValueError or OSError."""
+    """Trusts what kubectl would: these CAs, or else the system's. Raises ValueError or OSError."""
     trusted = None if certificate_authority is None else certificates_in(certificate_authority)
     if trusted == "":
         raise ValueError("the certificate authority holds no PEM certificate")

@@ -1,1 +1,1 @@
-"""A spec and a RenderContext in, objects out. Never talks to a cluster."""
+"""Renders the module's objects from a spec and a RenderContext. It never talks to a cluster."""

@@ -28,6 +28,6 @@ class RenderContext:
     trusted_cas_digest: str | None = None
     """Annotates the gateway's pods, which read their CAs only once."""
     additional_domains: tuple[str, ...] = ()
-    """Those of the spec that the certificate covers, and during a move the new domain."""
+    """The spec's additional domains that the certificate covers, and during a move the new domain."""
     leaving_domains: tuple[str, ...] = ()
-    """Only routed, since the Istio Gateway may still have them."""
+    """Old domains that stay on the VirtualService for as long as the Istio Gateway may have them."""

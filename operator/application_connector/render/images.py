@@ -6,7 +6,7 @@ from application_connector.api import names
 from application_connector.api.pods import Images, Workload
 
 DefaultImages = Mapping[str, str]
-"""By the workload's name. One that is left out has the chart's."""
+"""Images by workload name. A workload without one gets the chart's default."""
 
 
 def default_images_from(environment: Mapping[str, str]) -> DefaultImages:
@@ -18,5 +18,5 @@ def default_images_from(environment: Mapping[str, str]) -> DefaultImages:
 
 
 def chosen_image(workload: Workload, images: Images, default: str | None) -> str:
-    """Empty leaves it to the chart, which makes REGISTRY/NAME:TAG."""
+    """Empty for the chart's default, which is REGISTRY/NAME:TAG."""
     return workload.image or (None if images.registry else default) or ""

@@ -103,7 +103,7 @@ def _on_gateway(ours: Object, servers: list[Object]) -> Iterator[str]:
 
 
 def _on_hosts(before: list[str], after: list[str]) -> Iterator[str]:
-    """A patch that was written for one domain would hold up a move, or hide an additional domain."""
+    """A patch that lists only one domain's host would block a domain move or drop an additional domain."""
     # A name may be written as namespace/host, or as a wildcard.
     kept = {name.rpartition("/")[2].partition(".")[2] for name in after}
     if len(before) > 1 and (lost := [name for name in before if name.partition(".")[2] not in kept]):

@@ -9,7 +9,7 @@ from application_connector.kube.objects import Object
 
 
 def container_resources(workload: str, wanted: Resources) -> Object:
-    """A default gives way where it would put a request above its limit."""
+    """A default is adjusted where it would put a request above its limit."""
     requests, limits = (
         {name: str(quantity) for name, quantity in side.to_wire().items()}
         for side in (wanted.requests, wanted.limits)

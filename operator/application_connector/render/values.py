@@ -101,7 +101,10 @@ def _validator(validator: AppConnValidator) -> Values:
 
 
 def _autoscaling(autoscaling: Autoscaling) -> Values:
-    return autoscaling.to_wire() | {"minReplicas": autoscaling.fewest, "maxReplicas": autoscaling.most}
+    return autoscaling.to_wire() | {
+        "minReplicas": autoscaling.effective_min,
+        "maxReplicas": autoscaling.effective_max,
+    }
 
 
 def _runtime_agent(agent: RuntimeAgent, context: RenderContext) -> Values:

@@ -1,4 +1,4 @@
-"""Whether a restart would help: yes for a stuck or deaf operator, no for an API server that is down."""
+"""The liveness probe. It fails if a pass or a watch is stuck, but not while the API server is down."""
 
 import asyncio
 import time
@@ -12,7 +12,7 @@ _PROBE_SECONDS = 0.8  # Within the kubelet's default timeout, or a stalled serve
 _GRACE_SHARE = 1 / 6
 
 Waits = Callable[[], dict[str, float]]
-"""Names each watch or pass that should make progress, with the time at which it last did."""
+"""For each watch or running pass, the time at which it last made progress."""
 
 
 class Liveness:

@@ -42,7 +42,7 @@ def configure_logs(level: str) -> None:
     handler = logging.StreamHandler()
     readable = PrintableFormatter("%(asctime)s %(levelname)-7s %(message)s", "%H:%M:%S")
     handler.setFormatter(readable if sys.stderr.isatty() else _JsonFormatter())
-    # Libraries speak up only when something is wrong: their debug lines may quote whole objects.
+    # Libraries log only warnings and errors, since their debug lines may quote whole objects.
     logging.basicConfig(level=max(threshold, logging.WARNING), handlers=[handler], force=True)
     logging.captureWarnings(True)
     logging.getLogger("application_connector").setLevel(threshold)

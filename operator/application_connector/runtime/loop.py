@@ -1,4 +1,4 @@
-"""Runs passes: never two at once, and any number of triggers merge into the next."""
+"""The reconcile loop. It runs one pass at a time, and merges the triggers that arrive meanwhile."""
 
 import asyncio
 import logging
@@ -16,7 +16,7 @@ _FIRST_RETRY = 0.1
 
 @dataclass(frozen=True)
 class Result:
-    """When a pass wants the next one, should nothing wake the loop before."""
+    """When to run the next pass, unless a trigger comes first."""
 
     needs_retry: bool = False
     requeue_after: float | None = None
@@ -32,7 +32,7 @@ class Loop:
         self._dirty.set()
 
     async def run(self, run_pass: Callable[[], Awaitable[Result]]) -> None:
-        """For ever: a pass that fails is tried again, with a growing pause."""
+        """Runs until cancelled. A failed pass is retried with exponential backoff."""
         retry_in = _FIRST_RETRY
         while True:
             self._dirty.clear()

@@ -44,7 +44,7 @@ class Daemon:
         self._flags, self._settings, self._field_manager = flags, settings, field_manager
         self._credentials = flags.load_credentials()
         self.client = self.new_client()
-        """For the work. With leader election, it writes only while the Lease is held."""
+        """For the controller. With leader election, it writes only while the Lease is held."""
         self.unfenced_client = self.new_client()
         """For the Lease and the liveness probe."""
 

@@ -15,7 +15,7 @@ from prometheus_client import (
 from application_connector.errors import ExplainedError
 
 Check = Callable[[], Awaitable[str | None]]
-"""Gives the problem, if there is one."""
+"""Returns the problem, or None if the probe passes."""
 
 _OFF = ("", "0")
 

@@ -1,4 +1,4 @@
-"""How the operator is tuned: each field is an environment variable, APPLICATION_CONNECTOR_ and its name."""
+"""The operator's settings. Each is read from the environment variable APPLICATION_CONNECTOR_<NAME>."""
 
 import os
 from typing import Self
@@ -24,18 +24,20 @@ class Settings(BaseModel):
     helm_seconds: PositiveFloat = 30
     """How long helm may take before it is killed."""
     lease_seconds: PositiveInt = 15
-    """How long a rival waits for a silent leader, which stops writing after two thirds of that."""
+    """The Lease's duration. A leader that cannot renew it stops writing after two thirds of that."""
     stuck_seconds: PositiveFloat = 180
     """How long a pass may run, or a watch be overdue, before /healthz fails while the API server is up."""
 
     @classmethod
     def from_environment(cls) -> Self:
-        given = {name: value for name in cls.model_fields if (value := os.environ.get(PREFIX + name.upper()))}
+        values = {
+            name: value for name in cls.model_fields if (value := os.environ.get(PREFIX + name.upper()))
+        }
         try:
-            return cls.model_validate(given)
+            return cls.model_validate(values)
         except ValidationError as error:
             name = str(error.errors()[0]["loc"][0])
             raise ExplainedError(
-                f"{PREFIX}{name.upper()} is {given[name]!r}; set it to a positive number of seconds, "
+                f"{PREFIX}{name.upper()} is {values[name]!r}; set it to a positive number of seconds, "
                 f"such as {cls.model_fields[name].default}."
             ) from error

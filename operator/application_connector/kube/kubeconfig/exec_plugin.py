@@ -49,7 +49,7 @@ class _ExecCredential(Section):
 
 
 def cluster_info(cluster: ClusterSection, certificate_authority: bytes | None) -> dict[str, object]:
-    """What a plugin with `provideClusterInfo` is told."""
+    """The cluster's part of KUBERNETES_EXEC_INFO, for a plugin with `provideClusterInfo`."""
     info = cluster.model_dump(
         by_alias=True,
         exclude_defaults=True,
@@ -91,7 +91,7 @@ class ExecPlugin:
         return self._identity(output)
 
     def _start(self, *, own_group: bool) -> Popen[bytes]:
-        """In a process group of its own its children can be ended too, but it could not use the terminal."""
+        """Its own process group lets us kill the plugin's children, but cuts it off from the terminal."""
         section = self.section
         interactive = section.interactive_mode != "Never" and os.isatty(0)
         if section.interactive_mode == "Always" and not interactive:

@@ -26,7 +26,7 @@ class Kubeconfig:
             raise self._absent()
         current = (file.current_context for file in files.values())
         self.context = context or next(filter(None, current), "")
-        """Pinned, so that `kubectl config use-context` cannot change who we are halfway."""
+        """Chosen once, so that `kubectl config use-context` cannot switch the cluster under a command."""
 
     def read(self) -> RestConfig:
         files = self._files()
@@ -87,5 +87,5 @@ def _first(name: str, entries: dict[Path, list[N]]) -> tuple[Path, N] | None:
 
 def _unusable(where: object, cause: object) -> CredentialsError:
     return CredentialsError(
-        printable(f"The kubeconfig {where} is unusable ({cause}); mend it, or pass --kubeconfig.")
+        printable(f"The kubeconfig {where} is unusable ({cause}); fix it, or pass --kubeconfig.")
     )

@@ -50,7 +50,7 @@ class OidcLogin:
         try:
             token = self._renewed.get("id-token", self.config.id_token)
             if not token or _expiry(token) <= time.time():
-                with ThreadPoolExecutor(1) as thread:  # This one may have an event loop already.
+                with ThreadPoolExecutor(1) as thread:  # The calling thread may have an event loop.
                     token = thread.submit(asyncio.run, self._refresh()).result()
             return Identity(bearer(token), self.key_pair, _expiry(token))
         except (OSError, aiohttp.ClientError, ValueError) as error:
@@ -109,7 +109,7 @@ class OidcLogin:
     def _save(self) -> None:
         """The old refresh token is spent, so without this kubectl could no longer log in."""
         target = self.file.resolve()
-        # kubectl's lock file is also the draft, so the kubeconfig is replaced whole or not at all.
+        # The new content goes into kubectl's lock file, whose rename replaces the kubeconfig atomically.
         lock = target.with_name(f"{target.name}.lock")
         try:
             with open(lock, "x", opener=lambda name, flags: os.open(name, flags, 0o600)) as draft:
