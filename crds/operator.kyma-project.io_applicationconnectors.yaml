@@ -518,8 +518,8 @@ spec:
                                   == ''1'' || self.resource.endsWith(''cpu'') == (self.divisor == ''1m'')'
                           x-kubernetes-validations:
                           - message: 'must have exactly one source, such as {secretKeyRef: {name: proxy, key: url}}'
-                            rule: '[has(self.secretKeyRef), has(self.configMapKeyRef), has(self.fieldRef), has(self.resourceFieldRef)].exists_one(given,
-                              given)'
+                            rule: '[has(self.secretKeyRef), has(self.configMapKeyRef), has(self.fieldRef), has(self.resourceFieldRef)].exists_one(isSet,
+                              isSet)'
                       required:
                       - name
                       x-kubernetes-validations:
@@ -976,8 +976,8 @@ spec:
                                   == ''1'' || self.resource.endsWith(''cpu'') == (self.divisor == ''1m'')'
                           x-kubernetes-validations:
                           - message: 'must have exactly one source, such as {secretKeyRef: {name: proxy, key: url}}'
-                            rule: '[has(self.secretKeyRef), has(self.configMapKeyRef), has(self.fieldRef), has(self.resourceFieldRef)].exists_one(given,
-                              given)'
+                            rule: '[has(self.secretKeyRef), has(self.configMapKeyRef), has(self.fieldRef), has(self.resourceFieldRef)].exists_one(isSet,
+                              isSet)'
                       required:
                       - name
                       x-kubernetes-validations:
@@ -1389,8 +1389,8 @@ spec:
                                   == ''1'' || self.resource.endsWith(''cpu'') == (self.divisor == ''1m'')'
                           x-kubernetes-validations:
                           - message: 'must have exactly one source, such as {secretKeyRef: {name: proxy, key: url}}'
-                            rule: '[has(self.secretKeyRef), has(self.configMapKeyRef), has(self.fieldRef), has(self.resourceFieldRef)].exists_one(given,
-                              given)'
+                            rule: '[has(self.secretKeyRef), has(self.configMapKeyRef), has(self.fieldRef), has(self.resourceFieldRef)].exists_one(isSet,
+                              isSet)'
                       required:
                       - name
                       x-kubernetes-validations:

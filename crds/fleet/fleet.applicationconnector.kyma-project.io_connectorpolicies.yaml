@@ -541,8 +541,8 @@ spec:
                               x-kubernetes-validations:
                               - message: 'must have exactly one source, such as {secretKeyRef: {name: proxy, key:
                                   url}}'
-                                rule: '[has(self.secretKeyRef), has(self.configMapKeyRef), has(self.fieldRef), has(self.resourceFieldRef)].exists_one(given,
-                                  given)'
+                                rule: '[has(self.secretKeyRef), has(self.configMapKeyRef), has(self.fieldRef), has(self.resourceFieldRef)].exists_one(isSet,
+                                  isSet)'
                           required:
                           - name
                           x-kubernetes-validations:
@@ -998,8 +998,8 @@ spec:
                               x-kubernetes-validations:
                               - message: 'must have exactly one source, such as {secretKeyRef: {name: proxy, key:
                                   url}}'
-                                rule: '[has(self.secretKeyRef), has(self.configMapKeyRef), has(self.fieldRef), has(self.resourceFieldRef)].exists_one(given,
-                                  given)'
+                                rule: '[has(self.secretKeyRef), has(self.configMapKeyRef), has(self.fieldRef), has(self.resourceFieldRef)].exists_one(isSet,
+                                  isSet)'
                           required:
                           - name
                           x-kubernetes-validations:
@@ -1412,8 +1412,8 @@ spec:
                               x-kubernetes-validations:
                               - message: 'must have exactly one source, such as {secretKeyRef: {name: proxy, key:
                                   url}}'
-                                rule: '[has(self.secretKeyRef), has(self.configMapKeyRef), has(self.fieldRef), has(self.resourceFieldRef)].exists_one(given,
-                                  given)'
+                                rule: '[has(self.secretKeyRef), has(self.configMapKeyRef), has(self.fieldRef), has(self.resourceFieldRef)].exists_one(isSet,
+                                  isSet)'
                           required:
                           - name
                           x-kubernetes-validations:

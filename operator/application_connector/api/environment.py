@@ -83,7 +83,7 @@ class ValueFrom(Block):
     rules = (
         Rule(
             "must have exactly one source, such as {secretKeyRef: {name: proxy, key: url}}",
-            f"[{', '.join(f'has(self.{source})' for source in _SOURCES)}].exists_one(given, given)",
+            f"[{', '.join(f'has(self.{source})' for source in _SOURCES)}].exists_one(isSet, isSet)",
             lambda sources: len(sources.to_wire()) == 1,
         ),
     )
