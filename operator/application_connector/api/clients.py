@@ -33,6 +33,9 @@ class ClientState(StrEnum):
 
 
 class ClientTrust(Block):
-    secret_names: list[CASecretName] = Field(default_factory=list, max_length=8)
-    """Secrets in istio-system with CAs under the key `cacert` or `ca.crt`. Each CA can speak for every
-    Application. List the old and the new one together to replace a CA."""
+    secret_names: list[CASecretName] = Field(
+        default_factory=list,
+        max_length=8,
+        description="Secrets in istio-system with CAs under the key `cacert` or `ca.crt`. Each CA can speak"
+        " for every Application. List the old and the new one together to replace a CA.",
+    )

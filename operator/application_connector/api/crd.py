@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from pydantic import Field
+
 from application_connector.api import names
 from application_connector.api.model import Model
 from application_connector.api.openapi import crd_version, structural_schema
@@ -23,10 +25,8 @@ _COLUMNS: list[dict[str, Any]] = [
 class ApplicationConnector(Model):
     """Installs and configures the Application Connector module. One resource, in kyma-system, is served."""
 
-    spec: Spec = Spec()
-    """What the module should be. Every setting is optional."""
-    status: Status | None = None
-    """What the operator last found."""
+    spec: Spec = Field(default=Spec(), description="What the module should be. Every setting is optional.")
+    status: Status | None = Field(default=None, description="What the operator last found.")
 
 
 def custom_resource_definition() -> dict[str, Any]:

@@ -29,19 +29,14 @@ FieldPath = Annotated[
 
 
 class KeyRef(Block):
-    name: ObjectName
-    """The object's name in kyma-system."""
-    key: Key
-    """The key that holds the value."""
-    optional: bool | None = None
-    """Whether the pod may start without it."""
+    name: ObjectName = Field(description="The object's name in kyma-system.")
+    key: Key = Field(description="The key that holds the value.")
+    optional: bool | None = Field(default=None, description="Whether the pod may start without it.")
 
 
 class FieldRef(Block):
-    field_path: FieldPath
-    """The field of the pod."""
-    api_version: Literal["v1"] = "v1"
-    """The version in which the path is written."""
+    field_path: FieldPath = Field(description="The field of the pod.")
+    api_version: Literal["v1"] = Field(default="v1", description="The version in which the path is written.")
 
 
 class ResourceFieldRef(Block):
@@ -52,10 +47,10 @@ class ResourceFieldRef(Block):
         "requests.cpu",
         "requests.memory",
         "requests.ephemeral-storage",
-    ]
-    """The request or limit."""
-    divisor: Literal["1", "1m", "1k", "1M", "1G", "1Ki", "1Mi", "1Gi"] = "1"
-    """The unit of the value."""
+    ] = Field(description="The request or limit.")
+    divisor: Literal["1", "1m", "1k", "1M", "1G", "1Ki", "1Mi", "1Gi"] = Field(
+        default="1", description="The unit of the value."
+    )
 
     rules = (
         Rule(
@@ -71,14 +66,12 @@ _SOURCES = ("secretKeyRef", "configMapKeyRef", "fieldRef", "resourceFieldRef")
 
 
 class ValueFrom(Block):
-    secret_key_ref: KeyRef | None = None
-    """A key of a Secret."""
-    config_map_key_ref: KeyRef | None = None
-    """A key of a ConfigMap."""
-    field_ref: FieldRef | None = None
-    """A field of the pod."""
-    resource_field_ref: ResourceFieldRef | None = None
-    """A request or limit of the container."""
+    secret_key_ref: KeyRef | None = Field(default=None, description="A key of a Secret.")
+    config_map_key_ref: KeyRef | None = Field(default=None, description="A key of a ConfigMap.")
+    field_ref: FieldRef | None = Field(default=None, description="A field of the pod.")
+    resource_field_ref: ResourceFieldRef | None = Field(
+        default=None, description="A request or limit of the container."
+    )
 
     rules = (
         Rule(
@@ -90,12 +83,13 @@ class ValueFrom(Block):
 
 
 class Variable(Block):
-    name: VariableName
-    """The variable's name."""
-    value: str | None = Field(default=None, examples=["http://proxy.example.com:3128"])
-    """Its value, which whoever may read this resource can see."""
-    value_from: ValueFrom | None = None
-    """Where its value comes from."""
+    name: VariableName = Field(description="The variable's name.")
+    value: str | None = Field(
+        default=None,
+        examples=["http://proxy.example.com:3128"],
+        description="Its value, which whoever may read this resource can see.",
+    )
+    value_from: ValueFrom | None = Field(default=None, description="Where its value comes from.")
 
     rules = (
         Rule(

@@ -7,13 +7,15 @@ from pydantic.alias_generators import to_camel
 
 
 class Model(BaseModel):
-    """Frozen, snake_case in Python and camelCase on the wire. A field's docstring is its description."""
+    """Frozen, snake_case in Python and camelCase on the wire.
+
+    Describe the fields of a CRD with `Field(description=...)`. Docstrings would be parsed at every start.
+    """
 
     model_config = ConfigDict(
         alias_generator=to_camel,
         validate_by_name=True,
         frozen=True,
-        use_attribute_docstrings=True,
         defer_build=True,  # A process uses only a few of the models.
     )
 

@@ -38,24 +38,18 @@ Pointer = Annotated[
 
 
 class Target(Block):
-    kind: PatchableKind
-    """The object's kind."""
-    name: ObjectName
-    """The object's name."""
+    kind: PatchableKind = Field(description="The object's kind.")
+    name: ObjectName = Field(description="The object's name.")
 
     def __str__(self) -> str:
         return f"{self.kind} {self.name}"
 
 
 class Operation(Block):
-    op: Literal["add", "remove", "replace", "move", "copy", "test"]
-    """What to do."""
-    path: Pointer
-    """Where to do it."""
-    from_: Pointer | None = Field(default=None, alias="from")
-    """What to `move` or `copy`."""
-    value: Any = None
-    """What to `add`, `replace` with or `test` for."""
+    op: Literal["add", "remove", "replace", "move", "copy", "test"] = Field(description="What to do.")
+    path: Pointer = Field(description="Where to do it.")
+    from_: Pointer | None = Field(default=None, alias="from", description="What to `move` or `copy`.")
+    value: Any = Field(default=None, description="What to `add`, `replace` with or `test` for.")
 
     rules = (
         Rule(
@@ -67,7 +61,7 @@ class Operation(Block):
 
 
 class Patch(Block):
-    target: Target
-    """One of the objects that `application-connector render` prints."""
-    operations: list[Operation] = Field(max_length=32)
-    """JSON Patch (RFC 6902) operations, in order."""
+    target: Target = Field(description="One of the objects that `application-connector render` prints.")
+    operations: list[Operation] = Field(
+        max_length=32, description="JSON Patch (RFC 6902) operations, in order."
+    )

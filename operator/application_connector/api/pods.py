@@ -71,18 +71,21 @@ TaintKey = Annotated[
 
 
 class Toleration(Block):
-    key: TaintKey | None = None
-    """The taint's key. Unset, with `Exists`, tolerates every taint."""
-    operator: Literal["Equal", "Exists"] | None = None
-    """Whether the value has to match. Unset means `Equal`."""
-    value: LabelValue | None = None
-    """The taint's value."""
-    effect: Literal["NoSchedule", "PreferNoSchedule", "NoExecute"] | None = None
-    """The taint's effect. Unset means any."""
-    toleration_seconds: Annotated[int, Rule.between(0, 10**9, example=300)] | None = Field(
-        default=None, examples=[300]
+    key: TaintKey | None = Field(
+        default=None, description="The taint's key. Unset, with `Exists`, tolerates every taint."
     )
-    """How long a pod stays on a node after it is tainted. Unset means for ever."""
+    operator: Literal["Equal", "Exists"] | None = Field(
+        default=None, description="Whether the value has to match. Unset means `Equal`."
+    )
+    value: LabelValue | None = Field(default=None, description="The taint's value.")
+    effect: Literal["NoSchedule", "PreferNoSchedule", "NoExecute"] | None = Field(
+        default=None, description="The taint's effect. Unset means any."
+    )
+    toleration_seconds: Annotated[int, Rule.between(0, 10**9, example=300)] | None = Field(
+        default=None,
+        examples=[300],
+        description="How long a pod stays on a node after it is tainted. Unset means for ever.",
+    )
 
     rules = (
         Rule(
@@ -100,26 +103,35 @@ class Toleration(Block):
 
 
 class Workload(Block):
-    image: Image | None = None
-    """The whole image reference. It takes precedence over `images.registry`."""
-    resources: Resources = Resources()
-    """The container's requests and limits. Each that is left out keeps its default."""
-    node_selector: Labels = Field(default_factory=dict)
-    """Labels that a node must have to run the pods."""
-    tolerations: list[Toleration] = Field(default_factory=list, max_length=32)
-    """Taints that do not keep the pods off a node."""
-    pod_labels: Annotated[Labels, _keys_other_than(_OUR_LABELS)] = Field(default_factory=dict)
-    """More labels for the pods."""
-    pod_annotations: Annotated[Annotations, _keys_other_than(_OUR_ANNOTATIONS), _NO_APP_ARMOR] = Field(
-        default_factory=dict
+    image: Image | None = Field(
+        default=None, description="The whole image reference. It takes precedence over `images.registry`."
     )
-    """More annotations for the pods."""
-    env: Variables = Field(default_factory=list)
-    """More environment variables for the container."""
+    resources: Resources = Field(
+        default=Resources(),
+        description="The container's requests and limits. Each that is left out keeps its default.",
+    )
+    node_selector: Labels = Field(
+        default_factory=dict, description="Labels that a node must have to run the pods."
+    )
+    tolerations: list[Toleration] = Field(
+        default_factory=list, max_length=32, description="Taints that do not keep the pods off a node."
+    )
+    pod_labels: Annotated[Labels, _keys_other_than(_OUR_LABELS)] = Field(
+        default_factory=dict, description="More labels for the pods."
+    )
+    pod_annotations: Annotated[Annotations, _keys_other_than(_OUR_ANNOTATIONS), _NO_APP_ARMOR] = Field(
+        default_factory=dict, description="More annotations for the pods."
+    )
+    env: Variables = Field(default_factory=list, description="More environment variables for the container.")
 
 
 class Images(Block):
-    registry: Registry | None = None
-    """A mirror, from which each workload's image is pulled as `REGISTRY/NAME:TAG`."""
-    pull_secrets: list[ObjectName] = Field(default_factory=list, max_length=16)
-    """Secrets in kyma-system with which the images are pulled."""
+    registry: Registry | None = Field(
+        default=None,
+        description="A mirror, from which each workload's image is pulled as `REGISTRY/NAME:TAG`.",
+    )
+    pull_secrets: list[ObjectName] = Field(
+        default_factory=list,
+        max_length=16,
+        description="Secrets in kyma-system with which the images are pulled.",
+    )

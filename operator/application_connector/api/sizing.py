@@ -48,12 +48,11 @@ Bytes = Annotated[
 
 
 class Amounts(Block):
-    cpu: Cores | None = None
-    """Cores, or thousandths of one with `m`."""
-    memory: Bytes | None = None
-    """Bytes of memory."""
-    ephemeral_storage: Bytes | None = Field(default=None, alias="ephemeral-storage")
-    """Bytes of the node's disk, which logs use too."""
+    cpu: Cores | None = Field(default=None, description="Cores, or thousandths of one with `m`.")
+    memory: Bytes | None = Field(default=None, description="Bytes of memory.")
+    ephemeral_storage: Bytes | None = Field(
+        default=None, alias="ephemeral-storage", description="Bytes of the node's disk, which logs use too."
+    )
 
 
 def _request_within_limit(name: str, example: str) -> Rule:
@@ -78,10 +77,15 @@ def _request_within_limit(name: str, example: str) -> Rule:
 
 
 class Resources(Block):
-    requests: Amounts = Amounts()
-    """What is reserved for the container. A default request is lowered to a limit set below it."""
-    limits: Amounts = Amounts()
-    """The most that it may use. A default limit is raised to a request set above it."""
+    requests: Amounts = Field(
+        default=Amounts(),
+        description="What is reserved for the container. A default request is lowered to a limit set below"
+        " it.",
+    )
+    limits: Amounts = Field(
+        default=Amounts(),
+        description="The most that it may use. A default limit is raised to a request set above it.",
+    )
 
     rules = (
         _request_within_limit("cpu", "500m"),
@@ -94,14 +98,17 @@ Replicas = Annotated[int, Field(examples=[3]), Rule.between(1, 1000, example=3)]
 
 
 class Autoscaling(Block):
-    min_replicas: Replicas | None = None
-    """The fewest pods. Unset means 2, or `maxReplicas` if that is less."""
-    max_replicas: Replicas | None = None
-    """The most pods. Unset means 2, or `minReplicas` if that is more."""
-    target_cpu_utilization: Annotated[int, Rule.between(1, 10000, example=80)] = Field(
-        default=80, alias="targetCPUUtilization"
+    min_replicas: Replicas | None = Field(
+        default=None, description="The fewest pods. Unset means 2, or `maxReplicas` if that is less."
     )
-    """The average CPU use above which pods are added, in percent of what they request."""
+    max_replicas: Replicas | None = Field(
+        default=None, description="The most pods. Unset means 2, or `minReplicas` if that is more."
+    )
+    target_cpu_utilization: Annotated[int, Rule.between(1, 10000, example=80)] = Field(
+        default=80,
+        alias="targetCPUUtilization",
+        description="The average CPU use above which pods are added, in percent of what they request.",
+    )
 
     rules = (
         Rule(

@@ -38,30 +38,39 @@ class DeletionPolicy(StrEnum):
 
 
 class TrustedCAs(Block):
-    config_map_name: ObjectName
-    """A ConfigMap in kyma-system."""
-    key: Key = "ca.crt"
-    """Its key that holds the CAs' certificates, as PEM."""
+    config_map_name: ObjectName = Field(description="A ConfigMap in kyma-system.")
+    key: Key = Field(default="ca.crt", description="Its key that holds the CAs' certificates, as PEM.")
 
 
 # Only the Go manager's fields have a STORED_DEFAULT: it needs them filled in, should anyone go back to it.
 class AppGateway(Workload):
-    proxy_timeout: Annotated[Duration, STORED_DEFAULT] = "10s"
-    """How long a call to an external system may take, rounded up to whole seconds."""
-    request_timeout: Annotated[DurationOrZero, STORED_DEFAULT] = "10s"
-    """How long a caller may take to send its request, rounded up to whole seconds. `0s` is no limit."""
-    log_level: Annotated[LogLevel, STORED_DEFAULT] = "info"
-    """The least severe level that is logged."""
-    autoscaling: Autoscaling = Autoscaling()
-    """How many pods run."""
-    trusted_cas: Annotated[TrustedCAs | None, NamedBy("configMapName")] = Field(
-        default=None, alias="trustedCAs"
+    proxy_timeout: Annotated[Duration, STORED_DEFAULT] = Field(
+        default="10s",
+        description="How long a call to an external system may take, rounded up to whole seconds.",
     )
-    """CAs to trust in calls to external systems, beside the public ones. The pods are replaced when the
-    CAs change."""
-    cache_ttl: Duration | None = Field(default=None, alias="cacheTTL", examples=["30s"])
-    """How long each of the gateway's three caches keeps an entry, rounded up to whole seconds. Unset means
-    5 minutes for Applications and Secrets, and 2 minutes for the proxies made from them."""
+    request_timeout: Annotated[DurationOrZero, STORED_DEFAULT] = Field(
+        default="10s",
+        description="How long a caller may take to send its request, rounded up to whole seconds. `0s` is no"
+        " limit.",
+    )
+    log_level: Annotated[LogLevel, STORED_DEFAULT] = Field(
+        default="info", description="The least severe level that is logged."
+    )
+    autoscaling: Autoscaling = Field(default=Autoscaling(), description="How many pods run.")
+    trusted_cas: Annotated[TrustedCAs | None, NamedBy("configMapName")] = Field(
+        default=None,
+        alias="trustedCAs",
+        description="CAs to trust in calls to external systems, beside the public ones. The pods are"
+        " replaced when the CAs change.",
+    )
+    cache_ttl: Duration | None = Field(
+        default=None,
+        alias="cacheTTL",
+        examples=["30s"],
+        description="How long each of the gateway's three caches keeps an entry, rounded up to whole"
+        " seconds. Unset means 5 minutes for Applications and Secrets, and 2 minutes for the proxies made"
+        " from them.",
+    )
 
     rules = (
         not_setting_beside("trustedCAs.configMapName", "SSL_CERT_DIR"),
@@ -70,18 +79,25 @@ class AppGateway(Workload):
 
 
 class AppConnValidator(Workload):
-    log_level: Annotated[LogLevel, STORED_DEFAULT] = "info"
-    """The least severe level that is logged. The validator has no `panic`, so that acts as `fatal`."""
-    log_format: Annotated[Literal["json", "text"], STORED_DEFAULT] = "json"
-    """How log lines are written."""
-    eventing_publisher_host: Host = f"{names.EVENTING_PUBLISHER}.{names.NAMESPACE}"
-    """Where events are sent over plain HTTP, as `service.namespace` or any other host, perhaps with a
-    port. The validator's NetworkPolicy follows it."""
-    autoscaling: Autoscaling = Autoscaling()
-    """How many pods run."""
-    ingress_only: bool = False
-    """Whether to deny the proxy port to every caller outside istio-system, with an AuthorizationPolicy.
-    Without it, any pod in the mesh can send events as any Application."""
+    log_level: Annotated[LogLevel, STORED_DEFAULT] = Field(
+        default="info",
+        description="The least severe level that is logged. The validator has no `panic`, so that acts as"
+        " `fatal`.",
+    )
+    log_format: Annotated[Literal["json", "text"], STORED_DEFAULT] = Field(
+        default="json", description="How log lines are written."
+    )
+    eventing_publisher_host: Host = Field(
+        default=f"{names.EVENTING_PUBLISHER}.{names.NAMESPACE}",
+        description="Where events are sent over plain HTTP, as `service.namespace` or any other host,"
+        " perhaps with a port. The validator's NetworkPolicy follows it.",
+    )
+    autoscaling: Autoscaling = Field(default=Autoscaling(), description="How many pods run.")
+    ingress_only: bool = Field(
+        default=False,
+        description="Whether to deny the proxy port to every caller outside istio-system, with an"
+        " AuthorizationPolicy. Without it, any pod in the mesh can send events as any Application.",
+    )
 
     rules = (
         not_setting("APP_LOG_LEVEL", remedy="use spec.appConnValidator.logLevel"),
@@ -90,15 +106,23 @@ class AppConnValidator(Workload):
 
 
 class RuntimeAgent(Workload):
-    controller_sync_period: Duration = "180s"
-    """How often the agent polls Compass. Less than `1s` acts as `1s`."""
-    minimal_config_sync_time: Duration = "15s"
-    """The shortest gap between two polls. Less than `1s` acts as `1s`."""
-    cert_validity_renewal_threshold: Share = "0.3"
-    """The share of its lifetime that the agent's client certificate has left when it is renewed."""
-    skip_compass_tls_verify: bool | None = Field(default=None, alias="skipCompassTLSVerify")
-    """Whether to trust Compass without checking its certificate. Unset means false, except in an
-    installation taken over from the Go manager, where it stays true."""
+    controller_sync_period: Duration = Field(
+        default="180s", description="How often the agent polls Compass. Less than `1s` acts as `1s`."
+    )
+    minimal_config_sync_time: Duration = Field(
+        default="15s", description="The shortest gap between two polls. Less than `1s` acts as `1s`."
+    )
+    cert_validity_renewal_threshold: Share = Field(
+        default="0.3",
+        description="The share of its lifetime that the agent's client certificate has left when it is"
+        " renewed.",
+    )
+    skip_compass_tls_verify: bool | None = Field(
+        default=None,
+        alias="skipCompassTLSVerify",
+        description="Whether to trust Compass without checking its certificate. Unset means false, except in"
+        " an installation taken over from the Go manager, where it stays true.",
+    )
 
     rules = (
         not_setting("APP_CONTROLLER_SYNC_PERIOD", remedy="use spec.runtimeAgent.controllerSyncPeriod"),
@@ -121,55 +145,90 @@ class RuntimeAgent(Workload):
 
 
 class Catalog(Block):
-    enabled: bool = False
-    """Whether to run it. `status.catalogURL` then says where it is."""
+    enabled: bool = Field(
+        default=False, description="Whether to run it. `status.catalogURL` then says where it is."
+    )
 
 
 class RolloutPolicy(Block):
-    on_failure: Literal["Hold", "Rollback"] = "Hold"
-    """What happens when a rollout fails after an edit or an upgrade of the operator. `Hold` leaves it as
-    it is, and `Rollback` returns the workloads to the last revision that was Ready."""
-    paused: bool = False
-    """Whether changes wait. The workloads stay at the applied revision, and are healed to it.
-    Certificates, client trust and revocation go on."""
+    on_failure: Literal["Hold", "Rollback"] = Field(
+        default="Hold",
+        description="What happens when a rollout fails after an edit or an upgrade of the operator. `Hold`"
+        " leaves it as it is, and `Rollback` returns the workloads to the last revision that was Ready.",
+    )
+    paused: bool = Field(
+        default=False,
+        description="Whether changes wait. The workloads stay at the applied revision, and are healed to it."
+        " Certificates, client trust and revocation go on.",
+    )
 
 
 class Spec(Block):
-    domain_name: OptionalDomain = Field(default=None, examples=["example.com"])
-    """External systems reach the module at `gateway.<domain>`. Unset or empty means the key `domain` of
-    the ConfigMap kube-system/shoot-info. Capitals, blanks around it, a trailing dot and a leading `*.`
-    are ignored."""
-    tls: TLS = TLS()
-    """The server certificate of `gateway.<domain>`. Unset lets the operator choose a source, which
-    `status.tls.source` shows."""
-    network_policies_enabled: Annotated[bool, STORED_DEFAULT] = False
-    """Whether to create the NetworkPolicies that the module needs where traffic is denied by default."""
-    deletion_policy: DeletionPolicy = Field(default=DeletionPolicy.BLOCK, strict=False)
-    """What deleting this resource does to Applications. `Block` waits until only those made by Compass
-    are left, `Keep` removes the module and leaves them, and `Purge` deletes them too."""
-    suspend: bool = False
-    """Whether to stop applying and healing, as during an incident. Deletion still goes ahead."""
-    images: Images = Images()
-    """Where the three workloads' images come from."""
-    app_gateway: Annotated[AppGateway, STORED_DEFAULT] = AppGateway()
-    """The gateway, through which workloads call external systems."""
-    app_conn_validator: Annotated[AppConnValidator, STORED_DEFAULT] = AppConnValidator()
-    """The validator, which checks the client certificates of incoming events."""
-    runtime_agent: RuntimeAgent = RuntimeAgent()
-    """The agent that fetches Applications from Compass. It runs while the Secret
-    kyma-system/compass-agent-configuration exists."""
-    catalog: Catalog = Catalog()
-    """A page and an HTTP API that list every connected API and event, with its URL at the gateway."""
-    patches: list[Patch] = Field(default_factory=list, max_length=32)
-    """Changes to rendered objects, for what no other field offers. One that fails, is refused or matches
-    nothing gives `InvalidSpec`, and its target stays as it is."""
-    client_trust: ClientTrust = ClientTrust()
-    """CAs whose clients may send events, beside the ApplicationClients and the CA of Compass."""
-    rollout: RolloutPolicy = RolloutPolicy()
-    """A change freeze, and what happens when a change fails."""
-    additional_domains: list[CleanDomain] = Field(default_factory=list, max_length=10)
-    """More domains at whose `gateway.<domain>` the module is reached, so that systems can move one at a
-    time. Each is written like `domainName`, and is served once the server certificate covers it."""
+    domain_name: OptionalDomain = Field(
+        default=None,
+        examples=["example.com"],
+        description="External systems reach the module at `gateway.<domain>`. Unset or empty means the key"
+        " `domain` of the ConfigMap kube-system/shoot-info. Capitals, blanks around it, a trailing dot and a"
+        " leading `*.` are ignored.",
+    )
+    tls: TLS = Field(
+        default=TLS(),
+        description="The server certificate of `gateway.<domain>`. Unset lets the operator choose a source,"
+        " which `status.tls.source` shows.",
+    )
+    network_policies_enabled: Annotated[bool, STORED_DEFAULT] = Field(
+        default=False,
+        description="Whether to create the NetworkPolicies that the module needs where traffic is denied by"
+        " default.",
+    )
+    deletion_policy: DeletionPolicy = Field(
+        default=DeletionPolicy.BLOCK,
+        strict=False,
+        description="What deleting this resource does to Applications. `Block` waits until only those made"
+        " by Compass are left, `Keep` removes the module and leaves them, and `Purge` deletes them too.",
+    )
+    suspend: bool = Field(
+        default=False,
+        description="Whether to stop applying and healing, as during an incident. Deletion still goes ahead.",
+    )
+    images: Images = Field(default=Images(), description="Where the three workloads' images come from.")
+    app_gateway: Annotated[AppGateway, STORED_DEFAULT] = Field(
+        default=AppGateway(), description="The gateway, through which workloads call external systems."
+    )
+    app_conn_validator: Annotated[AppConnValidator, STORED_DEFAULT] = Field(
+        default=AppConnValidator(),
+        description="The validator, which checks the client certificates of incoming events.",
+    )
+    runtime_agent: RuntimeAgent = Field(
+        default=RuntimeAgent(),
+        description="The agent that fetches Applications from Compass. It runs while the Secret"
+        " kyma-system/compass-agent-configuration exists.",
+    )
+    catalog: Catalog = Field(
+        default=Catalog(),
+        description="A page and an HTTP API that list every connected API and event, with its URL at the"
+        " gateway.",
+    )
+    patches: list[Patch] = Field(
+        default_factory=list,
+        max_length=32,
+        description="Changes to rendered objects, for what no other field offers. One that fails, is refused"
+        " or matches nothing gives `InvalidSpec`, and its target stays as it is.",
+    )
+    client_trust: ClientTrust = Field(
+        default=ClientTrust(),
+        description="CAs whose clients may send events, beside the ApplicationClients and the CA of Compass.",
+    )
+    rollout: RolloutPolicy = Field(
+        default=RolloutPolicy(), description="A change freeze, and what happens when a change fails."
+    )
+    additional_domains: list[CleanDomain] = Field(
+        default_factory=list,
+        max_length=10,
+        description="More domains at whose `gateway.<domain>` the module is reached, so that systems can"
+        " move one at a time. Each is written like `domainName`, and is served once the server certificate"
+        " covers it.",
+    )
 
 
 class InvalidSpecError(ExplainedError):

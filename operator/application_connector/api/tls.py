@@ -36,14 +36,16 @@ ServerSecretName = Annotated[
 
 
 class IssuerRef(Block):
-    name: IssuerName
-    """The issuer's name."""
-    kind: Literal["Issuer", "ClusterIssuer"] = "Issuer"
-    """The issuer's kind. cert-manager looks for an `Issuer` in istio-system."""
-    group: Literal["cert-manager.io", "cert.gardener.cloud"] = "cert-manager.io"
-    """Which Certificate API to use: cert-manager's or Gardener's."""
-    namespace: NamespaceName | None = None
-    """Where a Gardener issuer lives. Unset for one that the landscape provides."""
+    name: IssuerName = Field(description="The issuer's name.")
+    kind: Literal["Issuer", "ClusterIssuer"] = Field(
+        default="Issuer", description="The issuer's kind. cert-manager looks for an `Issuer` in istio-system."
+    )
+    group: Literal["cert-manager.io", "cert.gardener.cloud"] = Field(
+        default="cert-manager.io", description="Which Certificate API to use: cert-manager's or Gardener's."
+    )
+    namespace: NamespaceName | None = Field(
+        default=None, description="Where a Gardener issuer lives. Unset for one that the landscape provides."
+    )
 
     rules = (
         Rule(
@@ -65,13 +67,18 @@ class IssuerRef(Block):
 
 
 class TLS(Block):
-    secret_name: ServerSecretName | None = None
-    """A Secret of yours in istio-system whose certificate covers `gateway.<domain>`. The operator only
-    reads it, and creates no Certificate."""
-    issuer_ref: Annotated[IssuerRef | None, NamedBy("name")] = None
-    """The issuer from which the operator requests the certificate."""
-    min_version: Literal["1.2", "1.3"] | None = None
-    """The oldest version of TLS that external systems may use. Unset leaves that to Istio."""
+    secret_name: ServerSecretName | None = Field(
+        default=None,
+        description="A Secret of yours in istio-system whose certificate covers `gateway.<domain>`. The"
+        " operator only reads it, and creates no Certificate.",
+    )
+    issuer_ref: Annotated[IssuerRef | None, NamedBy("name")] = Field(
+        default=None, description="The issuer from which the operator requests the certificate."
+    )
+    min_version: Literal["1.2", "1.3"] | None = Field(
+        default=None,
+        description="The oldest version of TLS that external systems may use. Unset leaves that to Istio.",
+    )
 
     rules = (
         Rule(

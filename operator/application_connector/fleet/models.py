@@ -23,12 +23,9 @@ Name = Annotated[
 
 
 class Requirement(Block):
-    key: str = Field(max_length=317)
-    """A label of the ConnectorCluster."""
-    operator: Literal["In", "NotIn", "Exists", "DoesNotExist"]
-    """How it is compared."""
-    values: list[str] = Field(default=[], max_length=100)
-    """For In and NotIn."""
+    key: str = Field(max_length=317, description="A label of the ConnectorCluster.")
+    operator: Literal["In", "NotIn", "Exists", "DoesNotExist"] = Field(description="How it is compared.")
+    values: list[str] = Field(default=[], max_length=100, description="For In and NotIn.")
 
     rules: ClassVar[tuple[Rule, ...]] = (
         Rule(
@@ -44,10 +41,10 @@ class Requirement(Block):
 
 
 class Selector(Block):
-    match_labels: dict[str, str] = Field(default={})
-    """Labels that a ConnectorCluster must have."""
-    match_expressions: list[Requirement] = Field(default=[], max_length=20)
-    """Further conditions on its labels."""
+    match_labels: dict[str, str] = Field(default={}, description="Labels that a ConnectorCluster must have.")
+    match_expressions: list[Requirement] = Field(
+        default=[], max_length=20, description="Further conditions on its labels."
+    )
 
     def matches(self, labels: dict[str, str]) -> bool:
         has_labels = self.match_labels.items() <= labels.items()
@@ -55,43 +52,62 @@ class Selector(Block):
 
 
 class NamedApplication(Block):
-    name: Name
-    """The Application's name in each cluster."""
-    spec: dict[str, Any] = Field(default={})
-    """Its spec, without compassMetadata. Each cluster checks it against its own CRD."""
+    name: Name = Field(description="The Application's name in each cluster.")
+    spec: dict[str, Any] = Field(
+        default={},
+        description="Its spec, without compassMetadata. Each cluster checks it against its own CRD.",
+    )
 
 
 class RolloutSpec(Block):
-    waves: list[Selector] = Field(default=[], max_length=20)
-    """A cluster is in the first wave that matches it. Those in none go last."""
-    soak: DurationOrZero = "10m"
-    """How long the clusters reached so far must stay Ready before the next wave starts."""
-    paused: bool = False
-    """Whether to stop handing out this revision, new values of its Secrets, and removals."""
+    waves: list[Selector] = Field(
+        default=[],
+        max_length=20,
+        description="A cluster is in the first wave that matches it. Those in none go last.",
+    )
+    soak: DurationOrZero = Field(
+        default="10m",
+        description="How long the clusters reached so far must stay Ready before the next wave starts.",
+    )
+    paused: bool = Field(
+        default=False,
+        description="Whether to stop handing out this revision, new values of its Secrets, and removals.",
+    )
 
 
 class PolicySpec(Block):
-    cluster_selector: Selector | None = None
-    """Which clusters get it. Omitted selects none, and {} all."""
-    priority: int = Field(default=0, ge=-(2**31), lt=2**31)
-    """Where policies set the same item, the higher wins, and among equals the first by name."""
-    settings: dict[str, Any] = Field(default={})
-    """Fields of the ApplicationConnector's spec, other than domainName, additionalDomains, deletionPolicy
-    and suspend."""
+    cluster_selector: Selector | None = Field(
+        default=None, description="Which clusters get it. Omitted selects none, and {} all."
+    )
+    priority: int = Field(
+        default=0,
+        ge=-(2**31),
+        lt=2**31,
+        description="Where policies set the same item, the higher wins, and among equals the first by name.",
+    )
+    settings: dict[str, Any] = Field(
+        default={},
+        description="Fields of the ApplicationConnector's spec, other than domainName, additionalDomains,"
+        " deletionPolicy and suspend.",
+    )
     applications: list[NamedApplication] = Field(
         default=[],
         max_length=MAX_APPLICATIONS,
         json_schema_extra={"x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["name"]},
+        description="The Applications to create.",
     )
-    """The Applications to create."""
     secrets: list[Name] = Field(
-        default=[], max_length=200, json_schema_extra={"x-kubernetes-list-type": "set"}
+        default=[],
+        max_length=200,
+        json_schema_extra={"x-kubernetes-list-type": "set"},
+        description="Secrets in this namespace to copy into kyma-system. Of any other, only the name"
+        " travels.",
     )
-    """Secrets in this namespace to copy into kyma-system. Of any other, only the name travels."""
-    rollout: RolloutSpec = RolloutSpec()
-    """In which order clusters get a change."""
-    on_removal: Literal["Keep", "Delete"] = "Keep"
-    """What becomes of the copies when the policy is deleted or no longer selects a cluster."""
+    rollout: RolloutSpec = Field(default=RolloutSpec(), description="In which order clusters get a change.")
+    on_removal: Literal["Keep", "Delete"] = Field(
+        default="Keep",
+        description="What becomes of the copies when the policy is deleted or no longer selects a cluster.",
+    )
 
 
 class RolloutState(StrEnum):
@@ -104,76 +120,69 @@ class RolloutState(StrEnum):
 
 
 class Gate(Model):
-    key: str
-    """A digest of the revision and the waves. With another, the rollout starts again."""
-    wave: int = 1
-    """The last wave that may have the revision."""
-    soak_started_at: datetime | None = None
-    """Since when, on the hub's clock, all clusters up to that wave have been Ready."""
-    soaking: str | None = None
-    """A digest of the reports of those clusters. With another, the soak starts again."""
+    key: str = Field(
+        description="A digest of the revision and the waves. With another, the rollout starts again."
+    )
+    wave: int = Field(default=1, description="The last wave that may have the revision.")
+    soak_started_at: datetime | None = Field(
+        default=None,
+        description="Since when, on the hub's clock, all clusters up to that wave have been Ready.",
+    )
+    soaking: str | None = Field(
+        default=None,
+        description="A digest of the reports of those clusters. With another, the soak starts again.",
+    )
 
 
 class Counts(Model):
-    selected: int = 0
-    """Clusters that the selector matches."""
-    updated: int = 0
-    """Those that report this revision."""
-    ready: int = 0
-    """Those that also have it applied, with healthy Applications and a Ready module."""
-    overridden: int = 0
-    """Those in which something local wins."""
-    failed: int = 0
-    """Those with a Blocked or Failed item, or a module in Error."""
-    silent: int = 0
-    """Those whose heartbeat is overdue."""
+    selected: int = Field(default=0, description="Clusters that the selector matches.")
+    updated: int = Field(default=0, description="Those that report this revision.")
+    ready: int = Field(
+        default=0,
+        description="Those that also have it applied, with healthy Applications and a Ready module.",
+    )
+    overridden: int = Field(default=0, description="Those in which something local wins.")
+    failed: int = Field(default=0, description="Those with a Blocked or Failed item, or a module in Error.")
+    silent: int = Field(default=0, description="Those whose heartbeat is overdue.")
 
 
 class PolicyStatus(Model):
-    observed_generation: int
-    """The generation that this status describes."""
-    state: str
-    """Complete, RollingOut, Soaking, Paused, Halted or Refused."""
-    description: str
-    """What the rollout waits for."""
-    revision: str | None = None
-    """A digest of the policy's content."""
-    gate: Gate | None = None
-    """How far the rollout has come."""
-    clusters: Counts = Counts()
-    """How many clusters are where."""
-    problems: list[str] = Field(default=[])
-    """The first ten."""
+    observed_generation: int = Field(description="The generation that this status describes.")
+    state: str = Field(description="Complete, RollingOut, Soaking, Paused, Halted or Refused.")
+    description: str = Field(description="What the rollout waits for.")
+    revision: str | None = Field(default=None, description="A digest of the policy's content.")
+    gate: Gate | None = Field(default=None, description="How far the rollout has come.")
+    clusters: Counts = Field(default=Counts(), description="How many clusters are where.")
+    problems: list[str] = Field(default=[], description="The first ten.")
 
 
 class Removal(Model):
-    item: str
-    """Such as Application/erp."""
-    id: str
-    """Deletes the item only where it was given under this id, so an old record cannot delete a newer item."""
+    item: str = Field(description="Such as Application/erp.")
+    id: str = Field(
+        description="Deletes the item only where it was given under this id, so an old record cannot delete"
+        " a newer item."
+    )
 
 
 class AssignmentSpec(Model):
     """Written by the hub controller alone."""
 
-    revision: str
-    """A digest of the content."""
-    issued_at: datetime
-    """A cluster ignores an assignment older than the one that it has."""
-    priority: int = 0
-    """The policy's."""
-    settings: dict[str, Any] = Field(default={})
-    """The policy's, frozen."""
-    applications: dict[str, dict[str, Any]] = Field(default={})
-    """Their specs, by name."""
-    secrets: list[str] = Field(default=[])
-    """Their values are in the Secrets of this namespace."""
-    ids: dict[str, str] = Field(default={})
-    """For each item, an id that lasts until it is dropped."""
-    removed: list[Removal] = Field(default=[])
-    """What to delete. Nothing is deleted for being absent."""
-    released: bool = False
-    """The policy no longer applies: what is not removed becomes the cluster's own."""
+    revision: str = Field(description="A digest of the content.")
+    issued_at: datetime = Field(description="A cluster ignores an assignment older than the one that it has.")
+    priority: int = Field(default=0, description="The policy's.")
+    settings: dict[str, Any] = Field(default={}, description="The policy's, frozen.")
+    applications: dict[str, dict[str, Any]] = Field(default={}, description="Their specs, by name.")
+    secrets: list[str] = Field(default=[], description="Their values are in the Secrets of this namespace.")
+    ids: dict[str, str] = Field(
+        default={}, description="For each item, an id that lasts until it is dropped."
+    )
+    removed: list[Removal] = Field(
+        default=[], description="What to delete. Nothing is deleted for being absent."
+    )
+    released: bool = Field(
+        default=False,
+        description="The policy no longer applies: what is not removed becomes the cluster's own.",
+    )
 
 
 class ItemState(StrEnum):
@@ -185,38 +194,37 @@ class ItemState(StrEnum):
 
 
 class ItemStatus(Model):
-    item: str
-    """Setting/PATH, Application/NAME or Secret/NAME; or Module or Assignment for a problem with that."""
-    state: str
-    """Applied, Overridden, Shadowed, Blocked or Failed."""
-    reason: str | None = None
-    """Why, and what to do."""
+    item: str = Field(
+        description="Setting/PATH, Application/NAME or Secret/NAME; or Module or Assignment for a problem"
+        " with that."
+    )
+    state: str = Field(description="Applied, Overridden, Shadowed, Blocked or Failed.")
+    reason: str | None = Field(default=None, description="Why, and what to do.")
 
 
 class AssignmentStatus(Model):
-    observed_generation: int
-    """The generation that the cluster has acted on."""
-    applied_revision: str | None = None
-    """The revision that the cluster works from."""
-    state: str
-    """Applied, or the gravest state of an item."""
-    module_state: str | None = None
-    """The state of the ApplicationConnector at its current generation."""
-    ready_since: str | None = None
-    """When the module last became Ready, on the cluster's clock. Absent while it is not."""
-    items: list[ItemStatus] = Field(default=[])
-    """Each setting, Application and Secret."""
+    observed_generation: int = Field(description="The generation that the cluster has acted on.")
+    applied_revision: str | None = Field(
+        default=None, description="The revision that the cluster works from."
+    )
+    state: str = Field(description="Applied, or the gravest state of an item.")
+    module_state: str | None = Field(
+        default=None, description="The state of the ApplicationConnector at its current generation."
+    )
+    ready_since: str | None = Field(
+        default=None,
+        description="When the module last became Ready, on the cluster's clock. Absent while it is not.",
+    )
+    items: list[ItemStatus] = Field(default=[], description="Each setting, Application and Secret.")
 
 
 class ClusterSpec(Model):
-    cluster_uid: str = Field(alias="clusterUID")
-    """The UID of kube-system in the one cluster that may use this name."""
+    cluster_uid: str = Field(
+        alias="clusterUID", description="The UID of kube-system in the one cluster that may use this name."
+    )
 
 
 class ClusterStatus(Model):
-    version: str | None = None
-    """The operator's version."""
-    module_state: str | None = None
-    """The state of the ApplicationConnector."""
-    cluster_uid: str | None = Field(default=None, alias="clusterUID")
-    """The UID of kube-system."""
+    version: str | None = Field(default=None, description="The operator's version.")
+    module_state: str | None = Field(default=None, description="The state of the ApplicationConnector.")
+    cluster_uid: str | None = Field(default=None, alias="clusterUID", description="The UID of kube-system.")
