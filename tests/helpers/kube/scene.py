@@ -147,13 +147,13 @@ class Scene:
 
     def _authorization(self, server, request):
         """The API server takes only tokens, so a certificate or a password is exchanged for one."""
-        given = request.headers.get("Authorization")
-        name = {f"Basic {encoded(f'{name}:pass:wörd')}": name for name in self.tokens}.get(given)
+        header = request.headers.get("Authorization")
+        name = {f"Basic {encoded(f'{name}:pass:wörd')}": name for name in self.tokens}.get(header)
         if certificate := request.get_extra_info("peercert"):
             name = certificate["subject"][0][0][1]
-        elif server == "plain" and not given:
+        elif server == "plain" and not header:
             name = "bob"  # As `kubectl proxy` would.
-        return f"Bearer {self.tokens[name]}" if name and name not in self.revoked else given
+        return f"Bearer {self.tokens[name]}" if name and name not in self.revoked else header
 
     async def _issue(self, request):
         """A refresh token is good once, and the client's name must be in the form."""

@@ -14,15 +14,15 @@ CACHES = ("ACM_GATEWAY_APPCACHE_RETENTION", "ACM_GATEWAY_SECRETCACHE_RETENTION")
 CAS = {"configMapName": "123", "key": "true"}
 
 
-@pytest.mark.parametrize(("given", "rendered"), [(None, None), ("1.2", "TLSV1_2"), ("1.3", "TLSV1_3")])
-def test_the_oldest_version_of_tls(render, given, rendered):
-    [server] = render({"tls": {"minVersion": given}}).spec("Gateway", ISTIO_GATEWAY)["servers"]
+@pytest.mark.parametrize(("value", "rendered"), [(None, None), ("1.2", "TLSV1_2"), ("1.3", "TLSV1_3")])
+def test_the_oldest_version_of_tls(render, value, rendered):
+    [server] = render({"tls": {"minVersion": value}}).spec("Gateway", ISTIO_GATEWAY)["servers"]
     assert server["tls"].get("minProtocolVersion") == rendered
 
 
-@pytest.mark.parametrize(("given", "seconds"), [("1ns", 1), ("1m30s", 90), ("87600h", 315360000)])
-def test_one_time_sets_all_three_caches(render, given, seconds):
-    objects = render({"appGateway": {"cacheTTL": given}})
+@pytest.mark.parametrize(("value", "seconds"), [("1ns", 1), ("1m30s", 90), ("87600h", 315360000)])
+def test_one_time_sets_all_three_caches(render, value, seconds):
+    objects = render({"appGateway": {"cacheTTL": value}})
     assert objects.flags(GATEWAY)["--proxyCacheTTL"] == str(seconds)
     assert objects.env(GATEWAY) == dict.fromkeys(CACHES, f"{seconds}s")
 

@@ -15,7 +15,7 @@ def gateway_values(**block):
 
 
 @pytest.mark.parametrize(
-    ("given", "bounds"),
+    ("value", "bounds"),
     [
         ({"minReplicas": 5}, (5, 5)),
         ({"minReplicas": 1}, (1, 2)),
@@ -23,13 +23,13 @@ def gateway_values(**block):
         ({"maxReplicas": 9}, (2, 9)),
     ],
 )
-def test_one_bound_moves_the_other_only_if_it_must(given, bounds):
-    scaling = gateway_values(autoscaling=given)["autoscaling"]
+def test_one_bound_moves_the_other_only_if_it_must(value, bounds):
+    scaling = gateway_values(autoscaling=value)["autoscaling"]
     assert (scaling["minReplicas"], scaling["maxReplicas"]) == bounds
 
 
 @pytest.mark.parametrize(
-    ("given", "memory"),
+    ("value", "memory"),
     [
         ({"requests": {"memory": "1Gi"}}, ("1Gi", "1Gi")),
         ({"requests": {"memory": "130M"}}, ("130M", "128Mi")),
@@ -37,8 +37,8 @@ def test_one_bound_moves_the_other_only_if_it_must(given, bounds):
         ({"limits": {"memory": 10**9}}, ("64Mi", "1000000000")),
     ],
 )
-def test_a_default_amount_gives_way_only_if_it_must(given, memory):
-    assert gateway_values(resources=given)["resources"] == {
+def test_a_default_amount_gives_way_only_if_it_must(value, memory):
+    assert gateway_values(resources=value)["resources"] == {
         "requests": {"cpu": "20m", "memory": memory[0]},
         "limits": {"cpu": "500m", "memory": memory[1]},
     }
@@ -46,11 +46,11 @@ def test_a_default_amount_gives_way_only_if_it_must(given, memory):
 
 @pytest.mark.parametrize("field", ["controllerSyncPeriod", "minimalConfigSyncTime"])
 @pytest.mark.parametrize(
-    ("given", "rendered"),
+    ("value", "rendered"),
     [("1ns", "1s"), ("0.999s", "1s"), ("1000ms", "1000ms"), ("1.5s", "1.5s"), ("3m", "3m")],
 )
-def test_the_agents_periods_are_at_least_a_second_and_otherwise_as_written(field, given, rendered):
-    values = chart_values(parse_spec({"runtimeAgent": {field: given}}), RenderContext(None))
+def test_the_agents_periods_are_at_least_a_second_and_otherwise_as_written(field, value, rendered):
+    values = chart_values(parse_spec({"runtimeAgent": {field: value}}), RenderContext(None))
     assert values[AGENT][field] == rendered
 
 
