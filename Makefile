@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 VENV := .venv/.installed
+# Only what the image has, since kopf imports the tests' package kubernetes wherever it finds it.
+POD := .venv/pod
 COMPILE := uv pip compile --quiet --no-header --no-annotate --universal --python-version 3.11 pyproject.toml
 
 .PHONY: help demo sandbox test test-unit test-e2e test-image bench lint generate lock dist
@@ -26,7 +28,7 @@ test-e2e: $(VENV) ## Run whole scenarios, such as traffic, crashes, outages, upg
 test-image: $(VENV) ## Build the image on local bases and run the operator from it (needs root)
 	$(BIN)/pytest tests/e2e/packaging/image_check.py $(ARGS)
 
-bench: $(VENV) ## Measure speed and cost beside their baselines; ARGS="baseline memory" picks some
+bench: $(VENV) $(POD)/.installed ## Measure speed and cost beside their baselines; ARGS="baseline memory" picks some
 	$(BIN)/python -m benchmarks $(ARGS)
 
 lint: $(VENV) ## Check style, types and the direction of imports
@@ -52,4 +54,9 @@ $(VENV): requirements/dev.txt pyproject.toml
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --requirement requirements/dev.txt
 	$(BIN)/pip install --quiet --no-deps --editable .
+	@touch $@
+
+$(POD)/.installed: requirements/runtime.txt $(VENV)
+	$(BIN)/python -m venv --without-pip $(POD)
+	$(BIN)/pip --python $(POD) install --quiet --no-deps --requirement requirements/runtime.txt --editable .
 	@touch $@

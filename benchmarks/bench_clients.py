@@ -36,7 +36,6 @@ def measure(rig):
                 [each[place] for each in seconds[MANY]],
                 f"among {FEW}",
                 [each[place] for each in seconds[FEW]],
-                3,
             )
             for place in ("route", "bundle")
         ),

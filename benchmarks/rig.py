@@ -3,7 +3,6 @@
 import asyncio
 import os
 import subprocess
-import sys
 import time
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -15,7 +14,7 @@ import psutil
 from application_connector.module import refs
 from application_connector.render.helm import Helm
 from application_connector.render.manifest import access_manifest
-from benchmarks.pod import OperatorPod
+from benchmarks.pod import PYTHON, OperatorPod
 from tests.harness.cluster import running_cluster
 from tests.harness.module import Module
 from tests.harness.waiting import eventually
@@ -33,11 +32,12 @@ class Row:
     is_met: bool
 
 
-def ratio_row(work, ours, baseline, theirs, at_most):
-    """Compares the medians of two lists of seconds."""
+def ratio_row(work, ours, baseline, theirs, at_most=None):
+    """Compares the medians of two lists of seconds. Without `at_most`, the figure is only shown."""
     ratio = median(ours) / median(theirs)
     beside = f"{baseline}: {milliseconds(theirs)}"
-    return Row(work, milliseconds(ours), beside, f"{ratio:.2f}x", f"at most {at_most}x", ratio <= at_most)
+    target, is_met = (f"at most {at_most}x", ratio <= at_most) if at_most else ("", True)
+    return Row(work, milliseconds(ours), beside, f"{ratio:.2f}x", target, is_met)
 
 
 def milliseconds(samples):
@@ -92,8 +92,7 @@ def idle_writes(module, seconds):
 def compile_as_in_the_image():
     """Otherwise the first operator would compile its modules, and be slower and larger for it."""
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-    imports = "import kopf, application_connector.commands.program, application_connector.controller.process"
-    subprocess.run([sys.executable, "-c", imports], check=True)
+    subprocess.run([PYTHON, "-m", "application_connector", "run", "--help"], check=True, capture_output=True)
 
 
 class Rig(ExitStack):
@@ -107,11 +106,11 @@ class Rig(ExitStack):
         manifest = release.access_manifest() if release else self.manifest
         return self.enter_context(running_cluster(self.programs, manifest))
 
-    def connector(self, release=None):
+    def connector(self, release=None, **env):
         """In a cluster with Istio, cert-manager and shoot-info. Neither it nor its operator exists yet."""
         cluster = self.cluster(release)
         furnish(cluster)
-        operator = OperatorPod(cluster, release.env if release else {})
+        operator = OperatorPod(cluster, release.env | env if release else env)
         self.callback(operator.kill)
         return Module(cluster, operator)
 

@@ -1,7 +1,7 @@
 """Saves the inventory. Its ConfigMap heals like any other object."""
 
 from application_connector.api import names
-from application_connector.controller.reader import ModuleReader
+from application_connector.controller.reads.reader import ModuleReader
 from application_connector.engine.changeset import ChangeSet
 from application_connector.engine.ownership import Owner
 from application_connector.engine.resource_manager import Read, ResourceManager

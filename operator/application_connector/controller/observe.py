@@ -4,9 +4,9 @@ from dataclasses import replace
 from datetime import datetime
 
 from application_connector.api.spec import DeletionPolicy
-from application_connector.controller.reader import ModuleReader
 from application_connector.controller.reads.facts import gather_facts, or_unknown, read_live
 from application_connector.controller.reads.inventory import uses_bundle
+from application_connector.controller.reads.reader import ModuleReader
 from application_connector.controller.reads.revisions import list_revisions
 from application_connector.controller.reads.tls import read_tls
 from application_connector.controller.reads.trust import observe_trust

@@ -10,7 +10,7 @@ from application_connector.controller.applications import APPLICATIONS, Applicat
 from application_connector.controller.inventory_store import InventoryStore, resource_manager
 from application_connector.controller.observe import observe
 from application_connector.controller.old_extension import remove_old_extension
-from application_connector.controller.reader import ModuleReader
+from application_connector.controller.reads.reader import ModuleReader
 from application_connector.controller.report import Report, report, report_duplicate, report_failure
 from application_connector.controller.steps.bootstrap import bootstrap
 from application_connector.controller.steps.module import apply_module

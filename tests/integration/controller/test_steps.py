@@ -9,7 +9,7 @@ from application_connector.api import names
 from application_connector.controller.applications import ApplicationLoop
 from application_connector.controller.metrics import Metrics
 from application_connector.controller.observe import observe
-from application_connector.controller.reader import ModuleReader
+from application_connector.controller.reads.reader import ModuleReader
 from application_connector.controller.reconciler import Reconciler
 from application_connector.controller.trimming import trim
 from application_connector.kube import kinds

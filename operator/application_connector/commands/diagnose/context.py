@@ -8,7 +8,7 @@ from application_connector.api.spec import Spec
 from application_connector.commands.shared.cached_reader import CachedReader
 from application_connector.commands.shared.resource import find_served
 from application_connector.controller.observe import observe
-from application_connector.controller.reader import ModuleReader
+from application_connector.controller.reads.reader import ModuleReader
 from application_connector.kube.errors import KubeError
 from application_connector.kube.objects import Object
 from application_connector.module import refs

@@ -12,8 +12,8 @@ from application_connector.commands.diff.trust import TrustPreview
 from application_connector.commands.shared.resource import find_served
 from application_connector.controller.inventory_store import resource_manager
 from application_connector.controller.observe import observe
-from application_connector.controller.reader import ModuleReader
 from application_connector.controller.reads.inventory import discover_existing
+from application_connector.controller.reads.reader import ModuleReader
 from application_connector.controller.steps.module import decide
 from application_connector.engine.apply import substance
 from application_connector.engine.preview import Preview, preview

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from application_connector.api import names
-from application_connector.controller.reader import ModuleReader
 from application_connector.controller.reads.facts import or_unknown
+from application_connector.controller.reads.reader import ModuleReader
 from application_connector.kube import kinds
 from application_connector.kube.objects import Object, Ref, dig, is_terminating, selector
 from application_connector.module.workloads import ObservedWorkload, Workloads, pods_outside_mesh

@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any
 
 from application_connector.controller.inventory_store import InventoryStore
-from application_connector.controller.reader import ModuleReader
+from application_connector.controller.reads.reader import ModuleReader
 from application_connector.engine.changeset import ChangeSet
 from application_connector.engine.drift_backoff import Contested
 from application_connector.engine.resource_manager import ResourceManager
