@@ -21,7 +21,7 @@ jobs:
       - uses: actions/checkout@v6
         with:
           persist-credentials: false
-          # The upgrade test takes release 2.0.0 from the history.
+          # The upgrade test takes the earlier releases from the history.
           fetch-depth: 0
       - uses: actions/setup-python@v6
         with:

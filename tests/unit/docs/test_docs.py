@@ -10,7 +10,7 @@ from application_connector.api.reasons import Reason
 from tests.harness import ROOT
 from tests.helpers.dashboards.shipped import ALERTS
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
 GUIDE = ROOT / "docs/troubleshooting.md"
 
 
