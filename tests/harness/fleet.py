@@ -80,9 +80,9 @@ class Member:
 
     def join(self, *, allow=(), hub_url=None, **labels):
         """Starts nothing. `hub_url` may be that of a Relay(fleet.hub)."""
-        wish = membership.Joining(self.name, [f"{k}={v}" for k, v in labels.items()], allow, hub_url)
+        options = membership.JoinOptions(self.name, [f"{k}={v}" for k, v in labels.items()], allow, hub_url)
         hub = Credentials(self.fleet.hub.kubeconfig)
-        as_admin(self.cluster, lambda client: membership.join(client, hub, wish))
+        as_admin(self.cluster, lambda client: membership.join(client, hub, options))
         self.syncer.forget_token()
         self.syncer.kubeconfig()
         return self

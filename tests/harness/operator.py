@@ -65,7 +65,7 @@ class Operator(OperatorProcess):
 
     def raise_if_crashed(self):
         if self._should_run and not self.is_running:
-            raise RuntimeError(f"The operator ended with {self.wait()}: {self.child.last_words()}")
+            raise RuntimeError(f"The operator ended with {self.wait()}: {self.child.last_log_line()}")
 
     def log(self):
         """All that it has printed in this test, over restarts."""

@@ -7,7 +7,7 @@ from functools import cache
 from application_connector.catalog.findings import service_field
 from application_connector.kube.objects import Object
 
-_MOST_REPEATED_BYTES = 64 * 1024
+_MAX_REPEATED_BYTES = 64 * 1024
 _CUT_BYTES = 200
 
 
@@ -18,7 +18,7 @@ def shortened(records: list[Object]) -> Iterator[Object]:
     @cache
     def fit(text: str, copies: int) -> str:
         encoded = text.encode()
-        if len(encoded) <= _CUT_BYTES or len(encoded) * (copies - 1) <= _MOST_REPEATED_BYTES:
+        if len(encoded) <= _CUT_BYTES or len(encoded) * (copies - 1) <= _MAX_REPEATED_BYTES:
             return text
         return encoded[:_CUT_BYTES].decode(errors="ignore") + "…"
 

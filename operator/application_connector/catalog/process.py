@@ -23,10 +23,10 @@ logger = logging.getLogger(__name__)
 
 _PREFIX = "application_connector_catalog_"
 # Changes that come faster than this share one snapshot.
-_PAUSE_SECONDS = 0.1
+_DEBOUNCE_SECONDS = 0.1
 
 
-class Follower:
+class SnapshotWatcher:
     """Keeps a Snapshot of the Applications, and the last one while the API server is unreachable."""
 
     def __init__(self, client: Client, watch_seconds: int, domain: str) -> None:
@@ -46,7 +46,7 @@ class Follower:
                     logger.warning("Cannot follow the Applications: %s", self.watch.error)
                 if self.watch.is_loaded:
                     self.snapshot = self._builder.build(obj["draft"] for obj in self.watch.objects.values())
-                await asyncio.sleep(_PAUSE_SECONDS)
+                await asyncio.sleep(_DEBOUNCE_SECONDS)
 
     def _trim(self, application: Object) -> Object:
         return {"metadata": {}, "draft": self._builder.draft(application)}
@@ -55,31 +55,31 @@ class Follower:
 async def run_catalog(address: str, domain: str, flags: Flags) -> None:
     settings, registry = Settings.from_environment(), CollectorRegistry()
     daemon = Daemon(flags, settings, "application-connector-catalog")
-    follower = Follower(daemon.client, settings.watch_seconds, domain)
-    app = _measured_app(registry, follower)
-    Routes(lambda: follower.snapshot).add_to(app)
+    watcher = SnapshotWatcher(daemon.client, settings.watch_seconds, domain)
+    app = _measured_app(registry, watcher)
+    Routes(lambda: watcher.snapshot).add_to(app)
 
     def waits() -> dict[str, float]:
-        return {"The watch on Applications": follower.watch.heard_at + settings.watch_seconds}
+        return {"The watch on Applications": watcher.watch.heard_at + settings.watch_seconds}
 
     async def is_loading() -> str | None:
-        return None if follower.snapshot else "The Applications are not read yet."
+        return None if watcher.snapshot else "The Applications are not read yet."
 
     async with listening(app, address), daemon.serving(registry, waits, is_loading):
         logger.info("Serving the catalog on %s", address)
-        await daemon.run(follower.run)
+        await daemon.run(watcher.run)
 
 
-def _measured_app(registry: CollectorRegistry, follower: Follower) -> web.Application:
+def _measured_app(registry: CollectorRegistry, watcher: SnapshotWatcher) -> web.Application:
     ProcessCollector(registry=registry)
     requests = Counter(
         f"{_PREFIX}requests_total", "Requests, by answer.", ("route", "code"), registry=registry
     )
     duration = Histogram(f"{_PREFIX}request_duration_seconds", "Until the answer is sent.", registry=registry)
     size = Gauge(f"{_PREFIX}applications", "Applications in the snapshot.", registry=registry)
-    size.set_function(lambda: len(follower.snapshot.blocks) if follower.snapshot else 0)
+    size.set_function(lambda: len(watcher.snapshot.blocks) if watcher.snapshot else 0)
     current = Gauge(f"{_PREFIX}current", "1 while the snapshot follows the cluster.", registry=registry)
-    current.set_function(lambda: follower.snapshot is not None and follower.watch.error is None)
+    current.set_function(lambda: watcher.snapshot is not None and watcher.watch.error is None)
 
     @web.middleware
     async def measure(request: web.Request, handler: Handler) -> web.StreamResponse:

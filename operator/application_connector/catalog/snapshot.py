@@ -61,14 +61,14 @@ class ApplicationRecords:
         yield memoryview(self.text)[start:end]
 
 
-class Answer:
+class ResponseBody:
     """A response's body, as views of the blocks: a slow reader keeps no copy of the catalog alive."""
 
     def __init__(self, parts: Iterable[bytes | memoryview], digest: bytes | None = None) -> None:
         self._parts = [part for part in parts if part]
         self._digest = digest
         self.size = sum(map(len, self._parts))
-        self.joined: dict[tuple[int, int], bytes] | None = None
+        self.chunk_cache: dict[tuple[int, int], bytes] | None = None
         """A cache of the chunks sent. None turns it off, since it costs a copy of the body."""
 
     @cached_property
@@ -80,9 +80,9 @@ class Answer:
 
     def chunks(self) -> Iterator[bytes]:
         for span in self._spans:
-            chunk = (self.joined or {}).get(span) or b"".join(self._parts[slice(*span)])
-            if (joined := self.joined) is not None:
-                joined[span] = chunk
+            chunk = (self.chunk_cache or {}).get(span) or b"".join(self._parts[slice(*span)])
+            if (chunk_cache := self.chunk_cache) is not None:
+                chunk_cache[span] = chunk
             yield chunk
 
     @cached_property
@@ -100,20 +100,20 @@ class Snapshot:
     def __init__(self, blocks: Mapping[str, ApplicationRecords], previous: "Snapshot | None" = None) -> None:
         self.blocks = dict(sorted(blocks.items()))
         self._by_name: dict[str, frozenset[str]] = _reindex(self.blocks, previous)
-        self._answers: dict[Query, Answer] = {}
+        self._answers: dict[Query, ResponseBody] = {}
         digest = hashlib.sha256(b"".join(block.digest for block in self.blocks.values())).digest()
-        self._everything: Answer = Answer((block.text for block in self.blocks.values()), digest)
+        self._everything: ResponseBody = ResponseBody((block.text for block in self.blocks.values()), digest)
         # Only the latest snapshot keeps a copy, however many older ones are still being read.
-        self._everything.joined = {}
+        self._everything.chunk_cache = {}
         if previous:
-            previous._everything.joined = None
+            previous._everything.chunk_cache = None
 
-    def answer(self, query: Query) -> Answer:
+    def answer(self, query: Query) -> ResponseBody:
         if not any(query):
             return self._everything
         if query.application:
             block = self.blocks.get(query.application)
-            return Answer(block.select(query) if block else ())
+            return ResponseBody(block.select(query) if block else ())
         # These may be as large as the catalog, so only the latest few are cached.
         answer = self._answers.pop(query, None) or self._search(query)
         self._answers[query] = answer
@@ -121,9 +121,9 @@ class Snapshot:
             del self._answers[next(iter(self._answers))]
         return answer
 
-    def _search(self, query: Query) -> Answer:
+    def _search(self, query: Query) -> ResponseBody:
         names = sorted(self._by_name.get(query.name, ())) if query.name else self.blocks
-        return Answer(part for name in names for part in self.blocks[name].select(query))
+        return ResponseBody(part for name in names for part in self.blocks[name].select(query))
 
 
 def _reindex(

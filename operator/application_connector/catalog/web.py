@@ -13,12 +13,12 @@ from weakref import WeakKeyDictionary
 from aiohttp import web
 
 from application_connector.catalog.records import SCHEMAS
-from application_connector.catalog.snapshot import Answer, Query, Snapshot
+from application_connector.catalog.snapshot import Query, ResponseBody, Snapshot
 
-_LONGEST_QUERY = 2048
-_WORTH_COMPRESSING = 1024
-_SECONDS_FOR_A_CHUNK = 30
-_LARGEST_WRITE = 512 * 1024
+_MAX_QUERY_LENGTH = 2048
+_MIN_GZIP_BYTES = 1024
+_WRITE_TIMEOUT_SECONDS = 30
+_MAX_WRITE_BYTES = 512 * 1024
 _ACCEPTS_GZIP = re.compile(r"(^|,)\s*gzip\s*(,|$|;\s*q=(1|0\.0*[1-9]))", re.IGNORECASE)
 _HEADERS = {"X-Content-Type-Options": "nosniff", "Cache-Control": "no-cache"}
 
@@ -26,7 +26,7 @@ _HEADERS = {"X-Content-Type-Options": "nosniff", "Cache-Control": "no-cache"}
 class Routes:
     def __init__(self, current: Callable[[], Snapshot | None]) -> None:
         self._current = current
-        self._compressed: WeakKeyDictionary[Answer, asyncio.Task[bytes]] = WeakKeyDictionary()
+        self._compressed: WeakKeyDictionary[ResponseBody, asyncio.Task[bytes]] = WeakKeyDictionary()
         self._page = files(__package__).joinpath("page.html").read_text(encoding="utf-8")
 
     def add_to(self, app: web.Application) -> None:
@@ -65,12 +65,12 @@ class Routes:
 
         headers["Content-Type"] = "application/jsonl"
         accepts_gzip = _ACCEPTS_GZIP.search(request.headers.get("Accept-Encoding", ""))
-        if accepts_gzip and answer.size >= _WORTH_COMPRESSING:
+        if accepts_gzip and answer.size >= _MIN_GZIP_BYTES:
             body = await self._gzip(answer)
             return await _send(request, headers | {"Content-Encoding": "gzip"}, len(body), [body])
         return await _send(request, headers, answer.size, answer.chunks())
 
-    async def _gzip(self, answer: Answer) -> bytes:
+    async def _gzip(self, answer: ResponseBody) -> bytes:
         """Once for an answer, and in a thread, so that nobody else waits for it."""
         if answer not in self._compressed:
             self._compressed[answer] = asyncio.create_task(asyncio.to_thread(_compress, answer.chunks()))
@@ -78,8 +78,8 @@ class Routes:
 
 
 def _parse(request: web.Request) -> Query:
-    if len(request.raw_path) > _LONGEST_QUERY:
-        raise web.HTTPRequestURITooLong(text=f"A query may have {_LONGEST_QUERY} characters at most.\n")
+    if len(request.raw_path) > _MAX_QUERY_LENGTH:
+        raise web.HTTPRequestURITooLong(text=f"A query may have {_MAX_QUERY_LENGTH} characters at most.\n")
     filters = dict(request.query)
     if len(filters) != len(request.query) or not filters.keys() <= set(Query._fields):
         raise web.HTTPBadRequest(
@@ -99,7 +99,7 @@ async def _send(
         await response.prepare(request)
         try:
             for chunk in () if request.method == "HEAD" else _bounded(chunks):
-                async with asyncio.timeout(_SECONDS_FOR_A_CHUNK):
+                async with asyncio.timeout(_WRITE_TIMEOUT_SECONDS):
                     await response.write(chunk)
         except TimeoutError:
             if request.transport:
@@ -110,8 +110,8 @@ async def _send(
 def _bounded(chunks: Iterable[bytes]) -> Iterator[memoryview]:
     """Caps each write, since what a slow client has not read is buffered and must drain in time."""
     for chunk in chunks:
-        for start in range(0, len(chunk), _LARGEST_WRITE):
-            yield memoryview(chunk)[start : start + _LARGEST_WRITE]
+        for start in range(0, len(chunk), _MAX_WRITE_BYTES):
+            yield memoryview(chunk)[start : start + _MAX_WRITE_BYTES]
 
 
 def _compress(chunks: Iterable[bytes]) -> bytes:

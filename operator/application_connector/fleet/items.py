@@ -32,10 +32,10 @@ def digest(value: object) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:12]
 
 
-def _leaves(block: dict[str, Any], way: list[str]) -> Iterator[tuple[list[str], Any]]:
+def _leaves(block: dict[str, Any], parents: list[str]) -> Iterator[tuple[list[str], Any]]:
     """A list is one setting."""
     for key, value in block.items():
         if isinstance(value, dict):
-            yield from _leaves(value, [*way, key])
+            yield from _leaves(value, [*parents, key])
         elif value is not None:
-            yield [*way, key], value
+            yield [*parents, key], value

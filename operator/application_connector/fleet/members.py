@@ -13,9 +13,9 @@ from application_connector.kube.objects import Object, dig
 SILENT = "Silent"
 _MODULE_STATES = (*State, "NotInstalled")
 # An allowlist, so that a state from a later release counts as a failure.
-_HARMLESS_STATES = (ItemState.APPLIED, ItemState.OVERRIDDEN, ItemState.SHADOWED)
+_PASSING_STATES = (ItemState.APPLIED, ItemState.OVERRIDDEN, ItemState.SHADOWED)
 _MODULE_IN_ERROR = "the module is in Error"
-_LONGEST_PROBLEM = 800
+_MAX_PROBLEM_LENGTH = 800
 _CLOCK_SKEW = timedelta(minutes=1)
 
 
@@ -45,15 +45,15 @@ def members(clusters: list[Object], heartbeats: list[Object], now: datetime) -> 
     for cluster in clusters:
         name = cluster["metadata"]["name"]
         lease = leases.get(names.cluster_namespace(name))
-        heard_at = _last_write(lease, now) if lease and dig(lease, "spec", "renewTime") else None
-        patience = timedelta(seconds=dig(lease, "spec", "leaseDurationSeconds", default=0))
-        is_silent = heard_at is None or now - heard_at > patience
+        heard_at = _last_renewal(lease, now) if lease and dig(lease, "spec", "renewTime") else None
+        lease_duration = timedelta(seconds=dig(lease, "spec", "leaseDurationSeconds", default=0))
+        is_silent = heard_at is None or now - heard_at > lease_duration
         labels, state = cluster["metadata"].get("labels", {}), dig(cluster, "status", "moduleState")
         found.append(Member(name, labels, state, heard_at, is_silent))
     return sorted(found, key=lambda member: member.name)
 
 
-def is_answered(assignment: Object) -> bool:
+def is_status_current(assignment: Object) -> bool:
     """Whether its status is about its present spec."""
     return bool(dig(assignment, "status", "observedGeneration") == assignment["metadata"]["generation"])
 
@@ -68,7 +68,7 @@ def failure_of(assignment: Object) -> str | None:
 
 
 def is_failure(item: Object) -> bool:
-    return item["state"] not in _HARMLESS_STATES
+    return item["state"] not in _PASSING_STATES
 
 
 def is_overridden(item: Object) -> bool:
@@ -86,10 +86,10 @@ def is_unchecked(item: Object) -> bool:
 
 def shorten(text: str) -> str:
     """A policy's status must stay small enough to store, or its rollout could not go on."""
-    return text if len(text) <= _LONGEST_PROBLEM else f"{text[: _LONGEST_PROBLEM - 3]}..."
+    return text if len(text) <= _MAX_PROBLEM_LENGTH else f"{text[: _MAX_PROBLEM_LENGTH - 3]}..."
 
 
-def _last_write(lease: Object, now: datetime) -> datetime | None:
+def _last_renewal(lease: Object, now: datetime) -> datetime | None:
     # The API server stamps these, so a cluster's own clock counts for nothing.
     times = []
     for each in lease["metadata"].get("managedFields", []):

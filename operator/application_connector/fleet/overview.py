@@ -86,9 +86,9 @@ def overview(
 ) -> Overview:
     fleet = members(clusters, heartbeats, now)
     versions = {Ref.of(each).name: dig(each, "status", "version") for each in clusters}
-    given: dict[str, dict[str, Object]] = defaultdict(dict)
+    assigned: dict[str, dict[str, Object]] = defaultdict(dict)
     for each in assignments:
-        given[Ref.of(each).namespace][Ref.of(each).name] = each
+        assigned[Ref.of(each).namespace][Ref.of(each).name] = each
     return Overview(
         time=now,
         clusters=[
@@ -97,18 +97,18 @@ def overview(
             )
             for m in fleet
         ],
-        policies=[_policy_row(policy, fleet, given) for policy in policies],
+        policies=[_policy_row(policy, fleet, assigned) for policy in policies],
         overrides=[
             ItemRow(cluster=member.name, policy=policy, **pick(item, "item", "state", "reason"))
             for member in fleet
-            for policy, assignment in given[member.namespace].items()
+            for policy, assignment in assigned[member.namespace].items()
             for item in dig(assignment, "status", "items", default=[])
             if item["state"] != ItemState.APPLIED
         ],
     )
 
 
-def _policy_row(policy: Object, fleet: list[Member], given: dict[str, dict[str, Object]]) -> PolicyRow:
+def _policy_row(policy: Object, fleet: list[Member], assigned: dict[str, dict[str, Object]]) -> PolicyRow:
     name, status = Ref.of(policy).name, policy.get("status", {})
     if status.get("observedGeneration") != policy["metadata"]["generation"]:
         status = {"state": PENDING, "description": _NOT_SEEN}
@@ -118,7 +118,7 @@ def _policy_row(policy: Object, fleet: list[Member], given: dict[str, dict[str, 
         if spec.cluster_selector and "revision" in status:
             waves = {number: [] for number in range(1, len(spec.rollout.waves) + 1)}
             for member in (each for each in fleet if spec.cluster_selector.matches(each.labels)):
-                assignment = given[member.namespace].get(name)
+                assignment = assigned[member.namespace].get(name)
                 target = SelectedCluster.of(member, spec.rollout, assignment, status["revision"])
                 waves.setdefault(target.wave, []).append(target)
     return PolicyRow(

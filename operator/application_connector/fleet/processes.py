@@ -14,17 +14,17 @@ from application_connector.runtime.process import Daemon, Flags
 async def run_hub(flags: Flags) -> None:
     settings, metrics = FleetSettings.from_environment(), FleetMetrics()
     daemon = Daemon(flags, settings, names.FIELD_MANAGER)
-    client, listener = daemon.client, daemon.new_client()
-    client.on_answer = listener.on_answer = metrics.record_hub_answer
+    client, heartbeat_client = daemon.client, daemon.new_client()
+    client.on_answer = heartbeat_client.on_answer = metrics.record_hub_answer
     loop = Loop(settings.resync_seconds, min(settings.retry_seconds, 5))
 
     async def work() -> None:
         async with (
-            listener,
+            heartbeat_client,
             Cache(client, loop.wake, trim, settings.watch_seconds) as cache,
-            Cache(listener, lambda: None, watch_seconds=settings.watch_seconds) as beats,
+            Cache(heartbeat_client, lambda: None, watch_seconds=settings.watch_seconds) as heartbeats,
         ):
-            await loop.run(Controller(client, cache, beats, metrics, settings.resync_seconds).run_pass)
+            await loop.run(Controller(client, cache, heartbeats, metrics, settings.resync_seconds).run_pass)
 
     async with daemon.serving(metrics.registry, lambda: _oldest_pass([loop])):
         await daemon.run(work, names.HUB_LEASE)

@@ -13,7 +13,7 @@ from application_connector.kube import kinds
 from application_connector.kube.objects import Object, dig, pick, timestamp
 
 
-def new_date(source: Object, now: datetime) -> dict[str, str] | None:
+def new_date_annotations(source: Object, now: datetime) -> dict[str, str] | None:
     """The annotations that a Secret of the hub needs, unless its present value is dated."""
     annotations = dig(source, "metadata", "annotations", default={})
     is_dated = annotations == annotations | _dated(source, annotations.get(names.VALUE_SINCE_ANNOTATION, ""))
@@ -31,7 +31,7 @@ def is_same_value(one: Object, other: Object | None) -> bool:
     return other is not None and one.get("data", {}) == other.get("data", {}) and _date(one) == _date(other)
 
 
-def is_earlier(offered: Object, held: Object | None) -> bool:
+def is_older(offered: Object, held: Object | None) -> bool:
     """A hub of release 2.0.0 dates nothing, and what it offers counts as the latest."""
     offered_at, held_at = _date(offered), _date(held)
     return bool(offered_at and held_at and offered_at < held_at)

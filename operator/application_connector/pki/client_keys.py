@@ -12,9 +12,9 @@ from cryptography.hazmat.primitives.serialization import PrivateFormat, pkcs12
 
 from application_connector.errors import ExplainedError
 from application_connector.pki.files import read_request
-from application_connector.pki.keys import LEAST_RSA_BITS, is_supported_key
+from application_connector.pki.keys import MIN_RSA_BITS, is_supported_key
 
-_SHORTEST_PASSWORD = 6
+_MIN_PASSWORD_CHARS = 6
 
 
 def new_key() -> rsa.RSAPrivateKey:
@@ -34,14 +34,14 @@ def requested_key(path: Path) -> CertificatePublicKeyTypes:
             )
     raise ExplainedError(
         f"The key in {path} is too weak or of an unsupported kind; ask for a request with RSA of at least "
-        f"{LEAST_RSA_BITS} bits, or EC on P-256 or P-384."
+        f"{MIN_RSA_BITS} bits, or EC on P-256 or P-384."
     )
 
 
 def check_password(password: str) -> str:
-    if not (len(password) >= _SHORTEST_PASSWORD and password.isascii() and password.isprintable()):
+    if not (len(password) >= _MIN_PASSWORD_CHARS and password.isascii() and password.isprintable()):
         raise ExplainedError(
-            f"Java would refuse this password; use at least {_SHORTEST_PASSWORD} printable ASCII characters."
+            f"Java would refuse this password; use at least {_MIN_PASSWORD_CHARS} printable ASCII characters."
         )
     return password
 

@@ -50,7 +50,7 @@ def _certificates(data: bytes) -> list[x509.Certificate]:
     if not _labels(data):
         return [x509.load_der_x509_certificate(data)]
     found = x509.load_pem_x509_certificates(data)
-    if len(found) < _held(data).count(_CERTIFICATE):
+    if len(found) < _contents(data).count(_CERTIFICATE):
         raise ValueError("The library skips a block that has no end")
     return found
 
@@ -79,19 +79,19 @@ def _read(path: Path, wanted: str, load: Callable[[bytes], T]) -> T:
     text = data.decode(json.detect_encoding(data), "ignore").encode("ascii", "ignore")
     if _labels(text):
         data = text
-    held = _held(data)
-    if wanted != _CERTIFICATE and held.count(wanted) > 1:
+    contents = _contents(data)
+    if wanted != _CERTIFICATE and contents.count(wanted) > 1:
         raise refuse(f"it holds {wanted} more than once", "keep only one")
     try:
         return load(data)
     # The library's own words may quote the file, which may be a key.
     except _UNREADABLE:
-        if wanted == _KEY and _ENCRYPTED_KEY in held:
+        if wanted == _KEY and _ENCRYPTED_KEY in contents:
             raise refuse(f"it holds {_ENCRYPTED_KEY}", "decrypt it with `openssl pkey`") from None
-        if wanted in held:
+        if wanted in contents:
             raise refuse(f"it holds {wanted} that is damaged or cut short", "get the file again") from None
-        if held:
-            raise refuse(f"it holds {' and '.join(dict.fromkeys(held))}") from None
+        if contents:
+            raise refuse(f"it holds {' and '.join(dict.fromkeys(contents))}") from None
         raise refuse("it holds nothing of the kind" if data.strip() else "it is empty") from None
 
 
@@ -99,15 +99,15 @@ def _labels(data: bytes) -> list[bytes]:
     return re.findall(rb"-----BEGIN ([A-Z0-9 ]{1,40})-----", data)
 
 
-def _held(data: bytes) -> list[str]:
+def _contents(data: bytes) -> list[str]:
     """What a file holds, in our own words."""
     if labels := _labels(data):
-        held = [
+        contents = [
             next((what for part, what in _LABELS.items() if part in label), "a PEM block of another kind")
             for label in labels
         ]
         is_encrypted = b"ENCRYPTED PRIVATE KEY" in labels or b"Proc-Type: 4,ENCRYPTED" in data
-        return [_ENCRYPTED_KEY if what == _KEY and is_encrypted else what for what in held]
+        return [_ENCRYPTED_KEY if what == _KEY and is_encrypted else what for what in contents]
     for what, load in ((_CERTIFICATE, _certificates), (_REQUEST, _request), (_KEY, _private_key)):
         try:
             load(data)

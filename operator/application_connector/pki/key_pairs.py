@@ -11,7 +11,7 @@ from application_connector.errors import ExplainedError
 from application_connector.kube.objects import timestamp
 from application_connector.pki.certificates import X509_ERRORS, pem
 from application_connector.pki.files import read_certificates, read_private_key
-from application_connector.pki.keys import LEAST_RSA_BITS, belongs_to, is_strong_key, key_pem
+from application_connector.pki.keys import MIN_RSA_BITS, belongs_to, is_strong_key, key_pem
 from application_connector.pki.validity import Validity
 
 
@@ -20,7 +20,7 @@ def key_pair_from(certificate_file: Path, key_file: Path, now: datetime) -> dict
     if not is_strong_key(key):
         raise ExplainedError(
             f"The key in {key_file} is weak, or of a kind that the gateway cannot use; get a certificate "
-            f"for RSA with at least {LEAST_RSA_BITS} bits, P-256, P-384, P-521 or Ed25519."
+            f"for RSA with at least {MIN_RSA_BITS} bits, P-256, P-384, P-521 or Ed25519."
         )
     matching = [certificate for certificate in chain if belongs_to(certificate, key)]
     if not matching:

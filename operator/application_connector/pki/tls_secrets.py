@@ -23,7 +23,7 @@ from application_connector.pki.certificates import (
     key_identifier,
 )
 from application_connector.pki.chain import has_plain_headers, is_readable, needed_cas
-from application_connector.pki.keys import LEAST_RSA_BITS, is_strong_key
+from application_connector.pki.keys import MIN_RSA_BITS, is_strong_key
 from application_connector.pki.validity import CLOCK_SKEW, Validity
 
 # A server's certificate is usually renewed by its issuer, so it needs less notice than a client's.
@@ -156,7 +156,7 @@ def _key_problem(pem: bytes, public_key: CertificatePublicKeyTypes) -> str | Non
     if key.public_key() != public_key:
         return "has a key that does not belong to its first certificate"
     if not is_strong_key(key):
-        return f"has a key that Envoy refuses, unlike RSA of {LEAST_RSA_BITS} bits or more and EC on P-256"
+        return f"has a key that Envoy refuses, unlike RSA of {MIN_RSA_BITS} bits or more and EC on P-256"
     if isinstance(key, rsa.RSAPrivateKey) and not _is_consistent(key.private_numbers()):
         return "has a damaged RSA key"
     return None

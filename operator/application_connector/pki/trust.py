@@ -15,7 +15,7 @@ from cryptography.x509.oid import ExtendedKeyUsageOID
 from application_connector.errors import when
 from application_connector.kube.objects import Object, Ref, dig
 from application_connector.pki.certificates import X509_ERRORS, fingerprint, has_signed, key_identifier, pem
-from application_connector.pki.keys import LEAST_RSA_BITS, is_supported_key
+from application_connector.pki.keys import MIN_RSA_BITS, is_supported_key
 from application_connector.pki.signing import ISSUER_SUBJECT
 from application_connector.pki.validity import CLOCK_SKEW, Validity
 
@@ -81,7 +81,7 @@ def _problems(application: str, leaf: x509.Certificate, ca: x509.Certificate) ->
     ):
         yield "The certificate is not meant for a client"
     if not (is_supported_key(leaf.public_key()) and is_supported_key(ca.public_key())):
-        yield f"A key is neither RSA of at least {LEAST_RSA_BITS} bits nor EC on P-256 or P-384"
+        yield f"A key is neither RSA of at least {MIN_RSA_BITS} bits nor EC on P-256 or P-384"
     if ca.subject == ISSUER_SUBJECT and x509.SubjectKeyIdentifier not in of_ca:
         yield "spec.issuer has no key identifier, so Envoy could mistake it for another client's"
 
@@ -108,23 +108,23 @@ def read_ca(ref: Ref, secret: Object | None, now: datetime) -> ClientCA:
     if not text:
         return ClientCA(ref, problem="does not exist" if secret is None else "has no key cacert or ca.crt")
     if not (certificates := _certificates(text)):
-        held = (
+        contents = (
             "a private key, and no certificate" if b"PRIVATE KEY" in text else "no readable PEM certificate"
         )
-        return ClientCA(ref, problem=f"holds {held}")
+        return ClientCA(ref, problem=f"holds {contents}")
     if not (
-        in_date := {each: validity for each, validity in certificates.items() if validity.not_after > now}
+        unexpired := {each: validity for each, validity in certificates.items() if validity.not_after > now}
     ):
         last = max(validity.not_after for validity in certificates.values())
         return ClientCA(ref, problem=f"holds a CA that expired on {when(last)}")
-    if (start := min(validity.not_before for validity in in_date.values())) > now + CLOCK_SKEW:
+    if (start := min(validity.not_before for validity in unexpired.values())) > now + CLOCK_SKEW:
         return ClientCA(ref, problem=f"holds a CA that is not valid before {when(start)}")
     if (crls := _revocation_lists(crl_text)) is None:
         return ClientCA(ref, problem="holds a revocation list that is not readable PEM")
-    first = min([*in_date.values(), *crls.values()], key=lambda each: each.not_after)
+    first = min([*unexpired.values(), *crls.values()], key=lambda each: each.not_after)
     if first.not_after <= now:
         return ClientCA(ref, problem=f"holds a revocation list that expired on {when(first.not_after)}")
-    return ClientCA(ref, tuple(in_date), "".join(crls), first)
+    return ClientCA(ref, tuple(unexpired), "".join(crls), first)
 
 
 @lru_cache(maxsize=16)

@@ -112,7 +112,9 @@ class ControlPlane:
     def raise_if_broken(self) -> None:
         for child in self.children.values():
             if not child.is_running:
-                raise ExplainedError(f"{child.name} has ended ({child.last_words()}); start a new sandbox.")
+                raise ExplainedError(
+                    f"{child.name} has ended ({child.last_log_line()}); start a new sandbox."
+                )
 
     def service_account_token(self, name: str, namespace: str) -> str:
         path = f"{kinds.SERVICE_ACCOUNT.named(name, namespace).path}/token"

@@ -22,10 +22,13 @@ from application_connector.sandbox.issuer import Issuer
 from application_connector.sandbox.node import Node
 from application_connector.sandbox.operator_process import OperatorProcess
 from application_connector.sandbox.programs import ensure_programs
-from application_connector.sandbox.session import PATIENCE_SECONDS, raise_if_failed, start_module
+from application_connector.sandbox.session import TIMEOUT_SECONDS, raise_if_failed, start_module
 from application_connector.sandbox.workspace import Workspace
 
-_QUICK = {"APPLICATION_CONNECTOR_HEARTBEAT_SECONDS": "2", "APPLICATION_CONNECTOR_RETRY_SECONDS": "2"}
+_SHORT_INTERVALS = {
+    "APPLICATION_CONNECTOR_HEARTBEAT_SECONDS": "2",
+    "APPLICATION_CONNECTOR_RETRY_SECONDS": "2",
+}
 _POLL_SECONDS = 0.5
 _SECRET = kinds.SECRET.named("erp-oauth", names.HUB_NAMESPACE)
 _API = {
@@ -78,7 +81,7 @@ async def _serve(planes: dict[str, ControlPlane], display: FleetDisplay, once: b
     async with Client(hub_credentials, field_manager="sandbox") as hub:
         await installing.init(hub)
         _start(planes["hub"], "hub", access.CONTROLLER_ACCOUNT)
-        await asyncio.gather(*(_enrol(name, planes[name], hub_credentials) for name in (CANARY, PRODUCTION)))
+        await asyncio.gather(*(_join(name, planes[name], hub_credentials) for name in (CANARY, PRODUCTION)))
         simulators = [
             asyncio.create_task(each.run(Credentials(plane.kubeconfig)))
             for plane in planes.values()
@@ -104,23 +107,23 @@ async def _serve(planes: dict[str, ControlPlane], display: FleetDisplay, once: b
             return _is_complete(fleet)
 
 
-async def _enrol(name: str, plane: ControlPlane, hub: Credentials) -> None:
+async def _join(name: str, plane: ControlPlane, hub: Credentials) -> None:
     async with Client(Credentials(plane.kubeconfig), field_manager="sandbox") as client:
         await start_module(client, plane, ())
         await client.apply(stand_ins.client_ca())
-        joining = membership.Joining(name, ["env=prod", f"ring={name}"], ["appGateway.image"])
-        await membership.join(client, hub, joining)
+        options = membership.JoinOptions(name, ["env=prod", f"ring={name}"], ["appGateway.image"])
+        await membership.join(client, hub, options)
     _start(plane, "sync", access.SYNCER_ACCOUNT)
 
 
 def _start(plane: ControlPlane, command: str, account: Ref) -> None:
     process = OperatorProcess(plane, command, ("fleet", command), account)
     # Not among the plane's children: a syncer may lose its account to `fleet leave`, and the rest goes on.
-    process.spawn(process.write_kubeconfig(), ["--leader-elect"], env=_QUICK)
+    process.spawn(process.write_kubeconfig(), ["--leader-elect"], env=_SHORT_INTERVALS)
 
 
 async def _until(look: Callable[[], Awaitable[Overview]], is_done: Callable[[Overview], bool]) -> Overview:
-    deadline = time.monotonic() + PATIENCE_SECONDS
+    deadline = time.monotonic() + TIMEOUT_SECONDS
     while not is_done(fleet := await look()) and time.monotonic() < deadline:
         pass
     return fleet

@@ -36,7 +36,7 @@ _RENEWAL_ANNOTATION = ANNOTATION_PREFIX + "renewal"
 
 
 @dataclass(frozen=True)
-class Obstacle:
+class NotIssued:
     """Why a certificate that is due has not been issued."""
 
     message: str
@@ -58,15 +58,15 @@ class Issuer(Simulator):
 
     def hold(self) -> None:
         """Whatever is due stays pending."""
-        self._obstruct(Obstacle("Issuing; the sandbox was asked to hold it"))
+        self._obstruct(NotIssued("Issuing; the sandbox was asked to hold it"))
 
     def fail(self, message: str = "the sandbox was asked to refuse") -> None:
         """Whatever is due fails with this message."""
-        self._obstruct(Obstacle(message, is_failure=True))
+        self._obstruct(NotIssued(message, is_failure=True))
 
     def deny(self, message: str = "the sandbox was asked to deny") -> None:
         """As `fail`, but as when an approver denies cert-manager's request."""
-        self._obstruct(Obstacle(message, is_failure=True, reason="sandbox.kyma-project.io"))
+        self._obstruct(NotIssued(message, is_failure=True, reason="sandbox.kyma-project.io"))
 
     def refuse(self, domain: str) -> None:
         """Whatever is due fails if it has a name directly below this domain."""
@@ -89,8 +89,8 @@ class Issuer(Simulator):
         self._renewal = 0
         self.recover()
 
-    def _obstruct(self, obstacle: Obstacle | None) -> None:
-        self._obstacle = obstacle
+    def _obstruct(self, not_issued: NotIssued | None) -> None:
+        self._not_issued = not_issued
         self._wake()
 
     async def step(self, client: Client, cache: Cache) -> None:
@@ -105,18 +105,18 @@ class Issuer(Simulator):
         target = kinds.SECRET.named(spec.get("secretName", ""), certificate["metadata"]["namespace"])
         if not target.name:
             return
-        secret, obstacle = await cache.get(target), None
+        secret, not_issued = await cache.get(target), None
         if self._is_due(certificate, secret):
-            signer = self._obstacle or await self._signer(cache, certificate)
+            signer = self._not_issued or await self._signer(cache, certificate)
             keeps_key = dig(spec, "privateKey", "rotationPolicy") == "Never"
             old = _key_pair(secret) if keeps_key else None
-            issued = signer if isinstance(signer, Obstacle) else self._sign(certificate, target, signer, old)
-            if isinstance(issued, Obstacle):
-                obstacle = issued
+            issued = signer if isinstance(signer, NotIssued) else self._sign(certificate, target, signer, old)
+            if isinstance(issued, NotIssued):
+                not_issued = issued
             else:
                 secret = await client.apply(issued)
-        await _tend_request(client, cache, certificate, obstacle)
-        await _report(client, certificate, _cert_manager_status(certificate, secret, obstacle))
+        await _sync_request(client, cache, certificate, not_issued)
+        await _patch_status(client, certificate, _cert_manager_status(certificate, secret, not_issued))
 
     async def _for_gardener(self, client: Client, cache: Cache, certificate: Object) -> None:
         ref, spec = Ref.of(certificate), certificate["spec"]
@@ -124,29 +124,29 @@ class Issuer(Simulator):
             spec.get("secretName") or dig(spec, "secretRef", "name", default=ref.name),
             dig(spec, "secretRef", "namespace", default=ref.namespace),
         )
-        secret, obstacle = await cache.get(target), None
+        secret, not_issued = await cache.get(target), None
         if dig(spec, "secretRef", "name", default=target.name) != target.name:
-            obstacle = Obstacle("secretName and secretRef name different Secrets", is_failure=True)
+            not_issued = NotIssued("secretName and secretRef name different Secrets", is_failure=True)
         elif self._is_due(certificate, secret):
-            issued = self._obstacle or self._sign(certificate, target, self.public_ca)
-            if isinstance(issued, Obstacle):
-                obstacle = issued
+            issued = self._not_issued or self._sign(certificate, target, self.public_ca)
+            if isinstance(issued, NotIssued):
+                not_issued = issued
             else:
                 secret = await client.apply(issued)
-        if not obstacle and "secretRef" not in spec:
+        if not not_issued and "secretRef" not in spec:
             written_back = {"secretRef": {"name": target.name, "namespace": target.namespace}}
             certificate = await client.patch(ref, {"spec": written_back})
-        await _report(client, certificate, _gardener_status(certificate, secret, obstacle))
+        await _patch_status(client, certificate, _gardener_status(certificate, secret, not_issued))
 
-    def _marks(self, certificate: Object) -> dict[str, str]:
+    def _annotations(self, certificate: Object) -> dict[str, str]:
         renewal = 0 if certificate["spec"].get("isCA") else self._renewal
         return {_SPEC_ANNOTATION: _digest(certificate), _RENEWAL_ANNOTATION: str(renewal)}
 
     def _is_due(self, certificate: Object, secret: Object | None) -> bool:
         annotations = dig(secret, "metadata", "annotations", default={})
-        return not (_key_pair(secret) and self._marks(certificate).items() <= annotations.items())
+        return not (_key_pair(secret) and self._annotations(certificate).items() <= annotations.items())
 
-    async def _signer(self, cache: Cache, certificate: Object) -> issuing.KeyPair | Obstacle | None:
+    async def _signer(self, cache: Cache, certificate: Object) -> issuing.KeyPair | NotIssued | None:
         """The CA that a cert-manager Certificate asks for; None if it signs itself."""
         name = dig(certificate, "spec", "issuerRef", "name", default="")
         if dig(certificate, "spec", "issuerRef", "kind") == CLUSTER_ISSUER.name:
@@ -155,8 +155,8 @@ class Issuer(Simulator):
             wanted = ISSUER.named(name, certificate["metadata"]["namespace"])
         issuer = next((obj for obj in await _listed(cache, wanted.kind) if Ref.of(obj) == wanted), None)
         if not issuer:
-            return Obstacle(f'Referenced "{wanted.kind.name}" not found', is_on_request=True)
-        unready = Obstacle("Referenced issuer is not ready", is_on_request=True)
+            return NotIssued(f'Referenced "{wanted.kind.name}" not found', is_on_request=True)
+        unready = NotIssued("Referenced issuer is not ready", is_on_request=True)
         if condition(issuer, "Ready").get("status") == "False":
             return unready
         if "selfSigned" in issuer["spec"]:
@@ -172,12 +172,12 @@ class Issuer(Simulator):
         target: Ref,
         signer: issuing.KeyPair | None,
         old: issuing.KeyPair | None = None,
-    ) -> Object | Obstacle:
+    ) -> Object | NotIssued:
         spec = certificate["spec"]
         is_ca = bool(spec.get("isCA"))
         for name in spec.get("dnsNames", []):
             if name.partition(".")[2] in self._refused:
-                return Obstacle(f"the sandbox was asked to refuse {name}", is_failure=True)
+                return NotIssued(f"the sandbox was asked to refuse {name}", is_failure=True)
         try:
             pair = issuing.issue(
                 spec.get("dnsNames", []),
@@ -189,22 +189,24 @@ class Issuer(Simulator):
                 key=old.key if old else None,
             )
         except (TypeError, ValueError) as error:
-            return Obstacle(str(error), is_failure=True)
+            return NotIssued(str(error), is_failure=True)
         labels = spec.get("secretLabels") or dig(spec, "secretTemplate", "labels")
         secret = target.new(labels, type="kubernetes.io/tls", data=pair.secret_data(ca=signer or pair))
         annotations = dig(spec, "secretTemplate", "annotations", default={})
-        secret["metadata"]["annotations"] = annotations | self._marks(certificate)
+        secret["metadata"]["annotations"] = annotations | self._annotations(certificate)
         return secret
 
 
-async def _tend_request(client: Client, cache: Cache, certificate: Object, obstacle: Obstacle | None) -> None:
+async def _sync_request(
+    client: Client, cache: Cache, certificate: Object, not_issued: NotIssued | None
+) -> None:
     """Unlike cert-manager's, it exists only while it has something to tell, and holds no real request."""
     metadata = certificate["metadata"]
     ref = CERTIFICATE_REQUEST.named(f"{metadata['name']}-1", metadata["namespace"])
     if not await _is_served(cache, ref.kind):
         return
     request = next((each for each in await cache.list(ref.kind) if Ref.of(each) == ref), None)
-    if not (obstacle and obstacle.is_on_request):
+    if not (not_issued and not_issued.is_on_request):
         if request:
             await client.delete(ref, uid=request["metadata"]["uid"])
         return
@@ -216,8 +218,8 @@ async def _tend_request(client: Client, cache: Cache, certificate: Object, obsta
             "cert-manager.io/certificate-revision": "1",
         }
         request = await client.apply(request)
-    ready = new_condition(request, "Ready", False, reason="Pending", message=obstacle.message)
-    await _report(client, request, {"conditions": [ready]})
+    ready = new_condition(request, "Ready", False, reason="Pending", message=not_issued.message)
+    await _patch_status(client, request, {"conditions": [ready]})
 
 
 async def _is_served(cache: Cache, kind: Kind) -> bool:
@@ -230,38 +232,38 @@ async def _listed(cache: Cache, kind: Kind) -> list[Object]:
     return [obj for obj in await cache.list(kind) if "spec" in obj and not is_terminating(obj)]
 
 
-async def _report(client: Client, certificate: Object, status: Object) -> None:
+async def _patch_status(client: Client, certificate: Object, status: Object) -> None:
     if any(dig(certificate, "status", key) != value for key, value in status.items()):
         await client.patch(Ref.of(certificate), {"status": status}, subresource="status")
 
 
-def _cert_manager_status(certificate: Object, secret: Object | None, obstacle: Obstacle | None) -> Object:
-    def judged(type_: str, status: bool, reason: str, message: str) -> Object:
+def _cert_manager_status(certificate: Object, secret: Object | None, not_issued: NotIssued | None) -> Object:
+    def observed(type_: str, status: bool, reason: str, message: str) -> Object:
         details = {"reason": reason, "message": message}
         generation = certificate["metadata"]["generation"]
         return new_condition(certificate, type_, status, observedGeneration=generation, **details)
 
     if not secret:
-        ready = judged("Ready", False, "DoesNotExist", "The Secret has not been issued yet")
+        ready = observed("Ready", False, "DoesNotExist", "The Secret has not been issued yet")
     elif dig(secret, "metadata", "annotations", _SPEC_ANNOTATION) != _digest(certificate):
-        ready = judged("Ready", False, "SecretMismatch", "The Secret was issued for another spec")
+        ready = observed("Ready", False, "SecretMismatch", "The Secret was issued for another spec")
     else:
-        ready = judged("Ready", True, "Ready", "The Secret is up to date")
+        ready = observed("Ready", True, "Ready", "The Secret is up to date")
     conditions = [ready]
-    if obstacle:
+    if not_issued:
         cause = ready["reason"] if ready["status"] == "False" else "Renewing"
-        reason = obstacle.reason if obstacle.is_failure else cause
-        message = ready["message"] if obstacle.is_on_request else obstacle.message
-        conditions.append(judged("Issuing", not obstacle.is_failure, reason, message))
-    attempts = 1 if obstacle and obstacle.is_failure else None
+        reason = not_issued.reason if not_issued.is_failure else cause
+        message = ready["message"] if not_issued.is_on_request else not_issued.message
+        conditions.append(observed("Issuing", not not_issued.is_failure, reason, message))
+    attempts = 1 if not_issued and not_issued.is_failure else None
     return {"conditions": conditions, "failedIssuanceAttempts": attempts, "notAfter": _expiry(secret)}
 
 
-def _gardener_status(certificate: Object, secret: Object | None, obstacle: Obstacle | None) -> Object:
-    state = "Ready" if not obstacle else "Error" if obstacle.is_failure else "Pending"
-    message = obstacle.message if obstacle else "The Secret is up to date"
+def _gardener_status(certificate: Object, secret: Object | None, not_issued: NotIssued | None) -> Object:
+    state = "Ready" if not not_issued else "Error" if not_issued.is_failure else "Pending"
+    message = not_issued.message if not_issued else "The Secret is up to date"
     current = {"observedGeneration": certificate["metadata"]["generation"], "message": message}
-    ready = new_condition(certificate, "Ready", not obstacle, reason=state, **current)
+    ready = new_condition(certificate, "Ready", not not_issued, reason=state, **current)
     return {"state": state, "expirationDate": _expiry(secret), "conditions": [ready], **current}
 
 

@@ -58,10 +58,10 @@ class Node(Simulator):
             ready = new_condition(node, "Ready", True, reason="Simulated")
             status = {"conditions": [ready], "capacity": _CAPACITY, "allocatable": _CAPACITY}
             await client.patch(NODE, {"status": status}, subresource="status")
-        tending = (self._tend(client, pod) for pod in await cache.list(kinds.POD))
+        tending = (self._sync_pod(client, pod) for pod in await cache.list(kinds.POD))
         raise_first(await asyncio.gather(*tending, return_exceptions=True))
 
-    async def _tend(self, client: Client, pod: Object) -> None:
+    async def _sync_pod(self, client: Client, pod: Object) -> None:
         ref = Ref.of(pod)
         if is_terminating(pod):
             if pod["metadata"].get("deletionGracePeriodSeconds"):
@@ -77,7 +77,7 @@ class Node(Simulator):
                 if "nodeName" not in pod["spec"]:
                     binding = {"metadata": {"name": ref.name}, "target": {"name": NODE.name}}
                     await client.request("POST", f"{ref.path}/binding", body=binding)
-            if _gist(status) != _gist(pod["status"]):
+            if _without_times(status) != _without_times(pod["status"]):
                 await client.patch(ref, {"status": status}, subresource="status")
 
     def _init_containers(self, pod: Object) -> list[Object]:
@@ -106,7 +106,7 @@ def _deployment_of(pod: Object) -> str:
     return next((owner["name"].rpartition("-")[0] for owner in owners), "")
 
 
-def _gist(status: Object) -> object:
+def _without_times(status: Object) -> object:
     """What a status says, without its times."""
     conditions = {entry["type"]: entry["status"] for entry in status.get("conditions", [])}
     return conditions, [dig(entry, "state", "waiting") for entry in status.get("containerStatuses", [])]

@@ -35,7 +35,7 @@ DEPENDENCIES: dict[str, Callable[[], list[Object]]] = {
 }
 # Longer than an autoscaler takes to notice a new Deployment.
 _QUIET_SECONDS = 2
-PATIENCE_SECONDS = 120
+TIMEOUT_SECONDS = 120
 
 
 def run_sandbox(without: Collection[str], once: bool, traffic: bool = False, port: int | None = None) -> bool:
@@ -66,9 +66,9 @@ async def _serve(
             plane.children["Envoy"] = ingress.envoy
             simulators += [asyncio.create_task(each.run(credentials)) for each in ingress.simulators]
 
-        async with aclosing(_follow(client, display, plane, simulators)) as lulls:
-            deadline = time.monotonic() + PATIENCE_SECONDS
-            async for status in lulls:
+        async with aclosing(_follow(client, display, plane, simulators)) as settled_statuses:
+            deadline = time.monotonic() + TIMEOUT_SECONDS
+            async for status in settled_statuses:
                 if status.get("state", State.PROCESSING) != State.PROCESSING or time.monotonic() > deadline:
                     break
             display.conclude(status)
@@ -82,11 +82,11 @@ async def _serve(
                     if "istio" not in without:
                         await client.apply(stand_ins.client_ca())
                     catalog_url = await start_catalog(plane, client)
-                    await anext(lulls)
+                    await anext(settled_statuses)
                     display.catalog_is_up(catalog_url)
                     connector = _save(plane, "connector", [stand_ins.CONNECTOR.new(spec={})])
                     display.suggest(plane, child.log_file, left_out, connector)
-                async for _ in lulls:
+                async for _ in settled_statuses:
                     pass
             return status.get("state") == State.READY
 

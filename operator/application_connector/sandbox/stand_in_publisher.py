@@ -10,7 +10,7 @@ from aiohttp import web
 
 from application_connector.kube.objects import Object
 
-_MOST_BYTES = 65536
+_MAX_BYTES = 65536
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ async def answer(request: web.BaseRequest, on_event: Callable[[PublishedEvent], 
     if request.method != "POST":
         return web.Response(status=405)
     body = await request.read()
-    if len(body) > _MOST_BYTES:
+    if len(body) > _MAX_BYTES:
         return web.Response(status=413 if is_legacy else 400, text="request body too large")
     try:
         event = _legacy_event(application, body) if is_legacy else _cloud_event(application, request, body)

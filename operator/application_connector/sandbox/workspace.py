@@ -13,7 +13,7 @@ from typing import Self
 LOOPBACK = "127.0.0.1"
 
 # Its input is a pipe that only we hold, so `read` returns when we are gone, whatever ended us.
-_SWEEPER = """
+_CLEANUP_SCRIPT = """
 trap '' HUP INT TERM
 read -r _
 kill -s KILL -- "-$1"
@@ -34,7 +34,7 @@ class Child:
     def log(self) -> str:
         return self.log_file.read_text(errors="replace")
 
-    def last_words(self) -> str:
+    def last_log_line(self) -> str:
         lines = self.log().strip().splitlines()
         return lines[-1] if lines else "no output"
 
@@ -47,21 +47,22 @@ class Workspace:
     def __init__(self) -> None:
         self.directory = Path(tempfile.mkdtemp(prefix="application-connector-sandbox-"))
         self._children: list[Child] = []
-        watched_end, self._lifeline = os.pipe()
+        read_end, self._write_end = os.pipe()
         # The anchor keeps one process group alive while children come and go.
-        self._anchor = _spawn_silently(["sh", "-c", "read -r _"], watched_end)
-        self._sweeper = _spawn_silently(
-            ["sh", "-c", _SWEEPER, "sweeper", str(self._anchor.pid), str(self.directory)], watched_end
+        self._group_leader = _spawn_silently(["sh", "-c", "read -r _"], read_end)
+        self._cleanup = _spawn_silently(
+            ["sh", "-c", _CLEANUP_SCRIPT, "sweeper", str(self._group_leader.pid), str(self.directory)],
+            read_end,
         )
-        os.close(watched_end)
+        os.close(read_end)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        os.close(self._lifeline)
-        self._sweeper.wait()
-        self._anchor.wait()
+        os.close(self._write_end)
+        self._cleanup.wait()
+        self._group_leader.wait()
         for child in self._children:
             child.process.wait()
 
@@ -76,7 +77,7 @@ class Workspace:
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
-                process_group=self._anchor.pid,
+                process_group=self._group_leader.pid,
             )
         self._children.append(Child(name, process, log_file))
         return self._children[-1]

@@ -8,7 +8,7 @@ from tests.harness.fleet import as_admin
 
 def join(member, name, hub_kubeconfig=None):
     hub = Credentials(hub_kubeconfig or member.fleet.hub.kubeconfig)
-    return as_admin(member.cluster, lambda client: membership.join(client, hub, membership.Joining(name)))
+    return as_admin(member.cluster, lambda client: membership.join(client, hub, membership.JoinOptions(name)))
 
 
 def versions(cluster):

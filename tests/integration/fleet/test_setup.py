@@ -99,7 +99,7 @@ def test_a_refused_join_or_leave_changes_nothing(small_fleet, tmp_path):
 def test_a_cluster_that_is_no_hub_is_told_so(cluster):
     hub = Credentials(cluster.kubeconfig)
     with pytest.raises(ExplainedError, match="is no hub; run `fleet init`"):
-        as_admin(cluster, lambda client: membership.join(client, hub, membership.Joining("alpha")))
+        as_admin(cluster, lambda client: membership.join(client, hub, membership.JoinOptions("alpha")))
     assert kinds.NAMESPACE.named(names.SYNC_NAMESPACE) not in cluster
 
 

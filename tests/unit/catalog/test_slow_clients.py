@@ -16,7 +16,7 @@ from tests.harness.waiting import TIMEOUT
 @pytest.mark.parametrize("encoding", ["gzip", "identity"])
 async def test_a_client_that_takes_nothing_costs_one_chunk_and_is_dropped(encoding, monkeypatch):
     """The time limit is for one write, so a write of the whole body would also cut off a steady reader."""
-    monkeypatch.setattr(catalog_web, "_SECONDS_FOR_A_CHUNK", 0.2)
+    monkeypatch.setattr(catalog_web, "_WRITE_TIMEOUT_SECONDS", 0.2)
     noise = random.Random(0).randbytes(2**21).hex()
     snapshot = snapshot_of(offering("erp", service("s", description=noise)))
     buffered = asyncio.get_running_loop().create_future()
@@ -41,8 +41,8 @@ def test_a_replaced_snapshot_lets_go_of_its_copy_and_is_still_read_whole():
     answer = old.answer(Query())
     whole, reader = b"".join(answer.chunks()), answer.chunks()
     first = next(reader)
-    assert len(answer.joined) == 3
+    assert len(answer.chunk_cache) == 3
 
     Snapshot({}, old)
     assert first + b"".join(reader) == whole
-    assert not answer.joined
+    assert not answer.chunk_cache

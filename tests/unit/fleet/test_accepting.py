@@ -51,7 +51,7 @@ def test_each_leaf_of_the_settings_is_an_item_and_a_list_is_one():
 def test_an_item_that_is_merely_absent_stays():
     held = after(offer(1, "erp", "crm"), offer(2, "crm"))
 
-    assert held.doomed == []
+    assert held.to_delete == []
     assert (held.items[ERP].value, held.items[ERP].is_unlisted) == ({"description": "at 1"}, True)
     assert (held.items[CRM].value, held.items[CRM].is_unlisted) == ({"description": "at 2"}, False)
 
@@ -59,14 +59,14 @@ def test_an_item_that_is_merely_absent_stays():
 def test_a_removal_is_remembered_until_the_item_is_listed_again():
     offers = [offer(1, "erp"), offer(2, removed=[ERP]), offer(3, "crm")]
 
-    assert (after(*offers).doomed, list(after(*offers).items)) == ([ERP], [CRM])
-    assert after(*offers, offer(4, "erp", id_="second")).doomed == []
+    assert (after(*offers).to_delete, list(after(*offers).items)) == ([ERP], [CRM])
+    assert after(*offers, offer(4, "erp", id_="second")).to_delete == []
 
 
 def test_the_record_of_an_earlier_life_removes_nothing():
     held = after(offer(1, "erp", id_="second"), offer(2, removed=[ERP], id_="first"))
 
-    assert (held.doomed, list(held.items)) == ([], [ERP])
+    assert (held.to_delete, list(held.items)) == ([], [ERP])
 
 
 @pytest.mark.parametrize("second", [4, 5])
@@ -108,13 +108,13 @@ def test_a_released_policy_has_no_say_and_an_unlisted_item_has_the_last():
 
 def test_no_absence_replay_or_stale_record_dooms_what_the_hub_did_not_drop():
     """The hub's real assignments, on a hub that is emptied and restored, heard late, twice or never."""
-    doomed = sum(_walk(random.Random(seed)) for seed in range(150))
+    to_delete = sum(_walk(random.Random(seed)) for seed in range(150))
 
-    assert doomed > 100, "the walks removed too little to show anything"
+    assert to_delete > 100, "the walks removed too little to show anything"
 
 
 def _walk(chance):
-    stored, held, history, dropped, doomed = None, None, [], set(), 0
+    stored, held, history, dropped, to_delete = None, None, [], set(), 0
     for second in range(40):
         step = chance.choice(["edit"] * 4 + ["hear"] * 4 + ["replay", "restore", "empty", "Keep", "Delete"])
         before = dict(stored["spec"].get("ids", {})) if stored else {}
@@ -138,10 +138,10 @@ def _walk(chance):
         if heard:
             earlier, held = held, accept(held, AssignmentSpec.model_validate(heard["spec"]))
             for item, was in (earlier.items if earlier else {}).items():
-                assert (item in held.items) != (item in held.doomed)
-                if item in held.doomed:
+                assert (item in held.items) != (item in held.to_delete)
+                if item in held.to_delete:
                     assert (item, was.id) in dropped
                     assert held.issued_at > earlier.issued_at
-                    doomed += 1
+                    to_delete += 1
             assert not earlier or held.issued_at >= earlier.issued_at
-    return doomed
+    return to_delete

@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from application_connector.fleet import names
-from application_connector.fleet.hub.assignments import MOST_REMOVALS
+from application_connector.fleet.hub.assignments import MAX_REMOVALS
 from application_connector.fleet.hub.controller import trim_assignment
 from application_connector.fleet.hub.planning import failure_status, plan_deletion, plan_policy
 from application_connector.fleet.items import HEALTHY
@@ -374,7 +374,7 @@ def test_removals_for_a_cluster_that_stays_away_are_bounded():
     for edit in range(6):
         hub.spec["applications"] = applications(*(f"a{edit}-{number}" for number in range(500)))
         hub.step()
-    assert len(hub.removed("main")) == MOST_REMOVALS
+    assert len(hub.removed("main")) == MAX_REMOVALS
     assert hub.removed("main")[0] == "Application/a0-0"
 
 

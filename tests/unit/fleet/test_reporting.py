@@ -5,7 +5,7 @@ import pytest
 from application_connector.fleet.members import failure_of
 from application_connector.fleet.models import AssignmentSpec, ItemState
 from application_connector.fleet.sync.accepted import APPLIED, ItemResult, accept, winners
-from application_connector.fleet.sync.local import Applied
+from application_connector.fleet.sync.reconciler import PassResult
 from application_connector.fleet.sync.reporting import assignment_status, module_state
 
 ERP, CRM = "Application/erp", "Application/crm"
@@ -38,7 +38,7 @@ def connector(state="Ready", ready="True", observed=2):
 def pass_over(held, results=None, resource=None, **others):
     policies = {"base": held, **others}
     won = winners(policies)
-    return Applied(policies, won, dict.fromkeys(won, APPLIED) | (results or {}), resource or connector())
+    return PassResult(policies, won, dict.fromkeys(won, APPLIED) | (results or {}), resource or connector())
 
 
 def states(status):
@@ -49,7 +49,7 @@ def test_nothing_is_said_of_a_revision_before_a_pass_has_acted_on_it():
     first, second = assignment(1, "erp"), assignment(2, "erp")
 
     assert assignment_status(second, after(second), pass_over(after(first))) is None
-    assert assignment_status(second, after(second), Applied({}, {}, {}, connector())) is None
+    assert assignment_status(second, after(second), PassResult({}, {}, {}, connector())) is None
     status = assignment_status(second, after(second), pass_over(after(second)))
     assert (status.applied_revision, status.observed_generation, status.state) == ("r2", 2, "Applied")
 

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 from application_connector.fleet import names
-from application_connector.fleet.rotation import dated_copy, is_earlier, new_date
+from application_connector.fleet.rotation import dated_copy, is_older, new_date_annotations
 
 SINCE = names.VALUE_SINCE_ANNOTATION
 
@@ -19,7 +19,7 @@ def secret(value, annotations=None):
 
 
 def dated(value, day):
-    return secret(value, new_date(secret(value), on(day)))
+    return secret(value, new_date_annotations(secret(value), on(day)))
 
 
 DATE = dated("a", 1)["metadata"]["annotations"]
@@ -37,7 +37,7 @@ DATE = dated("a", 1)["metadata"]["annotations"]
     ids=["new", "unchanged or restored", "edited", "date removed", "date edited"],
 )
 def test_a_value_is_dated_once(source, needs_date):
-    assert (new_date(source, on(2)) is not None) == needs_date
+    assert (new_date_annotations(source, on(2)) is not None) == needs_date
 
 
 @pytest.mark.parametrize(
@@ -53,7 +53,7 @@ def test_a_value_is_dated_once(source, needs_date):
     ids=["restored", "edited", "first", "stored by 2.0.0", "from a hub of 2.0.0", "no date"],
 )
 def test_only_a_value_that_is_known_to_be_earlier_is_refused(offered, held, is_refused):
-    assert is_earlier(offered, held) == is_refused
+    assert is_older(offered, held) == is_refused
 
 
 def test_a_copy_has_the_date_and_no_other_annotation():

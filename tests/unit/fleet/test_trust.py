@@ -5,7 +5,7 @@ import pytest
 from application_connector.api.openapi import fields, structural_schema
 from application_connector.api.spec import Spec
 from application_connector.applications.secrets import secret_names
-from application_connector.fleet.sync.trust import HARMLESS, refuse_secret, refuse_setting
+from application_connector.fleet.sync.trust import ALLOWED_BY_DEFAULT, refuse_secret, refuse_setting
 
 
 @pytest.mark.parametrize(
@@ -43,7 +43,9 @@ def test_some_settings_cannot_even_be_allowed(path):
 
 
 def test_each_harmless_setting_exists():
-    assert {f"spec.{path}" for path in HARMLESS} <= dict(fields(structural_schema(Spec), "spec")).keys()
+    assert {f"spec.{path}" for path in ALLOWED_BY_DEFAULT} <= dict(
+        fields(structural_schema(Spec), "spec")
+    ).keys()
 
 
 @pytest.mark.parametrize(

@@ -74,7 +74,7 @@ def join(
     from application_connector.fleet.setup import membership
     from application_connector.kube.credentials import Credentials
 
-    wish = membership.Joining(name, label or (), allow or (), hub_url, image)
+    wish = membership.JoinOptions(name, label or (), allow or (), hub_url, image)
     hub = Credentials(hub_kubeconfig, hub_context)
     enrolment = with_cluster(kubeconfig, context, lambda cluster: membership.join(cluster, hub, wish))
     say(f"{name} has joined the hub at {enrolment.server}.")

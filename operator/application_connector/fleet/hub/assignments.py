@@ -9,14 +9,14 @@ from functools import cached_property
 from application_connector.errors import ExplainedError
 from application_connector.fleet import names
 from application_connector.fleet.items import digest, items_of
-from application_connector.fleet.members import is_answered
+from application_connector.fleet.members import is_status_current
 from application_connector.fleet.models import MAX_CONTENT_BYTES, AssignmentSpec, PolicySpec
 from application_connector.kube.objects import Object, Ref, dig, timestamp
 
 RELEASED = "released"
 _TICK = timedelta(microseconds=1)
 # Caps the removals queued for an offline cluster. The oldest stay, since it still has those items.
-MOST_REMOVALS = 2000
+MAX_REMOVALS = 2000
 
 
 @dataclass(frozen=True)
@@ -54,13 +54,17 @@ def assign(revision: PolicyRevision, namespace: str, previous: Object | None, no
     earlier, new_id = dig(previous, "spec", "ids", default={}), secrets.token_hex(4)
     ids = {item: earlier.get(item, new_id) for item in revision.items}
     dropped = {item: id_ for item, id_ in earlier.items() if item not in ids}
-    spec = revision.content | {"revision": revision.name, "ids": ids} | _succession(previous, dropped, now)
+    spec = (
+        revision.content
+        | {"revision": revision.name, "ids": ids}
+        | _time_and_removals(previous, dropped, now)
+    )
     return names.ASSIGNMENT.named(revision.policy, namespace).new(spec=spec)
 
 
 def release(previous: Object, on_removal: str, now: datetime) -> Object:
     dropped = dig(previous, "spec", "ids", default={}) if on_removal == "Delete" else {}
-    spec = {"revision": RELEASED, "released": True} | _succession(previous, dropped, now)
+    spec = {"revision": RELEASED, "released": True} | _time_and_removals(previous, dropped, now)
     return Ref.of(previous).new(spec=spec)
 
 
@@ -68,10 +72,12 @@ def is_released(assignment: Object) -> bool:
     return dig(assignment, "spec", "released") is True
 
 
-def _succession(previous: Object | None, dropped: dict[str, str], now: datetime) -> Object:
+def _time_and_removals(previous: Object | None, dropped: dict[str, str], now: datetime) -> Object:
     # A cluster that was away has yet to hear of the earlier removals.
-    unheard = dig(previous, "spec", "removed", default=[]) if previous and not is_answered(previous) else []
+    pending = (
+        dig(previous, "spec", "removed", default=[]) if previous and not is_status_current(previous) else []
+    )
     if previous:
         now = max(now, datetime.fromisoformat(previous["spec"]["issuedAt"]) + _TICK)
-    removed = [*unheard, *({"item": item, "id": id_} for item, id_ in dropped.items())]
-    return {"issuedAt": timestamp(now, micro=True), "removed": removed[:MOST_REMOVALS]}
+    removed = [*pending, *({"item": item, "id": id_} for item, id_ in dropped.items())]
+    return {"issuedAt": timestamp(now, micro=True), "removed": removed[:MAX_REMOVALS]}

@@ -16,21 +16,21 @@ from application_connector.engine.apply import remove_finalizers
 from application_connector.errors import ExplainedError
 from application_connector.fleet import names
 from application_connector.fleet.hub.assignments import is_released
-from application_connector.fleet.hub.planning import MOST_PROBLEMS, failure_status, plan_deletion, plan_policy
-from application_connector.fleet.hub.secret_copies import HubSecrets, SecretCopies, secrets_in
+from application_connector.fleet.hub.planning import MAX_PROBLEMS, failure_status, plan_deletion, plan_policy
+from application_connector.fleet.hub.secret_replication import HubSecrets, SecretReplicator, secrets_in
 from application_connector.fleet.members import (
     Member,
-    is_answered,
     is_failure,
     is_not_in_use,
     is_overridden,
+    is_status_current,
     is_unchecked,
     members,
     shorten,
 )
 from application_connector.fleet.metrics import DOWN, UP, FleetMetrics, set_counts
 from application_connector.fleet.models import PolicyStatus, RolloutState
-from application_connector.fleet.rotation import new_date
+from application_connector.fleet.rotation import new_date_annotations
 from application_connector.kube import kinds
 from application_connector.kube.cache import Cache
 from application_connector.kube.client import Client
@@ -44,27 +44,27 @@ logger = logging.getLogger(__name__)
 CONCURRENT_WRITES = 16
 _PAGE_SIZE = 50
 # Heartbeats trigger no pass, since a large fleet would cause them nonstop. They are polled instead.
-_TICK_SECONDS, _TICK_SECONDS_IN_A_SOAK = 5, 1
+_POLL_SECONDS, _SOAK_POLL_SECONDS = 5, 1
 # The least gap between passes, so that a burst of reports costs one pass and one status write.
-_REST_SECONDS = 0.2
+_MIN_GAP_SECONDS = 0.2
 
 
 class Controller:
     def __init__(
-        self, client: Client, cache: Cache, beats: Cache, metrics: FleetMetrics, resync: float
+        self, client: Client, cache: Cache, heartbeats: Cache, metrics: FleetMetrics, resync: float
     ) -> None:
-        self._client, self._cache, self._beats, self._metrics = client, cache, beats, metrics
-        self._copies = SecretCopies(client, metrics, resync)
-        self._rested_at = -math.inf
+        self._client, self._cache, self._heartbeats, self._metrics = client, cache, heartbeats, metrics
+        self._replicator = SecretReplicator(client, metrics, resync)
+        self._next_pass_at = -math.inf
         self._known_secrets: dict[str, Object] = {}
         self._copy_failures: list[str] = []
 
     async def run_pass(self) -> Result:
-        await asyncio.sleep(max(0, self._rested_at - time.monotonic()))
+        await asyncio.sleep(max(0, self._next_pass_at - time.monotonic()))
         try:
             return await self._reconcile()
         finally:
-            self._rested_at = time.monotonic() + _REST_SECONDS
+            self._next_pass_at = time.monotonic() + _MIN_GAP_SECONDS
 
     async def _reconcile(self) -> Result:
         policies = await self._cache.list(names.POLICY, names.HUB_NAMESPACE)
@@ -72,7 +72,7 @@ class Controller:
             fleet, by_policy = await self._members(), await self._assignments()
             secrets = await self._secrets(policies, by_policy)
         except Exception as error:
-            await self._tell_failure(policies, error)
+            await self._report_failure(policies, error)
             raise
 
         failures, is_soaking = [], False
@@ -80,25 +80,25 @@ class Controller:
             assignments = by_policy[Ref.of(policy).name]
             try:
                 if is_terminating(policy):
-                    failures += await self._let_go(policy, assignments, secrets)
+                    failures += await self._finalize(policy, assignments, secrets)
                 else:
-                    status, refused = await self._serve(policy, fleet, assignments, secrets)
-                    failures += refused
+                    status, write_failures = await self._reconcile_policy(policy, fleet, assignments, secrets)
+                    failures += write_failures
                     is_soaking |= status.state == RolloutState.SOAKING
             except Exception as error:  # One policy must not hold up the others.
                 if not isinstance(error, ExplainedError):
                     logger.exception("Cannot serve %s", Ref.of(policy))
                 failures.append(f"{Ref.of(policy)}: {_cause(error)}")
-                await self._tell_failure([policy], error)
-        failures += await self._tidy(fleet, secrets)
+                await self._report_failure([policy], error)
+        failures += await self._sync_secrets_and_prune(fleet, secrets)
 
-        for failure in failures[:MOST_PROBLEMS]:
+        for failure in failures[:MAX_PROBLEMS]:
             logger.warning(failure)
-        return Result(bool(failures), _TICK_SECONDS_IN_A_SOAK if is_soaking else _TICK_SECONDS)
+        return Result(bool(failures), _SOAK_POLL_SECONDS if is_soaking else _POLL_SECONDS)
 
     async def _members(self) -> list[Member]:
         clusters = await self._cache.list(names.CLUSTER)
-        heartbeats = [*(await self._beats.by_ref(Scope(kinds.LEASE, name=names.HEARTBEAT))).values()]
+        heartbeats = [*(await self._heartbeats.by_ref(Scope(kinds.LEASE, name=names.HEARTBEAT))).values()]
         fleet = members(clusters, heartbeats, datetime.now(UTC))
         set_counts(self._metrics.clusters, Counter(member.state for member in fleet))
         return fleet
@@ -129,12 +129,12 @@ class Controller:
         return HubSecrets(dated, set(found), {name: by_policy[name] for name in sorted(paused)}, failures)
 
     async def _with_date(self, secret: Object) -> Object:
-        if annotations := new_date(secret, datetime.now(UTC)):
+        if annotations := new_date_annotations(secret, datetime.now(UTC)):
             change = pick(secret["metadata"], "resourceVersion") | {"annotations": annotations}
             return await self._client.patch(Ref.of(secret), {"metadata": change})
         return secret
 
-    async def _serve(
+    async def _reconcile_policy(
         self, policy: Object, fleet: list[Member], assignments: dict[str, Object], secrets: HubSecrets
     ) -> tuple[PolicyStatus, list[str]]:
         metadata = policy["metadata"]
@@ -156,7 +156,7 @@ class Controller:
         if secrets_in(policy):
             problems += [*secrets.failures, *self._copy_failures]
         problems += [*plan.status.problems, *secrets.held_by_others(policy, assignments)]
-        status = plan.status.model_copy(update={"problems": problems[:MOST_PROBLEMS]})
+        status = plan.status.model_copy(update={"problems": problems[:MAX_PROBLEMS]})
         await self._write_status(policy, status.to_wire())
         return status, failures
 
@@ -166,7 +166,7 @@ class Controller:
                 await self._client.replace(policy | {"status": status}, subresource="status")
                 self._metrics.count(UP, "status")
 
-    async def _tell_failure(self, policies: list[Object], error: Exception) -> None:
+    async def _report_failure(self, policies: list[Object], error: Exception) -> None:
         for policy in policies:
             with suppress(KubeError):  # The log has the cause all the same.
                 await self._write_status(policy, failure_status(policy, _cause(error)))
@@ -175,18 +175,20 @@ class Controller:
         pages = self._client.pages(names.ASSIGNMENT, fields=f"metadata.name={policy}", size=_PAGE_SIZE)
         return {Ref.of(obj).namespace: trim_assignment(obj) async for page in pages for obj in page["items"]}
 
-    async def _let_go(self, policy: Object, assignments: dict[str, Object], secrets: HubSecrets) -> list[str]:
+    async def _finalize(
+        self, policy: Object, assignments: dict[str, Object], secrets: HubSecrets
+    ) -> list[str]:
         if names.POLICY_FINALIZER not in policy["metadata"].get("finalizers", []):
             return []
         failures = []
-        if not await self._is_being_dismantled():
+        if not await self._is_hub_being_uninstalled():
             releases = plan_deletion(policy, assignments, datetime.now(UTC))
             failures = await self._write(releases, assignments, secrets)
         if not failures:
             await remove_finalizers(self._client, policy, [names.POLICY_FINALIZER])
         return failures
 
-    async def _is_being_dismantled(self) -> bool:
+    async def _is_hub_being_uninstalled(self) -> bool:
         """A policy deleted along with its namespace or CRD must not remove anything from the clusters."""
         for ref in (kinds.NAMESPACE.named(names.HUB_NAMESPACE), kinds.CRD.named(names.POLICY.crd_name)):
             found = await self._client.get(ref)
@@ -201,7 +203,7 @@ class Controller:
             ref, spec = Ref.of(assignment), assignment["spec"]
             # Its Secrets first, or the cluster would report them missing for a moment.
             if sources := secrets.sources(assignment):
-                await self._copies.add(ref.namespace, sources)
+                await self._replicator.add(ref.namespace, sources)
             if ref.namespace in existing:
                 # An apply would leave behind what another manager owns, as after a restore.
                 await self._client.patch(ref, [{"op": "replace", "path": "/spec", "value": spec}])
@@ -209,25 +211,25 @@ class Controller:
                 await self._client.apply(assignment)
             self._metrics.count(DOWN, "assignment")
 
-        return await _each((Ref.of(each), partial(write, each)) for each in assignments)
+        return await _write_all((Ref.of(each), partial(write, each)) for each in assignments)
 
-    async def _tidy(self, fleet: list[Member], secrets: HubSecrets) -> list[str]:
+    async def _sync_secrets_and_prune(self, fleet: list[Member], secrets: HubSecrets) -> list[str]:
         """Gives each cluster the Secrets that its assignments name, and drops the releases it has seen."""
         wanted: dict[str, dict[str, Object | None]] = {member.namespace: {} for member in fleet}
         work: list[tuple[object, Callable[[], Awaitable[None]]]] = []
         for assignment in await self._cache.list(names.ASSIGNMENT):
             ref, metadata = Ref.of(assignment), assignment["metadata"]
-            if is_released(assignment) and is_answered(assignment):
+            if is_released(assignment) and is_status_current(assignment):
                 work.append((ref, partial(self._client.delete, ref, uid=metadata["uid"])))
             elif ref.namespace in wanted:
                 wanted[ref.namespace] |= secrets.sources(assignment)
-        self._copies.forget_all_but(set(wanted))
-        self._copy_failures = await _each(
-            (f"the Secrets in {namespace}", partial(self._copies.apply_all, namespace, sources))
+        self._replicator.forget_all_but(set(wanted))
+        self._copy_failures = await _write_all(
+            (f"the Secrets in {namespace}", partial(self._replicator.apply_all, namespace, sources))
             for namespace, sources in wanted.items()
-            if self._copies.is_due(namespace, sources)
+            if self._replicator.is_due(namespace, sources)
         )
-        return [*secrets.failures, *self._copy_failures, *await _each(work)]
+        return [*secrets.failures, *self._copy_failures, *await _write_all(work)]
 
 
 def _paused(policies: list[Object]) -> set[str]:
@@ -236,22 +238,22 @@ def _paused(policies: list[Object]) -> set[str]:
 
 def _cause(error: Exception) -> str:
     """The text of an unforeseen error could hold anything, a Secret's value too."""
-    is_foreseen = isinstance(error, ExplainedError)
-    return str(error) if is_foreseen else f"it met an unexpected {type(error).__name__}; see its log"
+    is_expected = isinstance(error, ExplainedError)
+    return str(error) if is_expected else f"it met an unexpected {type(error).__name__}; see its log"
 
 
-async def _each(work: Iterable[tuple[object, Callable[[], Awaitable[None]]]]) -> list[str]:
+async def _write_all(work: Iterable[tuple[object, Callable[[], Awaitable[None]]]]) -> list[str]:
     """Runs the writes with bounded concurrency, and returns the failures."""
     remaining, failures = iter(work), []
 
-    async def take_turns() -> None:
-        for what, do in remaining:
+    async def worker() -> None:
+        for what, write in remaining:
             try:
-                await do()
+                await write()
             except KubeError as error:
                 failures.append(shorten(f"cannot write {what}: {error}"))
 
-    await asyncio.gather(*(take_turns() for _ in range(CONCURRENT_WRITES)))
+    await asyncio.gather(*(worker() for _ in range(CONCURRENT_WRITES)))
     return sorted(failures)
 
 
@@ -259,7 +261,11 @@ def trim(scope: Scope, obj: Object) -> Object:
     """Cuts a watched object down to what the controller decides on, so that a large fleet fits in RAM."""
     if scope.kind == names.ASSIGNMENT:
         return trim_assignment(obj)
-    return _lean(obj) | {"status": _shortened(obj.get("status", {}))} if scope.kind == names.CLUSTER else obj
+    return (
+        _trim_metadata(obj) | {"status": _shortened(obj.get("status", {}))}
+        if scope.kind == names.CLUSTER
+        else obj
+    )
 
 
 def trim_assignment(assignment: Object) -> Object:
@@ -270,10 +276,10 @@ def trim_assignment(assignment: Object) -> Object:
     items = status.get("items", [])
     tests = (is_failure, is_overridden, is_not_in_use, is_unchecked)
     notable = [_shortened(item) for test in tests for item in islice(filter(test, items), 1)]
-    return _lean(assignment) | {"spec": spec, "status": _shortened(status) | {"items": notable}}
+    return _trim_metadata(assignment) | {"spec": spec, "status": _shortened(status) | {"items": notable}}
 
 
-def _lean(obj: Object) -> Object:
+def _trim_metadata(obj: Object) -> Object:
     metadata = pick(obj["metadata"], "name", "namespace", "uid", "resourceVersion", "generation", "labels")
     return obj | {"metadata": metadata}
 

@@ -9,12 +9,12 @@ from application_connector.api.mistakes import explain
 from application_connector.errors import ExplainedError, sentence
 from application_connector.fleet.hub.assignments import PolicyRevision, assign, is_released, release
 from application_connector.fleet.hub.untested import untested
-from application_connector.fleet.hub.waves import SelectedCluster, advance, last_open_wave, stay_finished
+from application_connector.fleet.hub.waves import SelectedCluster, advance, last_open_wave, stay_complete
 from application_connector.fleet.members import Member, is_overridden, shorten
 from application_connector.fleet.models import Counts, Gate, PolicySpec, PolicyStatus, RolloutState
 from application_connector.kube.objects import Object, dig, pick
 
-MOST_PROBLEMS = 10
+MAX_PROBLEMS = 10
 _WHILE_PAUSED = " New values of its Secrets, and removals, wait for the end of the pause."
 
 
@@ -51,7 +51,7 @@ def plan_policy(
     gate = Gate.model_validate(stored) if stored else None
     progress = advance(gate, revision.name, spec.rollout, targets, now)
     if dig(policy, "status", "state") == RolloutState.COMPLETE:
-        progress = stay_finished(progress, gate, targets)
+        progress = stay_complete(progress, gate, targets)
     open_wave = 0 if spec.rollout.paused else last_open_wave(progress.gate, targets)
     due = [
         target
@@ -67,7 +67,7 @@ def plan_policy(
         revision=revision.name,
         gate=progress.gate,
         clusters=_count(targets),
-        problems=problems[:MOST_PROBLEMS],
+        problems=problems[:MAX_PROBLEMS],
     )
     return PolicyPlan(status, writes, progress.gate.wave > (gate.wave if gate else 1))
 

@@ -6,7 +6,7 @@ from typing import Self
 
 from application_connector.api.durations import whole_seconds
 from application_connector.fleet.items import digest
-from application_connector.fleet.members import Member, failure_of, is_answered
+from application_connector.fleet.members import Member, failure_of, is_status_current
 from application_connector.fleet.models import Gate, RolloutSpec, RolloutState
 from application_connector.kube.objects import Object, dig
 
@@ -26,7 +26,11 @@ class SelectedCluster:
     def of(cls, member: Member, rollout: RolloutSpec, assignment: Object | None, revision: str) -> Self:
         waves = (number for number, wave in enumerate(rollout.waves, 1) if wave.matches(member.labels))
         wave = next(waves, len(rollout.waves) + 1)
-        if assignment is None or assignment["spec"]["revision"] != revision or not is_answered(assignment):
+        if (
+            assignment is None
+            or assignment["spec"]["revision"] != revision
+            or not is_status_current(assignment)
+        ):
             return cls(member, wave, assignment, is_updated=False, failure=None, reports_ready=False)
         is_updated = dig(assignment, "status", "appliedRevision") == revision
         failure = failure_of(assignment)
@@ -86,7 +90,7 @@ def advance(
     return Progress(gate, RolloutState.SOAKING, description)
 
 
-def stay_finished(progress: Progress, stored: Gate | None, targets: list[SelectedCluster]) -> Progress:
+def stay_complete(progress: Progress, stored: Gate | None, targets: list[SelectedCluster]) -> Progress:
     """For a policy that was Complete. A later failure halts it only if a cluster lacks the revision."""
     is_same_rollout = stored is not None and stored.key == progress.gate.key
     if (
@@ -96,8 +100,8 @@ def stay_finished(progress: Progress, stored: Gate | None, targets: list[Selecte
     ):
         return progress
     first = min((each for each in targets if not each.is_ready), key=lambda each: not each.problem)
-    trouble = first.problem or f"{first.member.name} is not Ready"
-    return Progress(progress.gate, RolloutState.COMPLETE, f"The rollout has finished. Since then, {trouble}.")
+    problem = first.problem or f"{first.member.name} is not Ready"
+    return Progress(progress.gate, RolloutState.COMPLETE, f"The rollout has finished. Since then, {problem}.")
 
 
 def describe_empty_wave(wave: int) -> str:
@@ -119,8 +123,8 @@ def _describe_wait(
     if rollout.paused:
         return RolloutState.PAUSED, "No further cluster gets this revision while rollout.paused is true."
     reached = [target for target in targets if target.wave <= wave]
-    if troubled := [target for target in reached if target.problem]:
-        first = min(troubled, key=lambda target: target.wave)
+    if failing := [target for target in reached if target.problem]:
+        first = min(failing, key=lambda target: target.wave)
         return RolloutState.HALTED, f"Halted at wave {first.wave}, because {first.problem}."
     if all(target.wave < wave for target in reached) and len(reached) < len(targets):
         return RolloutState.HALTED, describe_empty_wave(wave)

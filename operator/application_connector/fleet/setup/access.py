@@ -8,28 +8,28 @@ from application_connector.module import refs
 
 CONTROLLER_ACCOUNT = kinds.SERVICE_ACCOUNT.named(names.HUB_CONTROLLER, names.HUB_NAMESPACE)
 SYNCER_ACCOUNT = kinds.SERVICE_ACCOUNT.named(names.SYNCER, names.SYNC_NAMESPACE)
-_COPIER = f"{names.HUB_CONTROLLER}-copies"
+_SECRET_WRITER = f"{names.HUB_CONTROLLER}-copies"
 _WATCH = "list watch"
 
 
 def controller_access() -> list[Object]:
-    everywhere = [
+    cluster_wide = [
         _rule(names.CLUSTER, _WATCH),
         _rule(names.ASSIGNMENT, f"{_WATCH} create patch delete"),
         _rule(kinds.LEASE, _WATCH, name=names.HEARTBEAT),
         _rule(kinds.NAMESPACE, "get", name=names.HUB_NAMESPACE),
         _rule(kinds.CRD, "get", name=names.POLICY.crd_name),
     ]
-    at_home = [
+    own_namespace = [
         _rule(names.POLICY, f"{_WATCH} patch"),
         _rule(names.POLICY, "update", subresource="status"),
         _rule(kinds.SECRET, f"{_WATCH} patch"),  # To date their values.
-        *_leading(names.HUB_LEASE),
+        *_leader_election(names.HUB_LEASE),
     ]
     return [
         CONTROLLER_ACCOUNT.new(),
-        *_grant(CONTROLLER_ACCOUNT, names.HUB_CONTROLLER, "", everywhere),
-        *_grant(CONTROLLER_ACCOUNT, names.HUB_CONTROLLER, names.HUB_NAMESPACE, at_home),
+        *_grant(CONTROLLER_ACCOUNT, names.HUB_CONTROLLER, "", cluster_wide),
+        *_grant(CONTROLLER_ACCOUNT, names.HUB_CONTROLLER, names.HUB_NAMESPACE, own_namespace),
     ]
 
 
@@ -47,9 +47,9 @@ def member_access(cluster: str) -> list[Object]:
         _rule(kinds.LEASE, "patch", name=names.HEARTBEAT),
         _rule(kinds.SERVICE_ACCOUNT, "create", name=account.name, subresource="token"),
     ]
-    copying = [_rule(kinds.SECRET, "list create patch delete")]
+    manage = [_rule(kinds.SECRET, "list create patch delete")]
     return [
-        *_grant(CONTROLLER_ACCOUNT, _COPIER, account.namespace, copying),
+        *_grant(CONTROLLER_ACCOUNT, _SECRET_WRITER, account.namespace, manage),
         *_grant(account, account.namespace, "", own_cluster),
         *_grant(account, names.SYNCER, account.namespace, own_namespace),
     ]
@@ -57,24 +57,24 @@ def member_access(cluster: str) -> list[Object]:
 
 def syncer_access() -> list[Object]:
     """In a cluster."""
-    copying = f"get {_WATCH} create update patch delete"
-    everywhere = [_rule(refs.APPLICATION, copying), _rule(kinds.NAMESPACE, "get", name=names.IDENTITY.name)]
-    in_the_module = [_rule(refs.CONNECTOR, f"{_WATCH} patch"), _rule(kinds.SECRET, copying)]
-    at_home = [
+    manage = f"get {_WATCH} create update patch delete"
+    cluster_wide = [_rule(refs.APPLICATION, manage), _rule(kinds.NAMESPACE, "get", name=names.IDENTITY.name)]
+    module_namespace = [_rule(refs.CONNECTOR, f"{_WATCH} patch"), _rule(kinds.SECRET, manage)]
+    own_namespace = [
         _rule(kinds.CONFIG_MAP, "get list create patch delete"),
         _rule(kinds.SECRET, f"{_WATCH} create patch delete"),
         _rule(kinds.SECRET, "get update", name=names.ENROLMENT.name),
-        *_leading(names.SYNC_LEASE),
+        *_leader_election(names.SYNC_LEASE),
     ]
     return [
         SYNCER_ACCOUNT.new(),
-        *_grant(SYNCER_ACCOUNT, names.SYNCER, "", everywhere),
-        *_grant(SYNCER_ACCOUNT, names.SYNCER, module.NAMESPACE, in_the_module),
-        *_grant(SYNCER_ACCOUNT, names.SYNCER, names.SYNC_NAMESPACE, at_home),
+        *_grant(SYNCER_ACCOUNT, names.SYNCER, "", cluster_wide),
+        *_grant(SYNCER_ACCOUNT, names.SYNCER, module.NAMESPACE, module_namespace),
+        *_grant(SYNCER_ACCOUNT, names.SYNCER, names.SYNC_NAMESPACE, own_namespace),
     ]
 
 
-def _leading(lease: Ref) -> list[Object]:
+def _leader_election(lease: Ref) -> list[Object]:
     # RBAC cannot limit `create` to a name.
     return [_rule(kinds.LEASE, "create"), _rule(kinds.LEASE, "get update patch", name=lease.name)]
 

@@ -14,16 +14,16 @@ from application_connector.fleet.items import NEVER_SYNCED
 from application_connector.kube.credentials import Credentials
 from application_connector.render.manifest import IMAGE_NAME
 
-LONGEST_NAME = 63 - len(names.CLUSTER_NAMESPACE_PREFIX)
+MAX_NAME_LENGTH = 63 - len(names.CLUSTER_NAMESPACE_PREFIX)
 _DNS_LABEL = "[a-z0-9]([-a-z0-9]*[a-z0-9])?"
 _WORD = "[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?"
 _LABEL = re.compile(rf"((?=[^/]{{1,253}}/){_DNS_LABEL}(\.{_DNS_LABEL})*/)?{_WORD}=({_WORD})?")
 
 
 def check_name(name: str) -> None:
-    if len(name) > LONGEST_NAME or not re.fullmatch(_DNS_LABEL, name):
+    if len(name) > MAX_NAME_LENGTH or not re.fullmatch(_DNS_LABEL, name):
         raise ExplainedError(
-            f"{name!r} cannot name a cluster; use up to {LONGEST_NAME} lower-case letters, digits and "
+            f"{name!r} cannot name a cluster; use up to {MAX_NAME_LENGTH} lower-case letters, digits and "
             "dashes, such as prod-eu-1."
         )
 

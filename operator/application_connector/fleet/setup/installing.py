@@ -14,7 +14,7 @@ from application_connector.kube.client import Client
 from application_connector.kube.errors import NotFoundError
 from application_connector.kube.objects import Object, Ref, is_condition_true, is_terminating
 
-_PATIENCE_SECONDS = 60
+_TIMEOUT_SECONDS = 60
 _POLL_SECONDS = 0.1
 
 
@@ -22,9 +22,9 @@ async def init(hub: Client, image: str | None = None) -> str:
     """Gives the image that the controller runs."""
     check_image(image)
     image = workloads.choose_image(image, await hub.get(workloads.CONTROLLER))
-    home = workloads.namespace(names.HUB_NAMESPACE)
+    namespace = workloads.namespace(names.HUB_NAMESPACE)
     controller = workloads.deployment(workloads.CONTROLLER, image)
-    await install(hub, [*fleet_crds(), home, *access.controller_access(), controller])
+    await install(hub, [*fleet_crds(), namespace, *access.controller_access(), controller])
     with suppress(NotFoundError):  # Before Kubernetes 1.30, only the controller refuses a large policy.
         await install(hub, size_guard())
     return image
@@ -47,12 +47,12 @@ async def install(client: Client, objects: Iterable[Object]) -> None:
             await _wait(client, ref, lambda live: is_condition_true(live, "Established"), "not served")
 
 
-async def _wait(client: Client, ref: Ref, is_done: Callable[[Object | None], bool], trouble: str) -> None:
-    for _ in range(int(_PATIENCE_SECONDS / _POLL_SECONDS)):
+async def _wait(client: Client, ref: Ref, is_done: Callable[[Object | None], bool], state: str) -> None:
+    for _ in range(int(_TIMEOUT_SECONDS / _POLL_SECONDS)):
         if is_done(await client.get(ref)):
             return
         await asyncio.sleep(_POLL_SECONDS)
     raise ExplainedError(
-        f"{ref} is still {trouble} after {_PATIENCE_SECONDS} s; its conditions say why, and the command "
+        f"{ref} is still {state} after {_TIMEOUT_SECONDS} s; its conditions say why, and the command "
         "can be run again."
     )

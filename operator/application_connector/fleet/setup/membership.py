@@ -19,7 +19,7 @@ from application_connector.module import refs
 
 
 @dataclass(frozen=True)
-class Joining:
+class JoinOptions:
     """The arguments of `fleet join`, not yet validated."""
 
     name: str
@@ -29,31 +29,34 @@ class Joining:
     image: str | None = None
 
 
-async def join(cluster: Client, hub_credentials: Credentials, wish: Joining) -> Enrolment:
-    arguments.check_name(wish.name)
-    arguments.check_image(wish.image)
-    arguments.check_hub(hub_credentials, wish.hub_url)
-    labels, allowed = arguments.parse_labels(wish.labels), arguments.parse_allowed(wish.allowed)
+async def join(cluster: Client, hub_credentials: Credentials, options: JoinOptions) -> Enrolment:
+    arguments.check_name(options.name)
+    arguments.check_image(options.image)
+    arguments.check_hub(hub_credentials, options.hub_url)
+    labels, allowed = arguments.parse_labels(options.labels), arguments.parse_allowed(options.allowed)
     if await cluster.get(kinds.NAMESPACE.named(module.NAMESPACE)) is None:
         raise ExplainedError(f"The cluster has no namespace {module.NAMESPACE}; install the module first.")
-    await _refuse_another_name(cluster, wish.name)
+    await _refuse_another_name(cluster, options.name)
     uid = await _uid(cluster)
 
     async with Client(hub_credentials, names.FIELD_MANAGER) as hub:
         await require_hub(hub)
-        await _admit(hub, wish.name, uid, labels)
+        await _register(hub, options.name, uid, labels)
         enrolment = Enrolment(
-            cluster=wish.name,
-            server=(wish.hub_url or hub_credentials.server).rstrip("/"),
-            server_name=None if wish.hub_url else hub_credentials.server_name,
+            cluster=options.name,
+            server=(options.hub_url or hub_credentials.server).rstrip("/"),
+            server_name=None if options.hub_url else hub_credentials.server_name,
             certificate_authority=hub_credentials.certificate_authority(),
-            token=await request_token(hub, wish.name),
+            token=await request_token(hub, options.name),
             allowed=allowed,
         )
 
-    image = workloads.choose_image(wish.image, await cluster.get(workloads.SYNCER))
-    home, syncer = workloads.namespace(names.SYNC_NAMESPACE), workloads.deployment(workloads.SYNCER, image)
-    await install(cluster, [home, enrolment.to_secret(), *access.syncer_access(), syncer])
+    image = workloads.choose_image(options.image, await cluster.get(workloads.SYNCER))
+    namespace, syncer = (
+        workloads.namespace(names.SYNC_NAMESPACE),
+        workloads.deployment(workloads.SYNCER, image),
+    )
+    await install(cluster, [namespace, enrolment.to_secret(), *access.syncer_access(), syncer])
     return enrolment
 
 
@@ -78,7 +81,7 @@ async def leave(cluster: Client | None, hub: Client, name: str) -> bool:
     return existing is not None
 
 
-async def _admit(hub: Client, name: str, uid: str, labels: dict[str, str]) -> None:
+async def _register(hub: Client, name: str, uid: str, labels: dict[str, str]) -> None:
     others = by_name(await hub.list(names.CLUSTER))
     existing, account = others.pop(name, None), names.syncer_account(name)
     taken = ExplainedError(
@@ -88,13 +91,13 @@ async def _admit(hub: Client, name: str, uid: str, labels: dict[str, str]) -> No
     if existing and dig(existing, "spec", "clusterUID") != uid:
         raise taken
     if other := next((key for key, each in others.items() if dig(each, "spec", "clusterUID") == uid), None):
-        raise _known_as(other)
+        raise _already_joined(other)
 
     # The server stamps the times of later writes only on an object that has a managed field already.
     heartbeat = names.heartbeat(name).new(spec={"holderIdentity": uid})
     # Before the ConnectorCluster, since the controller writes there as soon as it sees one.
-    home = workloads.namespace(account.namespace)
-    await install(hub, [home, heartbeat, *access.member_access(name)])
+    cluster_namespace = workloads.namespace(account.namespace)
+    await install(hub, [cluster_namespace, heartbeat, *access.member_access(name)])
     if existing:
         # A repeat for a new token or image must not deselect the cluster, which may delete its copies.
         dropped = dict.fromkeys(existing["metadata"].get("labels", {})) if labels else {}
@@ -135,10 +138,10 @@ async def _refuse_another_name(cluster: Client, name: str) -> None:
         with suppress(ExplainedError):  # Joining again is how a damaged one is mended.
             enrolled_as = Enrolment.from_secret(secret).cluster
     if enrolled_as != name:
-        raise _known_as(enrolled_as)
+        raise _already_joined(enrolled_as)
 
 
-def _known_as(name: str) -> ExplainedError:
+def _already_joined(name: str) -> ExplainedError:
     return ExplainedError(f"This cluster has joined as {name}; use that name, or run `fleet leave {name}`.")
 
 

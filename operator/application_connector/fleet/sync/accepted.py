@@ -26,7 +26,7 @@ class Accepted(Model):
     issued_at: datetime
     priority: int
     items: dict[str, Item]
-    doomed: list[str] = Field(default=[])
+    to_delete: list[str] = Field(default=[], alias="doomed")
     """Removed by the hub, and still to be deleted here."""
     released: bool = False
 
@@ -43,13 +43,13 @@ blocked = partial(ItemResult, ItemState.BLOCKED)
 overridden = partial(ItemResult, ItemState.OVERRIDDEN)
 
 
-def accept(held: Accepted | None, offered: AssignmentSpec) -> Accepted | None:
-    if held and offered.issued_at <= held.issued_at:
-        return held
-    if held is None and offered.released:
+def accept(stored: Accepted | None, offered: AssignmentSpec) -> Accepted | None:
+    if stored and offered.issued_at <= stored.issued_at:
+        return stored
+    if stored is None and offered.released:
         return None
     listed = {key: Item(id=offered.ids.get(key, ""), value=value) for key, value in items_of(offered).items()}
-    earlier = {key: item for key, item in (held.items if held else {}).items() if key not in listed}
+    earlier = {key: item for key, item in (stored.items if stored else {}).items() if key not in listed}
     removed = {
         each.item for each in offered.removed if each.item in earlier and earlier[each.item].id == each.id
     }
@@ -63,7 +63,7 @@ def accept(held: Accepted | None, offered: AssignmentSpec) -> Accepted | None:
         issued_at=offered.issued_at,
         priority=offered.priority,
         items=listed | unlisted,
-        doomed=sorted(removed.union(held.doomed if held else ()) - listed.keys()),
+        to_delete=sorted(removed.union(stored.to_delete if stored else ()) - listed.keys()),
         released=offered.released,
     )
 

@@ -19,11 +19,11 @@ from application_connector.module import refs
 _FACTS = "facts"
 
 
-class SyncedApplications:
+class ApplicationHealth:
     def __init__(self) -> None:
         self._index = ApplicationIndex()
 
-    def judge(
+    def check(
         self, specs: dict[str, Object], live: Iterable[Object], secrets: dict[str, Object], now: datetime
     ) -> dict[str, ItemResult]:
         """A result for each of `specs`, given the Secrets that they name. `live` counts for conflicts."""

@@ -7,11 +7,11 @@ from application_connector.fleet import names
 from application_connector.fleet.items import MODULE, SECRET
 from application_connector.fleet.models import AssignmentSpec, AssignmentStatus, ItemState, ItemStatus
 from application_connector.fleet.sync.accepted import Accepted, ItemResult, blocked, failed
-from application_connector.fleet.sync.local import Applied
+from application_connector.fleet.sync.reconciler import PassResult
 from application_connector.kube.objects import Object, condition, dig
 
-_GRAVEST_FIRST = (ItemState.FAILED, ItemState.BLOCKED, ItemState.OVERRIDDEN, ItemState.SHADOWED)
-_LONGEST_REASON = 500
+_WORST_FIRST = (ItemState.FAILED, ItemState.BLOCKED, ItemState.OVERRIDDEN, ItemState.SHADOWED)
+_MAX_REASON_LENGTH = 500
 _UNLISTED = "The hub no longer lists it, and has no record of its removal, so it stays."
 _HUB_IS_BEHIND = (
     "The cluster has a later assignment than this, as after a restore of the hub, and keeps that until the "
@@ -33,49 +33,51 @@ def module_state(resource: Object | None) -> str:
 
 
 def assignment_status(
-    assignment: Object, held: Accepted | None, applied: Applied, outdated_secrets: Collection[str] = ()
+    assignment: Object, stored: Accepted | None, last_pass: PassResult, outdated_secrets: Collection[str] = ()
 ) -> AssignmentStatus | None:
     """None while the pass that acts on it is still to come."""
     name, generation = assignment["metadata"]["name"], assignment["metadata"]["generation"]
-    offered, acted_on = AssignmentSpec.model_validate(assignment["spec"]), applied.policies.get(name)
-    if held is None:
+    offered, acted_on = AssignmentSpec.model_validate(assignment["spec"]), last_pass.policies.get(name)
+    if stored is None:
         done = AssignmentStatus(
             observed_generation=generation, applied_revision=offered.revision, state=ItemState.APPLIED
         )
         return done if offered.released else None
-    if acted_on is None or acted_on.issued_at != held.issued_at:
+    if acted_on is None or acted_on.issued_at != stored.issued_at:
         return None
 
     outdated = {f"{SECRET}/{each}" for each in outdated_secrets}
     items = [
-        _item_status(name, key, acted_on, applied, key in outdated)
+        _item_status(name, key, acted_on, last_pass, key in outdated)
         for key in acted_on.items
         if not acted_on.released
     ]
-    dropped = (key for key in (*acted_on.doomed, *acted_on.items) if key not in applied.winners)
-    items += [_status(key, applied.results[key]) for key in dropped if key in applied.results]
-    if offered.issued_at < held.issued_at and offered.revision != held.revision:
+    dropped = (key for key in (*acted_on.to_delete, *acted_on.items) if key not in last_pass.winners)
+    items += [_status(key, last_pass.results[key]) for key in dropped if key in last_pass.results]
+    if offered.issued_at < stored.issued_at and offered.revision != stored.revision:
         items.insert(0, _status("Assignment", blocked(_HUB_IS_BEHIND)))
     states = {item.state for item in items}
-    ready = condition(applied.resource, ConditionType.READY)
-    state = module_state(applied.resource)
+    ready = condition(last_pass.resource, ConditionType.READY)
+    state = module_state(last_pass.resource)
     is_ready = ready.get("status") == "True" and state in (State.READY, State.WARNING)
     if state == State.ERROR:
         items.append(_status(MODULE, failed(f"{ready.get('reason')}: {ready.get('message')}")))
     return AssignmentStatus(
         observed_generation=generation,
         applied_revision=acted_on.revision,
-        state=next((each for each in _GRAVEST_FIRST if each in states), ItemState.APPLIED),
+        state=next((each for each in _WORST_FIRST if each in states), ItemState.APPLIED),
         module_state=state,
         ready_since=ready["lastTransitionTime"] if is_ready else None,
         items=sorted(items, key=lambda item: item.item),
     )
 
 
-def _item_status(name: str, key: str, policy: Accepted, applied: Applied, is_outdated: bool) -> ItemStatus:
-    if (winner := applied.winners[key]) != name:
+def _item_status(
+    name: str, key: str, policy: Accepted, last_pass: PassResult, is_outdated: bool
+) -> ItemStatus:
+    if (winner := last_pass.winners[key]) != name:
         return _status(key, ItemResult(ItemState.SHADOWED, f"The policy {winner} sets it too, and wins."))
-    result = applied.results[key]
+    result = last_pass.results[key]
     if result.state == ItemState.APPLIED and is_outdated:
         return _status(key, blocked(_VALUE_IS_BEHIND))
     if result.state == ItemState.APPLIED and policy.items[key].is_unlisted:
@@ -84,4 +86,6 @@ def _item_status(name: str, key: str, policy: Accepted, applied: Applied, is_out
 
 
 def _status(key: str, result: ItemResult) -> ItemStatus:
-    return ItemStatus(item=key, state=result.state, reason=result.reason and result.reason[:_LONGEST_REASON])
+    return ItemStatus(
+        item=key, state=result.state, reason=result.reason and result.reason[:_MAX_REASON_LENGTH]
+    )

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
+from pydantic import Field
+
 from application_connector.api import names as module
 from application_connector.api.model import Model
 from application_connector.engine.drift_backoff import DriftBackoff
@@ -19,19 +21,19 @@ from application_connector.kube.objects import Object, Ref, dig
 Setting = tuple[list[str], Any]
 """A path in the spec, and its value."""
 
-CONTESTED = failed("Something in the cluster keeps undoing it; stop that, or keep it local.")
+KEEPS_DRIFTING = failed("Something in the cluster keeps undoing it; stop that, or keep it local.")
 _NO_MODULE = failed(f"There is no {module.KIND} in {module.NAMESPACE}; create one.")
 _KEPT_LOCAL = overridden(f"The annotation {names.KEEP_LOCAL_ANNOTATION} keeps it local.")
 _UNKNOWN = failed("The cluster's CRD has no such field; upgrade the module there.")
 
 
-class _Note(Model):
+class _UndoRecord(Model):
     """What it takes to undo a setting, and only that."""
 
     path: list[str]
     before: Any = None
     """The cluster's own value."""
-    left: str | None = None
+    applied_digest: str | None = Field(default=None, alias="left")
     """A digest of the hub's value, once that was in place."""
 
 
@@ -40,7 +42,7 @@ class SettingsSync:
         self._client, self._store, self._backoff, self._metrics = client, store, backoff, metrics
 
     async def sync(
-        self, resource: Object | None, wanted: dict[str, Setting], doomed: set[str], allowed: list[str]
+        self, resource: Object | None, wanted: dict[str, Setting], to_delete: set[str], allowed: list[str]
     ) -> dict[str, ItemResult]:
         """By path. A doomed setting has a result only if it could not be undone."""
         results, ours = {}, {}
@@ -55,37 +57,37 @@ class SettingsSync:
                 self._forget([name])
             else:
                 results[name], ours[name] = APPLIED, setting
-                note = _Note(path=setting[0], before=dig(resource, "spec", *setting[0]))
-                self._store.made.setdefault(_key(name), note.model_dump_json())
-        await self._store.save_made()
+                record = _UndoRecord(path=setting[0], before=dig(resource, "spec", *setting[0]))
+                self._store.owned.setdefault(_key(name), record.model_dump_json(by_alias=True))
+        await self._store.save_owned()
 
         if resource:
-            changes = ours | self._undoing(resource, doomed)
+            changes = ours | self._values_to_restore(resource, to_delete)
             due = {name: each for name, each in changes.items() if _differs(resource, each)}
             results |= await self._patch(resource, due)
         for name, (_, value) in ours.items():
             if results[name] == APPLIED:
-                note = self._note(name).model_copy(update={"left": digest(value)})
-                self._store.made[_key(name)] = note.model_dump_json()
-        self._forget(doomed - results.keys())
+                record = self._undo_record(name).model_copy(update={"applied_digest": digest(value)})
+                self._store.owned[_key(name)] = record.model_dump_json(by_alias=True)
+        self._forget(to_delete - results.keys())
         return results
 
-    def _undoing(self, resource: Object, doomed: set[str]) -> dict[str, Setting]:
+    def _values_to_restore(self, resource: Object, to_delete: set[str]) -> dict[str, Setting]:
         """A value that we did not put there stays."""
-        notes = {name: self._note(name) for name in doomed if _key(name) in self._store.made}
+        records = {name: self._undo_record(name) for name in to_delete if _key(name) in self._store.owned}
         return {
-            name: (note.path, note.before)
-            for name, note in notes.items()
-            if note.left == digest(dig(resource, "spec", *note.path))
+            name: (record.path, record.before)
+            for name, record in records.items()
+            if record.applied_digest == digest(dig(resource, "spec", *record.path))
             and not is_under(name, _local_paths(resource))
         }
 
-    def _note(self, name: str) -> _Note:
-        return _Note.model_validate_json(self._store.made[_key(name)])
+    def _undo_record(self, name: str) -> _UndoRecord:
+        return _UndoRecord.model_validate_json(self._store.owned[_key(name)])
 
     def _forget(self, settings: Iterable[str]) -> None:
         for name in settings:
-            self._store.made.pop(_key(name), None)
+            self._store.owned.pop(_key(name), None)
 
     async def _patch(self, resource: Object, settings: dict[str, Setting]) -> dict[str, ItemResult]:
         """Gives the failures."""
@@ -93,7 +95,7 @@ class SettingsSync:
         if not settings:
             return {}
         if self._backoff.is_paused(ref):
-            return dict.fromkeys(settings, CONTESTED)
+            return dict.fromkeys(settings, KEEPS_DRIFTING)
         generation = resource["metadata"]["generation"]
         # Together first, since some are valid only so; then one by one, so that a bad one holds up no other.
         failures: dict[str, ItemResult] = {}
@@ -120,9 +122,9 @@ class SettingsSync:
 
 def _merge_patch(resource: Object, settings: dict[str, Setting]) -> Object:
     spec: Object = {}
-    for (*way, last), value in settings.values():
+    for (*parents, last), value in settings.values():
         block = spec
-        for key in way:
+        for key in parents:
             block = block.setdefault(key, {})
         block[last] = value
     # So that a keep-local annotation that we have not seen yet is never overrun.

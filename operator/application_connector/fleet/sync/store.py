@@ -13,7 +13,7 @@ from application_connector.errors import ExplainedError
 from application_connector.fleet import names
 from application_connector.fleet.items import SECRET, SETTING, of_kind
 from application_connector.fleet.models import AssignmentSpec
-from application_connector.fleet.rotation import dated_copy, is_earlier, is_same_value
+from application_connector.fleet.rotation import dated_copy, is_older, is_same_value
 from application_connector.fleet.sync.accepted import Accepted, accept
 from application_connector.kube import kinds
 from application_connector.kube.client import Client
@@ -24,7 +24,7 @@ PENDING = "pending"
 """In `made`: about to be created, so an object with our label is ours even if we never learn its UID."""
 
 _ACCEPTED, _VALUE = "accepted-", "value-"
-_MADE = kinds.CONFIG_MAP.named("made", names.SYNC_NAMESPACE)
+_OWNED = kinds.CONFIG_MAP.named("made", names.SYNC_NAMESPACE)
 
 
 class Store:
@@ -34,12 +34,12 @@ class Store:
         self._client = client
         self._lock = asyncio.Lock()
         self._is_loaded = False
-        self._stored_made: dict[str, str] = {}
+        self._saved_owned: dict[str, str] = {}
         self.policies: dict[str, Accepted] = {}
-        self.values: dict[str, Object] = {}
+        self.secrets: dict[str, Object] = {}
         self.outdated_on_hub: set[str] = set()
         """The Secrets of which the hub last offered an earlier value than ours."""
-        self.made: dict[str, str] = {}
+        self.owned: dict[str, str] = {}
 
     async def load(self) -> None:
         async with self._lock:
@@ -48,8 +48,8 @@ class Store:
             for stored in await self._client.list(kinds.CONFIG_MAP, names.SYNC_NAMESPACE):
                 ref = Ref.of(stored)
                 try:
-                    if ref == _MADE:
-                        self._stored_made = json.loads(_content(stored))
+                    if ref == _OWNED:
+                        self._saved_owned = json.loads(_content(stored))
                     elif ref.name.startswith(_ACCEPTED):
                         policy = Accepted.model_validate_json(_content(stored))
                         self.policies[ref.name.removeprefix(_ACCEPTED)] = policy
@@ -59,11 +59,14 @@ class Store:
                     ) from None
             for stored in await self._client.list(kinds.SECRET, names.SYNC_NAMESPACE):
                 if (name := Ref.of(stored).name).startswith(_VALUE):
-                    self.values[name.removeprefix(_VALUE)] = stored
-            self.made, self._is_loaded = dict(self._stored_made), True
+                    self.secrets[name.removeprefix(_VALUE)] = stored
+            self.owned, self._is_loaded = dict(self._saved_owned), True
 
-    async def take(
-        self, assignments: dict[str, AssignmentSpec], secrets: dict[str, Object], on_news: Callable[[], None]
+    async def save_from_hub(
+        self,
+        assignments: dict[str, AssignmentSpec],
+        secrets: dict[str, Object],
+        on_change: Callable[[], None],
     ) -> None:
         """Stores what the hub offers."""
         async with self._lock:
@@ -71,20 +74,20 @@ class Store:
             policies = {name: policy for name, policy in offered.items() if policy}
             self.outdated_on_hub = set()
             for name in _secrets_of(self.policies | policies) & secrets.keys():
-                secret, held = secrets[name], self.values.get(name)
-                if is_earlier(secret, held):
-                    if secret.get("data") != dig(held, "data"):
+                secret, stored = secrets[name], self.secrets.get(name)
+                if is_older(secret, stored):
+                    if secret.get("data") != dig(stored, "data"):
                         self.outdated_on_hub.add(name)
-                elif not is_same_value(secret, held):
+                elif not is_same_value(secret, stored):
                     copy = dated_copy(secret, names.SYNC_NAMESPACE, _value(name).name)
-                    self.values[name] = await self._client.apply(copy)
-                    on_news()
+                    self.secrets[name] = await self._client.apply(copy)
+                    on_change()
             for name, policy in policies.items():
                 if policy != self.policies.get(name):
                     await self._save_policy(name, policy)
-                    on_news()
+                    on_change()
 
-    async def finish(self, done: dict[str, Accepted]) -> None:
+    async def forget_removed(self, done: dict[str, Accepted]) -> None:
         """For policies whose removals are carried out. One that has changed since waits its turn."""
         async with self._lock:
             for name, policy in done.items():
@@ -93,16 +96,16 @@ class Store:
                 if policy.released:
                     await self._client.delete(_accepted(name))
                     del self.policies[name]
-                elif policy.doomed:
-                    await self._save_policy(name, policy.model_copy(update={"doomed": []}))
-            for name in self.values.keys() - _secrets_of(self.policies):
+                elif policy.to_delete:
+                    await self._save_policy(name, policy.model_copy(update={"to_delete": []}))
+            for name in self.secrets.keys() - _secrets_of(self.policies):
                 await self._client.delete(_value(name))
-                del self.values[name]
+                del self.secrets[name]
 
-    async def save_made(self) -> None:
-        if (made := dict(self.made)) != self._stored_made:
-            await self._client.apply(_MADE.new(data=_data(json.dumps(made, sort_keys=True))))
-            self._stored_made = made
+    async def save_owned(self) -> None:
+        if (owned := dict(self.owned)) != self._saved_owned:
+            await self._client.apply(_OWNED.new(data=_data(json.dumps(owned, sort_keys=True))))
+            self._saved_owned = owned
 
     async def _save_policy(self, name: str, policy: Accepted) -> None:
         await self._client.apply(_accepted(name).new(data=_data(policy.model_dump_json(by_alias=True))))
@@ -111,8 +114,8 @@ class Store:
 
 async def synced_settings(client: Client) -> set[str]:
     """The paths in the spec that the syncer keeps at the hub's values."""
-    made = await client.get(_MADE)
-    return set(of_kind(SETTING, json.loads(_content(made)))) if made else set()
+    owned = await client.get(_OWNED)
+    return set(of_kind(SETTING, json.loads(_content(owned)))) if owned else set()
 
 
 def _secrets_of(policies: dict[str, Accepted]) -> set[str]:

@@ -11,8 +11,8 @@ from application_connector.errors import ExplainedError, sentence
 from application_connector.fleet import names
 from application_connector.fleet.enrolment import Enrolment, HubCredentials, request_token
 from application_connector.fleet.metrics import UP, FleetMetrics, set_counts
-from application_connector.fleet.sync.link import Link
-from application_connector.fleet.sync.local import Applied, Local, trim
+from application_connector.fleet.sync.hub_connection import HubConnection
+from application_connector.fleet.sync.reconciler import ClusterReconciler, PassResult, trim
 from application_connector.fleet.sync.reporting import module_state
 from application_connector.fleet.sync.store import Store
 from application_connector.kube.cache import Cache
@@ -35,25 +35,25 @@ class FleetSettings(Settings):
 class Syncer:
     def __init__(self, client: Client, settings: FleetSettings, metrics: FleetMetrics) -> None:
         self._client, self._settings, self._metrics = client, settings, metrics
-        self._local_loop = Loop(settings.resync_seconds, settings.retry_seconds)
+        self._cluster_loop = Loop(settings.resync_seconds, settings.retry_seconds)
         retry_seconds = min(settings.retry_seconds, settings.heartbeat_seconds)
-        self._link_loop = Loop(settings.resync_seconds, retry_seconds)
-        self.loops = (self._local_loop, self._link_loop)
+        self._hub_loop = Loop(settings.resync_seconds, retry_seconds)
+        self.loops = (self._cluster_loop, self._hub_loop)
 
     async def run(self) -> None:
         """Starts from what is stored, since another leader may have been at work."""
         self._store = Store(self._client)
-        self._applied: Applied | None = None
-        self._linked: tuple[Enrolment, HubCredentials, Link] | None = None
-        self._told: str | None = None
+        self._last_pass: PassResult | None = None
+        self._connected: tuple[Enrolment, HubCredentials, HubConnection] | None = None
+        self._recorded_problem: str | None = None
         async with (
-            Cache(self._client, self._local_loop.wake, trim, self._settings.watch_seconds) as self._cache,
-            AsyncExitStack() as self._connection,
+            Cache(self._client, self._cluster_loop.wake, trim, self._settings.watch_seconds) as self._cache,
+            AsyncExitStack() as self._hub_resources,
             asyncio.TaskGroup() as loops,
         ):
-            self._local = Local(self._client, self._cache, self._store, self._metrics)
-            loops.create_task(self._local_loop.run(self._repair))
-            loops.create_task(self._link_loop.run(self._exchange))
+            self._reconciler = ClusterReconciler(self._client, self._cache, self._store, self._metrics)
+            loops.create_task(self._cluster_loop.run(self._reconcile))
+            loops.create_task(self._hub_loop.run(self._exchange))
 
     async def _enrolment(self) -> Enrolment:
         secret = await self._cache.get(names.ENROLMENT)
@@ -62,53 +62,57 @@ class Syncer:
         await self._store.load()
         return Enrolment.from_secret(secret)
 
-    async def _repair(self) -> Result:
+    async def _reconcile(self) -> Result:
         try:
-            self._applied, result = await self._local.run_pass(await self._enrolment())
+            self._last_pass, result = await self._reconciler.run_pass(await self._enrolment())
         except ConflictError:
             return Result(needs_retry=True)
         except Exception:
-            self._applied = None
+            self._last_pass = None
             raise
-        set_counts(self._metrics.clusters, {module_state(self._applied.resource): 1})
+        set_counts(self._metrics.clusters, {module_state(self._last_pass.resource): 1})
         await self._cache.drop_unused()
-        self._link_loop.wake()
+        self._hub_loop.wake()
         return result
 
     async def _exchange(self) -> Result:
         enrolment = await self._enrolment()
         try:
-            link = await self._link_for(enrolment)
+            connection = await self._connect(enrolment)
             try:
-                next_beat_in = await link.exchange(self._store, self._local_loop.wake, self._applied)
+                next_heartbeat_in = await connection.exchange(
+                    self._store, self._cluster_loop.wake, self._last_pass
+                )
             finally:  # A fault in the exchange must not let the token run out as well.
                 if datetime.now(UTC) >= enrolment.token.renew_at:
-                    await self._renew(link, enrolment)
+                    await self._renew(connection, enrolment)
         except ExplainedError as error:
-            await self._tell(sentence(error))
+            await self._record_problem(sentence(error))
             return Result(needs_retry=True)
-        await self._tell("")
-        return Result(requeue_after=next_beat_in)
+        await self._record_problem("")
+        return Result(requeue_after=next_heartbeat_in)
 
-    async def _link_for(self, enrolment: Enrolment) -> Link:
+    async def _connect(self, enrolment: Enrolment) -> HubConnection:
         """The same one until `fleet join` names another hub or cluster."""
-        if self._linked and self._linked[0].model_copy(update={"token": enrolment.token}) == enrolment:
-            self._linked[1].token = enrolment.token
-            return self._linked[2]
-        self._linked = None
-        await self._connection.aclose()
+        if self._connected and self._connected[0].model_copy(update={"token": enrolment.token}) == enrolment:
+            self._connected[1].token = enrolment.token
+            return self._connected[2]
+        self._connected = None
+        await self._hub_resources.aclose()
         uid = dig(await self._client.get(names.IDENTITY), "metadata", "uid")
-        credentials, enter = HubCredentials(enrolment), self._connection.enter_async_context
+        credentials, enter = HubCredentials(enrolment), self._hub_resources.enter_async_context
         hub = await enter(Client(credentials, names.FIELD_MANAGER, self._settings.request_seconds))
         hub.on_answer, hub.before_write = self._metrics.record_hub_answer, self._client.before_write
-        cache = await enter(Cache(hub, self._link_loop.wake, watch_seconds=self._settings.watch_seconds))
-        link = Link(hub, cache, enrolment.cluster, uid, self._metrics, self._settings.heartbeat_seconds)
-        self._linked = enrolment, credentials, link
-        return link
+        cache = await enter(Cache(hub, self._hub_loop.wake, watch_seconds=self._settings.watch_seconds))
+        connection = HubConnection(
+            hub, cache, enrolment.cluster, uid, self._metrics, self._settings.heartbeat_seconds
+        )
+        self._connected = enrolment, credentials, connection
+        return connection
 
-    async def _renew(self, link: Link, enrolment: Enrolment) -> None:
-        await link.own_cluster()
-        token = await request_token(link.hub, enrolment.cluster)
+    async def _renew(self, connection: HubConnection, enrolment: Enrolment) -> None:
+        await connection.own_cluster()
+        token = await request_token(connection.hub, enrolment.cluster)
         stored = await self._client.get(names.ENROLMENT)
         # Unless `fleet join` or `fleet leave` has come in between.
         if stored and Enrolment.from_secret(stored) == enrolment:
@@ -116,11 +120,11 @@ class Syncer:
             await self._client.replace(stored | {"data": renewed["data"]})
             self._metrics.count(UP, "token")
 
-    async def _tell(self, problem: str) -> None:
+    async def _record_problem(self, problem: str) -> None:
         """Stores the link's state for `diagnose`, which does not reach the hub itself."""
-        if problem == self._told:
+        if problem == self._recorded_problem:
             return
         logger.log(logging.WARNING if problem else logging.INFO, problem or "In touch with the hub.")
         if dig(await self._client.get(names.LINK_STATE), "data", "problem") != problem:
             await self._client.apply(names.LINK_STATE.new(data={"problem": problem, "since": timestamp()}))
-        self._told = problem
+        self._recorded_problem = problem

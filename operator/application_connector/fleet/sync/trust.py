@@ -7,7 +7,7 @@ from application_connector.fleet import names
 from application_connector.fleet.items import NEVER_SYNCED
 
 # None of these runs code or diverts traffic.
-HARMLESS = (
+ALLOWED_BY_DEFAULT = (
     "appGateway.proxyTimeout",
     "appGateway.requestTimeout",
     "appGateway.cacheTTL",
@@ -37,7 +37,7 @@ def is_under(path: str, roots: Iterable[str]) -> bool:
 def refuse_setting(path: str, allowed: Iterable[str]) -> str | None:
     if is_under(path, NEVER_SYNCED):
         return "This setting belongs to each cluster alone."
-    if is_under(path, (*HARMLESS, *allowed)):
+    if is_under(path, (*ALLOWED_BY_DEFAULT, *allowed)):
         return None
     return f"This cluster does not let the hub set it; join again, adding --allow {path}."
 

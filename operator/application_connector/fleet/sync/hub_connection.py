@@ -9,7 +9,7 @@ from application_connector.errors import ExplainedError
 from application_connector.fleet import names
 from application_connector.fleet.metrics import UP, FleetMetrics
 from application_connector.fleet.models import AssignmentSpec, ClusterStatus
-from application_connector.fleet.sync.local import Applied
+from application_connector.fleet.sync.reconciler import PassResult
 from application_connector.fleet.sync.reporting import assignment_status, module_state
 from application_connector.fleet.sync.store import Store
 from application_connector.kube import kinds
@@ -18,37 +18,45 @@ from application_connector.kube.client import Client
 from application_connector.kube.errors import ConflictError
 from application_connector.kube.objects import Object, Ref, by_name, dig, selector, timestamp
 
-_BEATS_UNTIL_SILENT = 3
+_HEARTBEATS_UNTIL_SILENT = 3
 
 
-class Link:
+class HubConnection:
     def __init__(
-        self, hub: Client, cache: Cache, cluster: str, uid: str, metrics: FleetMetrics, beat_seconds: float
+        self,
+        hub: Client,
+        cache: Cache,
+        cluster: str,
+        uid: str,
+        metrics: FleetMetrics,
+        heartbeat_seconds: float,
     ) -> None:
         self.hub = hub
         self._cache, self._cluster, self._cluster_uid = cache, cluster, uid
-        self._metrics, self._beat_seconds = metrics, beat_seconds
-        self._beat_at = -math.inf
+        self._metrics, self._heartbeat_seconds = metrics, heartbeat_seconds
+        self._heartbeat_at = -math.inf
 
-    async def exchange(self, store: Store, on_news: Callable[[], None], applied: Applied | None) -> float:
+    async def exchange(
+        self, store: Store, on_change: Callable[[], None], last_pass: PassResult | None
+    ) -> float:
         """Returns the seconds to the next heartbeat. Reports nothing until a local pass has succeeded."""
         registered = await self.own_cluster()
         namespace = names.cluster_namespace(self._cluster)
         assignments = await self._cache.list(names.ASSIGNMENT, namespace)
         secrets = await self._cache.list(kinds.SECRET, namespace, labels=selector(names.SYNCED))
         offered = {Ref.of(each).name: AssignmentSpec.model_validate(each["spec"]) for each in assignments}
-        await store.take(offered, by_name(secrets), on_news)
-        if applied is None:
-            return self._beat_seconds
+        await store.save_from_hub(offered, by_name(secrets), on_change)
+        if last_pass is None:
+            return self._heartbeat_seconds
 
         for assignment in assignments:
-            held = store.policies.get(Ref.of(assignment).name)
-            if status := assignment_status(assignment, held, applied, store.outdated_on_hub):
+            stored = store.policies.get(Ref.of(assignment).name)
+            if status := assignment_status(assignment, stored, last_pass, store.outdated_on_hub):
                 await self._report(assignment, status.to_wire())
-        version, state = dig(applied.resource, "status", "version"), module_state(applied.resource)
+        version, state = dig(last_pass.resource, "status", "version"), module_state(last_pass.resource)
         own = ClusterStatus(version=version, module_state=state, cluster_uid=self._cluster_uid)
         await self._report(registered, own.to_wire())
-        return await self._beat()
+        return await self._heartbeat()
 
     async def own_cluster(self) -> Object:
         registered = await self._cache.get(names.CLUSTER.named(self._cluster))
@@ -68,14 +76,14 @@ class Link:
                 await self.hub.replace(obj | {"status": status}, subresource="status")
                 self._metrics.count(UP, "status")
 
-    async def _beat(self) -> float:
-        if time.monotonic() >= self._beat_at + self._beat_seconds:
+    async def _heartbeat(self) -> float:
+        if time.monotonic() >= self._heartbeat_at + self._heartbeat_seconds:
             spec = {
                 "holderIdentity": self._cluster_uid,
                 "renewTime": timestamp(micro=True),
-                "leaseDurationSeconds": math.ceil(self._beat_seconds * _BEATS_UNTIL_SILENT) + 1,
+                "leaseDurationSeconds": math.ceil(self._heartbeat_seconds * _HEARTBEATS_UNTIL_SILENT) + 1,
             }
             await self.hub.patch(names.heartbeat(self._cluster), {"spec": spec})
             self._metrics.count(UP, "heartbeat")
-            self._beat_at = time.monotonic()
-        return self._beat_at + self._beat_seconds - time.monotonic()
+            self._heartbeat_at = time.monotonic()
+        return self._heartbeat_at + self._heartbeat_seconds - time.monotonic()

@@ -43,7 +43,7 @@ def secrets_in(policy_or_assignment: Object | None) -> list[str]:
     return [*dig(policy_or_assignment, "spec", "secrets", default=[])]
 
 
-class SecretCopies:
+class SecretReplicator:
     """The controller may not watch Secrets across the hub, so it rechecks the copies periodically."""
 
     def __init__(self, client: Client, metrics: FleetMetrics, recheck_seconds: float) -> None:

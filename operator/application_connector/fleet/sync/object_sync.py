@@ -9,7 +9,7 @@ from application_connector.engine.drift_backoff import DriftBackoff
 from application_connector.fleet import names
 from application_connector.fleet.metrics import DOWN, FleetMetrics
 from application_connector.fleet.sync.accepted import APPLIED, ItemResult, blocked, failed
-from application_connector.fleet.sync.settings import CONTESTED
+from application_connector.fleet.sync.settings import KEEPS_DRIFTING
 from application_connector.fleet.sync.store import PENDING, Store
 from application_connector.kube.client import Client
 from application_connector.kube.errors import ApiError, ConflictError, NotFoundError
@@ -24,103 +24,107 @@ SUSPENDED = blocked(
 )
 
 
-class Copies:
+class ObjectSync:
     def __init__(self, client: Client, store: Store, backoff: DriftBackoff, metrics: FleetMetrics) -> None:
         self._client, self._store, self._backoff, self._metrics = client, store, backoff, metrics
-        self._slots = asyncio.Semaphore(_CONCURRENT_WRITES)
-        self._as_stored: dict[Ref, tuple[Object, Object]] = {}
-        self._in_place: dict[Ref, Object] = {}
+        self._semaphore = asyncio.Semaphore(_CONCURRENT_WRITES)
+        self._defaulted: dict[Ref, tuple[Object, Object]] = {}
+        self._last_applied: dict[Ref, Object] = {}
 
     def is_ours(self, live: Object | None) -> bool:
         """Made by us, and neither kept local nor taken over by Compass since."""
         if live is None or names.is_kept_local(live) or refs.is_from_compass(live):
             return False
-        return self._was_made_by_us(live)
+        return self._was_created_by_us(live)
 
-    def _was_made_by_us(self, live: Object) -> bool:
-        made = self._store.made.get(_key(Ref.of(live)))
-        is_pending = made == PENDING and names.has_label(live, names.SYNCED_LABEL)
-        return is_pending or made == live["metadata"]["uid"]
+    def _was_created_by_us(self, live: Object) -> bool:
+        owned = self._store.owned.get(_key(Ref.of(live)))
+        is_pending = owned == PENDING and names.has_label(live, names.SYNCED_LABEL)
+        return is_pending or owned == live["metadata"]["uid"]
 
     async def apply_all(
-        self, wanted: dict[Ref, Object], live: dict[Ref, Object | None], *, wait: bool = False
+        self, wanted: dict[Ref, Object], live: dict[Ref, Object | None], *, suspended: bool = False
     ) -> dict[Ref, ItemResult]:
         """`wanted` has the content, such as {"spec": ...}, of objects that are absent or ours.
 
         With `wait` nothing is written, and those that differ say so.
         """
-        results = await self._attempt_each({ref: self._check(ref, wanted[ref], live[ref]) for ref in wanted})
+        results = await self._attempt_each(
+            {ref: self._validate(ref, wanted[ref], live[ref]) for ref in wanted}
+        )
         # Only after the dry run: a name that we cannot create must not count as ours if another does.
         valid = [ref for ref, result in results.items() if result == APPLIED]
-        if wait:
-            return results | {ref: SUSPENDED for ref in valid if not self._is_in_place(ref, live[ref])}
-        self._store.made |= {_key(ref): PENDING for ref in valid if live[ref] is None}
-        await self._store.save_made()
+        if suspended:
+            return results | {ref: SUSPENDED for ref in valid if not self._is_up_to_date(ref, live[ref])}
+        self._store.owned |= {_key(ref): PENDING for ref in valid if live[ref] is None}
+        await self._store.save_owned()
         results |= await self._attempt_each({ref: self._apply(ref, wanted[ref], live[ref]) for ref in valid})
-        await self._store.save_made()
+        await self._store.save_owned()
         return results
 
-    async def let_go(self, ref: Ref, *, delete: bool, wait: bool) -> ItemResult | None:
+    async def remove(self, ref: Ref, *, delete: bool, suspended: bool) -> ItemResult | None:
         """Deletes a copy, or makes it the cluster's own. Gives a result only if that is still to do."""
-        if _key(ref) not in self._store.made:
+        if _key(ref) not in self._store.owned:
             return None
-        result = SUSPENDED if wait else await self._attempt(self._let_go(ref, delete))
+        result = SUSPENDED if suspended else await self._attempt(self._delete_or_release(ref, delete))
         if result != APPLIED:
             return result
-        del self._store.made[_key(ref)]
-        self._as_stored.pop(ref, None)
-        self._in_place.pop(ref, None)
+        del self._store.owned[_key(ref)]
+        self._defaulted.pop(ref, None)
+        self._last_applied.pop(ref, None)
         return None
 
-    async def _let_go(self, ref: Ref, delete: bool) -> ItemResult:
+    async def _delete_or_release(self, ref: Ref, delete: bool) -> ItemResult:
         live = await self._client.get(ref)
         if live and delete and self.is_ours(live):
             # The version too, or a keep-local annotation from this very moment would be lost with it.
             await self._client.delete(ref, preconditions=pick(live["metadata"], "uid", "resourceVersion"))
-            self._tell("delete", ref)
-        elif live and self._was_made_by_us(live) and names.has_label(live, names.SYNCED_LABEL):
+            self._record("delete", ref)
+        elif live and self._was_created_by_us(live) and names.has_label(live, names.SYNCED_LABEL):
             await self._client.patch(ref, {"metadata": {"labels": {names.SYNCED_LABEL: None}}})
-            self._tell("release", ref)
+            self._record("release", ref)
         return APPLIED
 
-    async def _check(self, ref: Ref, content: Object, live: Object | None) -> ItemResult:
+    async def _validate(self, ref: Ref, content: Object, live: Object | None) -> ItemResult:
         if live:
-            self._store.made[_key(ref)] = live["metadata"]["uid"]
+            self._store.owned[_key(ref)] = live["metadata"]["uid"]
             if is_terminating(live):
                 return failed("It is being deleted, and comes back once its finalizers let go.")
-        stored = await self._what_the_server_stores(ref, content, live)
-        if unknown := _dropped(content, stored, ""):
+        stored = await self._with_server_defaults(ref, content, live)
+        if unknown := _pruned_field(content, stored, ""):
             return failed(f"The cluster knows no field {unknown}; correct it in the policy.")
         return APPLIED
 
-    def _is_in_place(self, ref: Ref, live: Object | None) -> bool:
-        content, stored = self._as_stored[ref]
+    def _is_up_to_date(self, ref: Ref, live: Object | None) -> bool:
+        content, stored = self._defaulted[ref]
         return (
-            live is not None and _part(live, content) == stored and names.has_label(live, names.SYNCED_LABEL)
+            live is not None
+            and _same_fields(live, content) == stored
+            and names.has_label(live, names.SYNCED_LABEL)
         )
 
     async def _apply(self, ref: Ref, content: Object, live: Object | None) -> ItemResult:
-        is_repair = self._in_place.get(ref) == content
-        if self._is_in_place(ref, live):
-            self._in_place[ref] = content
+        is_repair = self._last_applied.get(ref) == content
+        if self._is_up_to_date(ref, live):
+            self._last_applied[ref] = content
             return APPLIED
         if is_repair and self._backoff.is_paused(ref):
-            return CONTESTED
+            return KEEPS_DRIFTING
 
-        self._store.made[_key(ref)] = (await self._write(ref, content, live))["metadata"]["uid"]
-        self._in_place[ref] = content
+        self._store.owned[_key(ref)] = (await self._write(ref, content, live))["metadata"]["uid"]
+        self._last_applied[ref] = content
         if is_repair:
             self._backoff.record_repair(ref, ())
-        self._tell("repair" if is_repair else "update" if live else "create", ref)
+        self._record("repair" if is_repair else "update" if live else "create", ref)
         return APPLIED
 
-    async def _what_the_server_stores(self, ref: Ref, content: Object, live: Object | None) -> Object:
+    async def _with_server_defaults(self, ref: Ref, content: Object, live: Object | None) -> Object:
         """With its defaults, so that whatever else the live object has was added by someone."""
-        if self._as_stored.get(ref, (None,))[0] != content:
-            is_plain = live is not None and _part(live, content) == content
-            stored = content if is_plain else await self._write(ref, content, live, dry_run=True)
-            self._as_stored[ref] = content, _part(stored, content)
-        return self._as_stored[ref][1]
+        if self._defaulted.get(ref, (None,))[0] != content:
+            is_identical = live is not None and _same_fields(live, content) == content
+            stored = content if is_identical else await self._write(ref, content, live, dry_run=True)
+            self._defaulted[ref] = content, _same_fields(stored, content)
+        return self._defaulted[ref][1]
 
     async def _write(
         self, ref: Ref, content: Object, live: Object | None, *, dry_run: bool = False
@@ -137,7 +141,7 @@ class Copies:
 
     async def _attempt(self, work: Awaitable[ItemResult]) -> ItemResult:
         try:
-            async with self._slots:
+            async with self._semaphore:
                 return await work
         except ConflictError:
             raise  # Our read was stale; the whole pass is tried again.
@@ -146,7 +150,7 @@ class Copies:
         except ApiError as error:
             return failed(str(error))
 
-    def _tell(self, operation: str, ref: Ref) -> None:
+    def _record(self, operation: str, ref: Ref) -> None:
         self._metrics.count(DOWN, operation)
         logger.info("%s: %s", ref, operation)
 
@@ -157,11 +161,11 @@ def _unless_raised(result: ItemResult | BaseException) -> ItemResult:
     return result
 
 
-def _part(obj: Object, content: Object) -> Object:
+def _same_fields(obj: Object, content: Object) -> Object:
     return {field: obj.get(field, {}) for field in content}
 
 
-def _dropped(sent: Any, stored: Any, path: str) -> str | None:
+def _pruned_field(sent: Any, stored: Any, path: str) -> str | None:
     """The first field that the server did not keep."""
     if stored is None:
         return path.removeprefix(".")
@@ -170,7 +174,7 @@ def _dropped(sent: Any, stored: Any, path: str) -> str | None:
         below = [(each, dig(stored, key), f"{path}.{key}") for key, each in sent.items() if each is not None]
     elif isinstance(sent, list) and isinstance(stored, list):
         below = [(one, other, f"{path}[]") for one, other in zip(sent, stored, strict=False)]
-    return next(filter(None, (_dropped(*each) for each in below)), None)
+    return next(filter(None, (_pruned_field(*each) for each in below)), None)
 
 
 def _key(ref: Ref) -> str:

@@ -22,8 +22,8 @@ from application_connector.fleet.sync.accepted import (
     overridden,
     winners,
 )
-from application_connector.fleet.sync.copies import SUSPENDED, Copies
-from application_connector.fleet.sync.health import SyncedApplications, facts_to_keep
+from application_connector.fleet.sync.health import ApplicationHealth, facts_to_keep
+from application_connector.fleet.sync.object_sync import SUSPENDED, ObjectSync
 from application_connector.fleet.sync.settings import SettingsSync
 from application_connector.fleet.sync.store import Store
 from application_connector.fleet.sync.trust import refuse_reference, refuse_secret
@@ -41,7 +41,7 @@ _FROM_COMPASS = blocked("It has compassMetadata, so the runtime agent would dele
 
 
 @dataclass(frozen=True)
-class Applied:
+class PassResult:
     """How a pass has left the cluster."""
 
     policies: dict[str, Accepted]
@@ -50,55 +50,55 @@ class Applied:
     resource: Object | None
 
 
-class Local:
+class ClusterReconciler:
     def __init__(self, client: Client, cache: Cache, store: Store, metrics: FleetMetrics) -> None:
         self._client, self._cache, self._store, self._metrics = client, cache, store, metrics
         self._backoff = DriftBackoff()
         self._leaving_secrets: set[str] = set()
         self._is_suspended = False
-        self._health = SyncedApplications()
+        self._health = ApplicationHealth()
         self._settings = SettingsSync(client, store, self._backoff, metrics)
-        self._copies = Copies(client, store, self._backoff, metrics)
+        self._objects = ObjectSync(client, store, self._backoff, metrics)
 
-    async def run_pass(self, enrolment: Enrolment) -> tuple[Applied, Result]:
+    async def run_pass(self, enrolment: Enrolment) -> tuple[PassResult, Result]:
         policies = dict(self._store.policies)
         won = winners(policies)
         wanted = {key: policies[name].items[key].value for key, name in won.items()}
         released = {key for policy in policies.values() for key in policy.items} - won.keys()
         # What another policy still wants, or leaves to the cluster, stays.
-        dropped = {key for policy in policies.values() for key in policy.doomed}
-        doomed = dict.fromkeys(dropped - won.keys() - released)
-        self._leaving_secrets = set(of_kind(SECRET, doomed | dict.fromkeys(released)))
-        self._is_suspended = dig(await self._served(), "spec", "suspend") is True
+        dropped = {key for policy in policies.values() for key in policy.to_delete}
+        to_delete = dict.fromkeys(dropped - won.keys() - released)
+        self._leaving_secrets = set(of_kind(SECRET, to_delete | dict.fromkeys(released)))
+        self._is_suspended = dig(await self._connector(), "spec", "suspend") is True
 
-        results = _keyed(SECRET, await self._sync_secrets(of_kind(SECRET, wanted)))
-        results |= _keyed(APPLICATION, await self._sync_applications(of_kind(APPLICATION, wanted)))
-        settings = of_kind(SETTING, wanted), set(of_kind(SETTING, doomed))
-        synced = await self._settings.sync(await self._served(), *settings, enrolment.allowed)
-        results |= _keyed(SETTING, synced)
-        results |= await self._let_go(set(doomed), released)
+        results = _with_kind(SECRET, await self._sync_secrets(of_kind(SECRET, wanted)))
+        results |= _with_kind(APPLICATION, await self._sync_applications(of_kind(APPLICATION, wanted)))
+        settings = of_kind(SETTING, wanted), set(of_kind(SETTING, to_delete))
+        synced = await self._settings.sync(await self._connector(), *settings, enrolment.allowed)
+        results |= _with_kind(SETTING, synced)
+        results |= await self._remove_items(set(to_delete), released)
 
         unfinished = results.keys() - won.keys()
-        await self._store.save_made()
-        await self._store.finish(
-            {name: each for name, each in policies.items() if not unfinished & {*each.doomed, *each.items}}
+        await self._store.save_owned()
+        await self._store.forget_removed(
+            {name: each for name, each in policies.items() if not unfinished & {*each.to_delete, *each.items}}
         )
         # Before the verdicts, which need no retry: whatever changes one is watched.
         has_failures = any(result.state == ItemState.FAILED for result in results.values())
         in_place = {key: value for key, value in wanted.items() if results[key] == APPLIED}
-        results |= _keyed(APPLICATION, await self._judge(of_kind(APPLICATION, in_place)))
+        results |= _with_kind(APPLICATION, await self._check_health(of_kind(APPLICATION, in_place)))
         set_counts(self._metrics.items, Counter(result.state for result in results.values()))
-        applied = Applied(policies, won, results, await self._served())
-        turns = self._backoff.next_turn_in(), self._health.next_change_in(datetime.now(UTC))
-        return applied, Result(has_failures, min((each for each in turns if each is not None), default=None))
+        outcome = PassResult(policies, won, results, await self._connector())
+        delays = self._backoff.next_turn_in(), self._health.next_change_in(datetime.now(UTC))
+        return outcome, Result(has_failures, min((each for each in delays if each is not None), default=None))
 
-    async def _judge(self, specs: dict[str, Object]) -> dict[str, ItemResult]:
+    async def _check_health(self, specs: dict[str, Object]) -> dict[str, ItemResult]:
         live = await self._cache.list(refs.APPLICATION) if specs else []
         named = {name for spec in specs.values() for name in secret_names(spec)}
         secrets = {name: secret for name in named if (secret := await self._secret(name))}
-        return self._health.judge(specs, live, secrets, datetime.now(UTC))
+        return self._health.check(specs, live, secrets, datetime.now(UTC))
 
-    async def _served(self) -> Object | None:
+    async def _connector(self) -> Object | None:
         return choose_served(await self._cache.list(refs.CONNECTOR, module.NAMESPACE))[0]
 
     async def _sync_secrets(self, wanted: dict[str, None]) -> dict[str, ItemResult]:
@@ -109,13 +109,13 @@ class Local:
                 continue
             ref = refs.module_secret(name)
             found = live[ref] = (await self._synced_secrets()).get(ref) or await self._client.get(ref)
-            if found and not self._copies.is_ours(found):
-                results[name] = _in_the_way(await self._cache.get(ref))  # Watched, to see it go.
-            elif name not in self._store.values:
+            if found and not self._objects.is_ours(found):
+                results[name] = _secret_conflict(await self._cache.get(ref))  # Watched, to see it go.
+            elif name not in self._store.secrets:
                 results[name] = _NO_VALUE
             else:
-                contents[ref] = {"type": "Opaque", "data": self._store.values[name].get("data", {})}
-        written = await self._copies.apply_all(contents, live, wait=self._is_suspended)
+                contents[ref] = {"type": "Opaque", "data": self._store.secrets[name].get("data", {})}
+        written = await self._objects.apply_all(contents, live, suspended=self._is_suspended)
         return results | {ref.name: each for ref, each in written.items()}
 
     async def _sync_applications(self, wanted: dict[str, Object]) -> dict[str, ItemResult]:
@@ -127,27 +127,27 @@ class Local:
         for name, spec in wanted.items():
             ref = refs.APPLICATION.named(name)
             found = listed.get(ref)
-            if self._copies.is_ours(found) and not names.has_label(found, names.SYNCED_LABEL):
+            if self._objects.is_ours(found) and not names.has_label(found, names.SYNCED_LABEL):
                 found = await self._client.get(ref)  # The cache trims those without our label.
             live[ref] = found
-            if found and not self._copies.is_ours(found):
-                results[name] = overridden(_why_it_wins(found))
+            if found and not self._objects.is_ours(found):
+                results[name] = overridden(_override_reason(found))
             elif "compassMetadata" in spec:
                 results[name] = _FROM_COMPASS
             else:
                 forbidden = await self._forbidden_secrets(spec)
                 # An earlier copy must stop sending a Secret that is now the cluster's own to its targets.
-                staying = dig(found, "spec", default={}) if forbidden or self._is_suspended else {}
-                if any((await self._forbidden_secrets(staying)).values()):
-                    emptied[ref] = {"spec": staying | {"services": []}}
+                live_spec = dig(found, "spec", default={}) if forbidden or self._is_suspended else {}
+                if any((await self._forbidden_secrets(live_spec)).values()):
+                    emptied[ref] = {"spec": live_spec | {"services": []}}
                 if not forbidden and ref not in emptied:
                     contents[ref] = {"spec": spec}
                 elif self._is_suspended and not any(forbidden.values()):
                     results[name] = SUSPENDED  # A Secret that it lacks may be waiting as well.
                 else:
                     results[name] = blocked(refuse_reference(min(forbidden)))
-        by_ref = await self._copies.apply_all(contents, live, wait=self._is_suspended)
-        by_ref |= await self._copies.apply_all(emptied, live)
+        by_ref = await self._objects.apply_all(contents, live, suspended=self._is_suspended)
+        by_ref |= await self._objects.apply_all(emptied, live)
         written = {ref.name: each for ref, each in by_ref.items()}
         return written | results | {name: each for name, each in written.items() if each != APPLIED}
 
@@ -158,7 +158,7 @@ class Local:
             ref, secret = refs.module_secret(name), await self._secret(name)
             if names.has_label(secret, names.ALLOW_LABEL):
                 continue
-            if not self._copies.is_ours(secret):
+            if not self._objects.is_ours(secret):
                 # Read again, since the watch may still show a copy that we have just deleted.
                 forbidden[name] = not is_secret_name(name) or bool(secret and await self._client.get(ref))
             elif name in self._leaving_secrets:
@@ -173,16 +173,18 @@ class Local:
     async def _synced_secrets(self) -> dict[Ref, Object]:
         return await self._cache.by_ref(Scope(kinds.SECRET, module.NAMESPACE, labels=selector(names.SYNCED)))
 
-    async def _let_go(self, doomed: set[str], released: set[str]) -> dict[str, ItemResult]:
+    async def _remove_items(self, to_delete: set[str], released: set[str]) -> dict[str, ItemResult]:
         failures = {}
-        for key in sorted(doomed | released):  # Applications before their Secrets.
+        for key in sorted(to_delete | released):  # Applications before their Secrets.
             kind, _, name = key.partition("/")
             if kind == SETTING:
                 if key in released:
-                    self._store.made.pop(key, None)
+                    self._store.owned.pop(key, None)
                 continue
             ref = refs.module_secret(name) if kind == SECRET else refs.APPLICATION.named(name)
-            if failure := await self._copies.let_go(ref, delete=key in doomed, wait=self._is_suspended):
+            if failure := await self._objects.remove(
+                ref, delete=key in to_delete, suspended=self._is_suspended
+            ):
                 failures[key] = failure
         return failures
 
@@ -199,7 +201,7 @@ def trim(scope: Scope, obj: Object) -> Object:
     return pick(obj, "apiVersion", "kind") | {"metadata": metadata, "spec": spec} | facts_to_keep(obj)
 
 
-def _in_the_way(secret: Object | None) -> ItemResult:
+def _secret_conflict(secret: Object | None) -> ItemResult:
     if names.has_label(secret, names.ALLOW_LABEL) or (secret and names.is_kept_local(secret)):
         return overridden("The cluster has its own Secret of this name.")
     return blocked(
@@ -208,7 +210,7 @@ def _in_the_way(secret: Object | None) -> ItemResult:
     )
 
 
-def _why_it_wins(application: Object) -> str:
+def _override_reason(application: Object) -> str:
     if refs.is_from_compass(application):
         return "Compass has an Application of this name."
     if names.is_kept_local(application):
@@ -216,5 +218,5 @@ def _why_it_wins(application: Object) -> str:
     return "The cluster has its own Application of this name."
 
 
-def _keyed(kind: str, results: dict[str, ItemResult]) -> dict[str, ItemResult]:
+def _with_kind(kind: str, results: dict[str, ItemResult]) -> dict[str, ItemResult]:
     return {f"{kind}/{name}": result for name, result in results.items()}
