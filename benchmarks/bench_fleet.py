@@ -13,8 +13,8 @@ from datetime import UTC, datetime
 
 from application_connector.fleet import names
 from application_connector.fleet.hub.controller import CONCURRENT_WRITES
-from application_connector.fleet.items import HEALTHY
 from application_connector.fleet.setup import access, workloads
+from application_connector.fleet.sync.health import HEALTHY
 from application_connector.kube.client import Client
 from application_connector.kube.credentials import Credentials
 from application_connector.kube.objects import Ref

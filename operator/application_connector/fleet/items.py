@@ -8,11 +8,8 @@ from typing import Any
 from application_connector.fleet.models import AssignmentSpec
 
 SETTING, APPLICATION, SECRET = "Setting", "Application", "Secret"
-# Reports use only the fields that release 2.0.0 has, since a hub of that release would drop any other.
 MODULE = "Module"
 """Listed among a report's items while the module is in Error, to carry the cause."""
-HEALTHY = "It has no error in this cluster."
-"""The reason of an Application that is Applied. A syncer that does not check Applications gives none."""
 NEVER_SYNCED = ("domainName", "additionalDomains", "deletionPolicy", "suspend")
 
 

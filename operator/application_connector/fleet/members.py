@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from application_connector.api.reasons import State
 from application_connector.fleet import names
-from application_connector.fleet.items import APPLICATION, MODULE
+from application_connector.fleet.items import MODULE
 from application_connector.fleet.models import ItemState
 from application_connector.kube.objects import Object, dig
 
@@ -14,7 +14,6 @@ SILENT = "Silent"
 _MODULE_STATES = (*State, "NotInstalled")
 # An allowlist, so that a state from a later release counts as a failure.
 _PASSING_STATES = (ItemState.APPLIED, ItemState.OVERRIDDEN, ItemState.SHADOWED)
-_MODULE_IN_ERROR = "the module is in Error"
 _MAX_PROBLEM_LENGTH = 800
 _CLOCK_SKEW = timedelta(minutes=1)
 
@@ -59,12 +58,10 @@ def is_status_current(assignment: Object) -> bool:
 
 
 def failure_of(assignment: Object) -> str | None:
-    for item in dig(assignment, "status", "items", default=[]):
-        if is_failure(item):
-            what = _MODULE_IN_ERROR if item["item"] == MODULE else f"{item['item']} is {item['state']}"
-            return shorten(f"{what}: {item.get('reason', '').rstrip('.')}")
-    is_broken = dig(assignment, "status", "moduleState") == State.ERROR
-    return f"{_MODULE_IN_ERROR}; run `diagnose` in that cluster" if is_broken else None
+    for item in filter(is_failure, dig(assignment, "status", "items", default=[])):
+        what = "the module is in Error" if item["item"] == MODULE else f"{item['item']} is {item['state']}"
+        return shorten(f"{what}: {item.get('reason', '').rstrip('.')}")
+    return None
 
 
 def is_failure(item: Object) -> bool:
@@ -77,11 +74,6 @@ def is_overridden(item: Object) -> bool:
 
 def is_not_in_use(item: Object) -> bool:
     return item["state"] in (ItemState.OVERRIDDEN, ItemState.SHADOWED)
-
-
-def is_unchecked(item: Object) -> bool:
-    is_application = item["item"].startswith(f"{APPLICATION}/")
-    return is_application and item["state"] == ItemState.APPLIED and not item.get("reason")
 
 
 def shorten(text: str) -> str:

@@ -4,7 +4,6 @@ The date is an annotation of the Secret itself. A backup of any kind thus brings
 while an edit, even one that returns to an earlier value, gets a new date.
 """
 
-from contextlib import suppress
 from datetime import UTC, datetime
 
 from application_connector.fleet import names
@@ -31,10 +30,8 @@ def is_same_value(one: Object, other: Object | None) -> bool:
     return other is not None and one.get("data", {}) == other.get("data", {}) and _date(one) == _date(other)
 
 
-def is_older(offered: Object, held: Object | None) -> bool:
-    """A hub of release 2.0.0 dates nothing, and what it offers counts as the latest."""
-    offered_at, held_at = _date(offered), _date(held)
-    return bool(offered_at and held_at and offered_at < held_at)
+def is_older(offered: Object, stored: Object | None) -> bool:
+    return _date(offered) < _date(stored)
 
 
 def _dated(source: Object, since: str) -> dict[str, str]:
@@ -42,8 +39,10 @@ def _dated(source: Object, since: str) -> dict[str, str]:
     return {names.VALUE_SINCE_ANNOTATION: since, names.VALUE_DIGEST_ANNOTATION: checksum}
 
 
-def _date(secret: Object | None) -> datetime | None:
-    with suppress(ValueError):
-        text = dig(secret, "metadata", "annotations", names.VALUE_SINCE_ANNOTATION, default="")
+def _date(secret: Object | None) -> datetime:
+    """A value without a date, such as one that release 2.0.0 stored, counts as the oldest."""
+    text = dig(secret, "metadata", "annotations", names.VALUE_SINCE_ANNOTATION, default="")
+    try:
         return datetime.fromisoformat(text).replace(tzinfo=UTC)
-    return None
+    except ValueError:
+        return datetime.min.replace(tzinfo=UTC)

@@ -11,13 +11,16 @@ from application_connector.fleet import names
 from application_connector.fleet.hub.assignments import MAX_REMOVALS
 from application_connector.fleet.hub.controller import trim_assignment
 from application_connector.fleet.hub.planning import failure_status, plan_deletion, plan_policy
-from application_connector.fleet.items import HEALTHY
 from application_connector.fleet.members import Member, members
 
 START = datetime(2030, 1, 1, tzinfo=UTC)
 SOAK = 600
 CANARY = {"ring": "canary"}
 FAILED = [{"item": "Application/erp", "state": "Failed", "reason": "It is invalid."}]
+MODULE_IN_ERROR = {
+    "moduleState": "Error",
+    "items": [{"item": "Module", "state": "Failed", "reason": "RolloutFailed: No such image."}],
+}
 
 
 class Hub:
@@ -121,7 +124,7 @@ def test_the_soak_runs_from_when_the_hub_sees_the_canary_ready():
         ({"items": FAILED}, "Halted"),
         ({"items": [{"item": "Setting/x", "state": "Blocked"}]}, "Halted"),
         ({"items": [{"item": "Setting/x", "state": "OfALaterRelease"}]}, "Halted"),
-        ({"moduleState": "Error"}, "Halted"),
+        (MODULE_IN_ERROR, "Halted"),
         ({"readySince": None}, "RollingOut"),
         ({"appliedRevision": "older"}, "RollingOut"),
         ({"observedGeneration": 0}, "RollingOut"),
@@ -223,7 +226,7 @@ def test_a_pause_holds_the_release_of_a_deselected_cluster():
     ("report", "since_then"),
     [
         ({"items": FAILED}, "canary: Application/erp is Failed: It is invalid"),
-        ({"moduleState": "Error"}, "canary: the module is in Error; run `diagnose` in that cluster"),
+        (MODULE_IN_ERROR, "canary: the module is in Error: RolloutFailed: No such image"),
         ({"readySince": None}, "canary is not Ready"),
     ],
     ids=str,
@@ -297,17 +300,6 @@ def test_a_wave_that_does_not_run_the_whole_policy_is_named_until_one_of_its_clu
     hub.report("second")
     hub.step()
     assert hub.status["problems"] == []
-
-
-def test_a_syncer_that_checks_no_application_still_passes_its_wave_and_is_named():
-    hub, applied = Hub().soaking(), {"item": "Application/erp", "state": "Applied"}
-    hub.report("canary", items=[applied])
-    assert hub.step() == []
-    assert hub.step(SOAK) == ["main"]
-    hub.report("main", items=[applied | {"reason": HEALTHY}, {"item": "Secret/erp", "state": "Applied"}])
-    hub.step()
-    (problem,) = hub.status["problems"]
-    assert problem.startswith("The Applications are not checked in canary, where the syncer is too old")
 
 
 def test_in_any_history_the_last_wave_gets_only_what_has_soaked_on_the_canary():

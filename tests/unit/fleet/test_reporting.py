@@ -48,9 +48,9 @@ def states(status):
 def test_nothing_is_said_of_a_revision_before_a_pass_has_acted_on_it():
     first, second = assignment(1, "erp"), assignment(2, "erp")
 
-    assert assignment_status(second, after(second), pass_over(after(first))) is None
-    assert assignment_status(second, after(second), PassResult({}, {}, {}, connector())) is None
-    status = assignment_status(second, after(second), pass_over(after(second)))
+    assert assignment_status(second, after(second), pass_over(after(first)), ()) is None
+    assert assignment_status(second, after(second), PassResult({}, {}, {}, connector()), ()) is None
+    status = assignment_status(second, after(second), pass_over(after(second)), ())
     assert (status.applied_revision, status.observed_generation, status.state) == ("r2", 2, "Applied")
 
 
@@ -67,7 +67,7 @@ def test_nothing_is_said_of_a_revision_before_a_pass_has_acted_on_it():
 )
 def test_the_module_is_ready_only_at_its_current_generation(resource, state, ready_since):
     offered = assignment(1, "erp")
-    status = assignment_status(offered, after(offered), pass_over(after(offered), resource=resource))
+    status = assignment_status(offered, after(offered), pass_over(after(offered), resource=resource), ())
 
     assert (status.module_state, status.ready_since) == (state, ready_since)
 
@@ -76,7 +76,7 @@ def test_the_cause_of_a_module_in_error_reaches_the_hub():
     offered, broken = assignment(1, "erp"), connector("Error", ready="False")
     broken["status"]["conditions"][0] |= {"reason": "RolloutFailed", "message": "No such image."}
 
-    status = assignment_status(offered, after(offered), pass_over(after(offered), resource=broken))
+    status = assignment_status(offered, after(offered), pass_over(after(offered), resource=broken), ())
 
     assert failure_of({"status": status.to_wire()}) == "the module is in Error: RolloutFailed: No such image"
 
@@ -99,7 +99,7 @@ def test_the_loser_names_the_winner_and_the_gravest_item_gives_the_state():
     failure = ItemResult(ItemState.FAILED, "x" * 9000)
     applied = pass_over(after(offered), {CRM: failure}, rival=rival)
 
-    status = assignment_status(offered, after(offered), applied)
+    status = assignment_status(offered, after(offered), applied, ())
 
     assert (status.state, states(status)) == ("Failed", {CRM: "Failed", ERP: "Shadowed"})
     assert [len(status.items[0].reason), "rival" in status.items[1].reason] == [500, True]
@@ -108,7 +108,7 @@ def test_the_loser_names_the_winner_and_the_gravest_item_gives_the_state():
 def test_a_hub_that_is_behind_is_told_so_and_not_that_its_revision_is_applied():
     held = after(assignment(2, "erp", "crm"))
 
-    status = assignment_status(assignment(1, "erp"), held, pass_over(held))
+    status = assignment_status(assignment(1, "erp"), held, pass_over(held), ())
 
     assert (status.applied_revision, status.state, states(status)["Assignment"]) == (
         "r2",
@@ -120,7 +120,7 @@ def test_a_hub_that_is_behind_is_told_so_and_not_that_its_revision_is_applied():
 def test_an_item_that_the_hub_forgot_is_still_shown():
     held = after(assignment(1, "erp"), assignment(2))
 
-    (item,) = assignment_status(assignment(2), held, pass_over(held)).items
+    (item,) = assignment_status(assignment(2), held, pass_over(held), ()).items
 
     assert (item.item, "no record of its removal" in item.reason) == (ERP, True)
 
@@ -130,8 +130,10 @@ def test_a_removal_that_failed_is_not_called_done(released):
     removal = assignment(2, removed=[{"item": ERP, "id": "id"}], released=released)
     held = after(assignment(1, "erp"), removal)
 
-    stuck = assignment_status(removal, held, pass_over(held, {ERP: ItemResult(ItemState.FAILED, "denied")}))
-    done = assignment_status(removal, held, pass_over(held))
+    stuck = assignment_status(
+        removal, held, pass_over(held, {ERP: ItemResult(ItemState.FAILED, "denied")}), ()
+    )
+    done = assignment_status(removal, held, pass_over(held), ())
 
     assert (stuck.state, states(stuck)) == ("Failed", {ERP: "Failed"})
     assert (done.state, done.items) == ("Applied", [])

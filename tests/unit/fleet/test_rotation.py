@@ -47,12 +47,13 @@ def test_a_value_is_dated_once(source, needs_date):
         (dated("a", 3), dated("b", 2), False),
         (dated("a", 1), None, False),
         (dated("a", 1), secret("b"), False),
-        (secret("a"), dated("b", 2), False),
-        (secret("a", {SINCE: "soon"}), dated("b", 2), False),
+        (secret("a"), secret("b"), False),
+        (secret("a"), dated("b", 2), True),
+        (secret("a", {SINCE: "soon"}), dated("b", 2), True),
     ],
-    ids=["restored", "edited", "first", "stored by 2.0.0", "from a hub of 2.0.0", "no date"],
+    ids=["restored", "edited", "first", "stored by 2.0.0", "neither has a date", "no date", "bad date"],
 )
-def test_only_a_value_that_is_known_to_be_earlier_is_refused(offered, held, is_refused):
+def test_a_value_that_is_older_than_the_stored_one_is_refused(offered, held, is_refused):
     assert is_older(offered, held) == is_refused
 
 

@@ -24,7 +24,6 @@ from application_connector.fleet.members import (
     is_not_in_use,
     is_overridden,
     is_status_current,
-    is_unchecked,
     members,
     shorten,
 )
@@ -274,7 +273,7 @@ def trim_assignment(assignment: Object) -> Object:
     spec["ids"] = {sys.intern(item): sys.intern(id_) for item, id_ in spec.get("ids", {}).items()}
     status = assignment.get("status", {})
     items = status.get("items", [])
-    tests = (is_failure, is_overridden, is_not_in_use, is_unchecked)
+    tests = (is_failure, is_overridden, is_not_in_use)
     notable = [_shortened(item) for test in tests for item in islice(filter(test, items), 1)]
     return _trim_metadata(assignment) | {"spec": spec, "status": _shortened(status) | {"items": notable}}
 

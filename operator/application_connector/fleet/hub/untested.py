@@ -3,9 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from application_connector.errors import listing
 from application_connector.fleet.hub.waves import SelectedCluster, describe_empty_wave
-from application_connector.fleet.members import is_not_in_use, is_unchecked, shorten
+from application_connector.fleet.members import is_not_in_use, shorten
 from application_connector.fleet.models import RolloutSpec
 
 
@@ -24,8 +23,3 @@ def untested(rollout: RolloutSpec, targets: list[SelectedCluster]) -> Iterator[s
                 f"{item['state']}; let this policy set it there, or give the wave a cluster that runs all of "
                 "the policy."
             )
-    if old := [each.member.name for each in targets if any(map(is_unchecked, each.items))]:
-        yield (
-            f"The Applications are not checked in {listing(old)}, where the syncer is too old for that; "
-            "run `fleet join` there with a newer --image."
-        )

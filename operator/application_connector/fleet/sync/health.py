@@ -10,13 +10,14 @@ from application_connector.applications.rules import Verdict, application_facts
 from application_connector.applications.secrets import KnownSecrets, SecretFacts, secret_facts
 from application_connector.errors import listing
 from application_connector.fleet import names
-from application_connector.fleet.items import HEALTHY
 from application_connector.fleet.models import ItemState
 from application_connector.fleet.sync.accepted import ItemResult, failed
 from application_connector.kube.objects import Object, Ref
 from application_connector.module import refs
 
 _FACTS = "facts"
+# Without a reason, a hub of release 2.1 would warn that the Application was not checked.
+HEALTHY = "It has no error in this cluster."
 
 
 class ApplicationHealth:

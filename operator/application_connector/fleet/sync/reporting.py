@@ -33,7 +33,7 @@ def module_state(resource: Object | None) -> str:
 
 
 def assignment_status(
-    assignment: Object, stored: Accepted | None, last_pass: PassResult, outdated_secrets: Collection[str] = ()
+    assignment: Object, stored: Accepted | None, last_pass: PassResult, outdated_secrets: Collection[str]
 ) -> AssignmentStatus | None:
     """None while the pass that acts on it is still to come."""
     name, generation = assignment["metadata"]["name"], assignment["metadata"]["generation"]
