@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.table import Table
 
 from application_connector.render.helm import HELM_VARIABLE
-from application_connector.sandbox.programs import ensure_programs
+from application_connector.sandbox.download import ensure_programs
 from benchmarks.rig import Rig
 
 NAMES = sorted(path.stem.removeprefix("bench_") for path in Path(__file__).parent.glob("bench_*.py"))

@@ -8,11 +8,11 @@ import pytest
 
 from application_connector.render.helm import HELM_VARIABLE, Helm
 from application_connector.render.manifest import access_manifest
-from application_connector.sandbox.programs import ensure_programs
 from tests.harness.cluster import running_cluster
 from tests.harness.ingress import running_ingress
 from tests.harness.module import Module
 from tests.harness.operator import Operator
+from tests.harness.tools import ensure_test_programs
 
 pytest_plugins = [
     f"tests.fixtures.{name}"
@@ -44,7 +44,7 @@ def pytest_runtest_makereport(item):
 @pytest.fixture(scope="session")
 def programs():
     """Paths of the pinned programs: `.helm`, `.helm3`, `.kubectl`."""
-    programs = ensure_programs()
+    programs = ensure_test_programs()
     os.environ[HELM_VARIABLE] = str(programs.helm)
     return programs
 

@@ -7,8 +7,10 @@ import shutil
 import sys
 from pathlib import Path
 
-from application_connector.sandbox.programs import Bundle, ensure_tool, fetch
+from application_connector.sandbox.download import fetch
+from application_connector.sandbox.programs import Bundle
 from tests.harness import ROOT
+from tests.harness.tools import ensure_tool
 from tests.helpers.packaging.shell import output_of
 
 PYTHON = Bundle("python", "3.11.17", ("python",))

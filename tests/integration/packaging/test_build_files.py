@@ -5,8 +5,9 @@ import tomllib
 
 import yaml
 
-from application_connector.sandbox.programs import HELM, ensure_tool
+from application_connector.sandbox.programs import HELM
 from tests.harness import ROOT
+from tests.harness.tools import ensure_tool
 from tests.helpers.packaging.buildah import PYTHON
 from tests.helpers.packaging.shell import output_of
 

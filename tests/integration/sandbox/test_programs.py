@@ -1,12 +1,12 @@
 import asyncio
 import os
 import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from application_connector.errors import ExplainedError
+from application_connector.sandbox import download
 from application_connector.sandbox import programs as pinned
 from application_connector.sandbox.workspace import LOOPBACK, free_port
 
@@ -18,11 +18,11 @@ def empty_cache(monkeypatch, tmp_path):
 
 @pytest.fixture
 def no_rattler(monkeypatch):
-    monkeypatch.setitem(sys.modules, "rattler", None)
+    monkeypatch.setattr(download, "rattler", None)
 
 
 def test_cached_programs_need_no_rattler(programs, no_rattler):
-    assert pinned.ensure_programs() == programs
+    assert vars(download.ensure_programs()) == vars(programs)
     assert pinned.cached_helm() == programs.helm
 
 
@@ -33,32 +33,32 @@ def test_both_helms_are_the_pinned_ones(programs):
 
 def test_without_the_extra_the_error_names_it(empty_cache, no_rattler):
     with pytest.raises(ExplainedError, match=r"application-connector\[sandbox\]"):
-        pinned.ensure_programs()
+        download.ensure_programs()
 
 
 def test_offline_the_error_says_so_and_nothing_counts_as_cached(empty_cache, monkeypatch):
-    monkeypatch.setattr(pinned, "CHANNEL", f"http://{LOOPBACK}:{free_port()}/channel")
+    monkeypatch.setattr(download, "CHANNEL", f"http://{LOOPBACK}:{free_port()}/channel")
     monkeypatch.setenv("NO_PROXY", LOOPBACK)
     with pytest.raises(ExplainedError, match=r"Cannot fetch helm 4\.2\.0.*check the network"):
-        pinned.fetch(pinned.HELM)
+        download.fetch(pinned.HELM)
     assert pinned.cached_helm() is None
 
 
 def test_a_cache_that_cannot_be_written_is_explained(monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", os.devnull)
     with pytest.raises(ExplainedError, match="XDG_CACHE_HOME"):
-        pinned.ensure_programs()
+        download.ensure_programs()
 
 
 def test_concurrent_fetches_download_once(empty_cache, monkeypatch):
     downloads = []
 
-    async def download(bundle, _):
+    async def install(bundle, _):
         downloads.append(bundle)
         await asyncio.sleep(0.05)
         bundle.prefix.mkdir()
 
-    monkeypatch.setattr(pinned, "_install", download)
+    monkeypatch.setattr(download, "_install", install)
     with ThreadPoolExecutor(4) as pool:
-        list(pool.map(pinned.fetch, [pinned.HELM] * 4))
+        list(pool.map(download.fetch, [pinned.HELM] * 4))
     assert downloads == [pinned.HELM]

@@ -1,7 +1,5 @@
 """The sandbox's ingress behaves as Istio's does. No operator runs here."""
 
-import sys
-
 import pytest
 
 from application_connector.errors import ExplainedError
@@ -71,7 +69,7 @@ def test_the_stand_in_validators_rule(path, header, status):
 
 
 def test_without_envoy_the_error_names_the_extra(monkeypatch):
-    monkeypatch.setitem(sys.modules, "envoy", None)
+    monkeypatch.setattr("application_connector.sandbox.ingress.get_envoy_path", None)
     with pytest.raises(ExplainedError, match=r"application-connector\[sandbox\]"):
         run_sandbox([], once=False, traffic=True)
 
