@@ -24,12 +24,11 @@ from application_connector.kube.objects import Kind, Ref, condition
 from application_connector.pki import issuing
 from application_connector.sandbox import stand_ins
 from application_connector.sandbox.control_plane import ControlPlane
-from application_connector.sandbox.issuer import Issuer
-from application_connector.sandbox.node import Node
 from application_connector.sandbox.workspace import Workspace
 from tests.harness.api import Api
 from tests.harness.audit import AuditLog
 from tests.harness.reset import Snapshot
+from tests.harness.simulators import ControlledIssuer, ControlledNode
 from tests.harness.waiting import eventually, eventually_passes
 
 SCHEMAS_VARIABLE = "APPLICATION_CONNECTOR_SCHEMAS"
@@ -63,8 +62,8 @@ class Cluster(Api):
         self.plane = plane
         self.kubeconfig = plane.kubeconfig
         self.url = plane.url
-        self.node = Node()
-        self.issuer = Issuer()
+        self.node = ControlledNode()
+        self.issuer = ControlledIssuer()
         self._audit = AuditLog(plane.audit_log)
         self._kubectl_cache = plane.workspace.directory / "kubectl-cache"
 

@@ -32,11 +32,10 @@ from application_connector.sandbox.stand_ins import (
 
 CLUSTER_ISSUER_NAMESPACE = "cert-manager"
 _SPEC_ANNOTATION = ANNOTATION_PREFIX + "issued-for"
-_RENEWAL_ANNOTATION = ANNOTATION_PREFIX + "renewal"
 
 
 @dataclass(frozen=True)
-class NotIssued:
+class Blocker:
     """Why a certificate that is due has not been issued."""
 
     message: str
@@ -44,7 +43,7 @@ class NotIssued:
     reason: str = "Failed"
     """Of a failure."""
     is_on_request: bool = False
-    """cert-manager tells it only on the CertificateRequest."""
+    """cert-manager reports it only on the CertificateRequest."""
 
 
 class Issuer(Simulator):
@@ -54,44 +53,7 @@ class Issuer(Simulator):
         super().__init__()
         self.public_ca = issuing.issue(common_name="Sandbox CA", is_ca=True, lifetime=timedelta(days=3650))
         """Signs for Gardener, and for cert-manager issuers that are neither selfSigned nor ca."""
-        self.reset()
-
-    def hold(self) -> None:
-        """Whatever is due stays pending."""
-        self._obstruct(NotIssued("Issuing; the sandbox was asked to hold it"))
-
-    def fail(self, message: str = "the sandbox was asked to refuse") -> None:
-        """Whatever is due fails with this message."""
-        self._obstruct(NotIssued(message, is_failure=True))
-
-    def deny(self, message: str = "the sandbox was asked to deny") -> None:
-        """As `fail`, but as when an approver denies cert-manager's request."""
-        self._obstruct(NotIssued(message, is_failure=True, reason="sandbox.kyma-project.io"))
-
-    def refuse(self, domain: str) -> None:
-        """Whatever is due fails if it has a name directly below this domain."""
-        self._refused.add(domain)
-        self._wake()
-
-    def recover(self) -> None:
-        """Lifts `hold`, `fail`, `deny` and `refuse`."""
-        self._refused: set[str] = set()
-        self._obstruct(None)
-
-    def renew(self, lifetime: timedelta = issuing.DEFAULT_LIFETIME) -> None:
-        """Every certificate but a CA's is due again, and from now on lives this long."""
-        self._lifetime = lifetime
-        self._renewal += 1
-        self._wake()
-
-    def reset(self) -> None:
         self._lifetime = issuing.DEFAULT_LIFETIME
-        self._renewal = 0
-        self.recover()
-
-    def _obstruct(self, not_issued: NotIssued | None) -> None:
-        self._not_issued = not_issued
-        self._wake()
 
     async def step(self, client: Client, cache: Cache) -> None:
         tending = [
@@ -105,18 +67,9 @@ class Issuer(Simulator):
         target = kinds.SECRET.named(spec.get("secretName", ""), certificate["metadata"]["namespace"])
         if not target.name:
             return
-        secret, not_issued = await cache.get(target), None
-        if self._is_due(certificate, secret):
-            signer = self._not_issued or await self._signer(cache, certificate)
-            keeps_key = dig(spec, "privateKey", "rotationPolicy") == "Never"
-            old = _key_pair(secret) if keeps_key else None
-            issued = signer if isinstance(signer, NotIssued) else self._sign(certificate, target, signer, old)
-            if isinstance(issued, NotIssued):
-                not_issued = issued
-            else:
-                secret = await client.apply(issued)
-        await _sync_request(client, cache, certificate, not_issued)
-        await _patch_status(client, certificate, _cert_manager_status(certificate, secret, not_issued))
+        secret, blocker = await self._ensure_secret(client, cache, certificate, target)
+        await _sync_request(client, cache, certificate, blocker)
+        await _patch_status(client, certificate, _cert_manager_status(certificate, secret, blocker))
 
     async def _for_gardener(self, client: Client, cache: Cache, certificate: Object) -> None:
         ref, spec = Ref.of(certificate), certificate["spec"]
@@ -124,30 +77,36 @@ class Issuer(Simulator):
             spec.get("secretName") or dig(spec, "secretRef", "name", default=ref.name),
             dig(spec, "secretRef", "namespace", default=ref.namespace),
         )
-        secret, not_issued = await cache.get(target), None
-        if dig(spec, "secretRef", "name", default=target.name) != target.name:
-            not_issued = NotIssued("secretName and secretRef name different Secrets", is_failure=True)
-        elif self._is_due(certificate, secret):
-            issued = self._not_issued or self._sign(certificate, target, self.public_ca)
-            if isinstance(issued, NotIssued):
-                not_issued = issued
-            else:
-                secret = await client.apply(issued)
-        if not not_issued and "secretRef" not in spec:
+        if dig(spec, "secretRef", "name", default=target.name) == target.name:
+            secret, blocker = await self._ensure_secret(client, cache, certificate, target)
+        else:
+            secret = await cache.get(target)
+            blocker = Blocker("secretName and secretRef name different Secrets", is_failure=True)
+        if not blocker and "secretRef" not in spec:
             written_back = {"secretRef": {"name": target.name, "namespace": target.namespace}}
             certificate = await client.patch(ref, {"spec": written_back})
-        await _patch_status(client, certificate, _gardener_status(certificate, secret, not_issued))
+        await _patch_status(client, certificate, _gardener_status(certificate, secret, blocker))
+
+    async def _ensure_secret(
+        self, client: Client, cache: Cache, certificate: Object, target: Ref
+    ) -> tuple[Object | None, Blocker | None]:
+        """Issues the certificate if it is due. Returns its Secret, and what prevented the issuing."""
+        secret = await cache.get(target)
+        current, annotations = _key_pair(secret), dig(secret, "metadata", "annotations", default={})
+        if current and self._annotations(certificate).items() <= annotations.items():
+            return secret, None
+        signer = await self._signer(cache, certificate)
+        issued = signer if isinstance(signer, Blocker) else self._sign(certificate, target, signer, current)
+        return (secret, issued) if isinstance(issued, Blocker) else (await client.apply(issued), None)
 
     def _annotations(self, certificate: Object) -> dict[str, str]:
-        renewal = 0 if certificate["spec"].get("isCA") else self._renewal
-        return {_SPEC_ANNOTATION: _digest(certificate), _RENEWAL_ANNOTATION: str(renewal)}
+        """A Secret without these is issued again."""
+        return {_SPEC_ANNOTATION: _digest(certificate)}
 
-    def _is_due(self, certificate: Object, secret: Object | None) -> bool:
-        annotations = dig(secret, "metadata", "annotations", default={})
-        return not (_key_pair(secret) and self._annotations(certificate).items() <= annotations.items())
-
-    async def _signer(self, cache: Cache, certificate: Object) -> issuing.KeyPair | NotIssued | None:
-        """The CA that a cert-manager Certificate asks for; None if it signs itself."""
+    async def _signer(self, cache: Cache, certificate: Object) -> issuing.KeyPair | Blocker | None:
+        """The CA that a Certificate asks for; None if it signs itself."""
+        if Kind.of(certificate) == GARDENER_CERTIFICATE:
+            return self.public_ca
         name = dig(certificate, "spec", "issuerRef", "name", default="")
         if dig(certificate, "spec", "issuerRef", "kind") == CLUSTER_ISSUER.name:
             wanted = CLUSTER_ISSUER.named(name)
@@ -155,8 +114,8 @@ class Issuer(Simulator):
             wanted = ISSUER.named(name, certificate["metadata"]["namespace"])
         issuer = next((obj for obj in await _listed(cache, wanted.kind) if Ref.of(obj) == wanted), None)
         if not issuer:
-            return NotIssued(f'Referenced "{wanted.kind.name}" not found', is_on_request=True)
-        unready = NotIssued("Referenced issuer is not ready", is_on_request=True)
+            return Blocker(f'Referenced "{wanted.kind.name}" not found', is_on_request=True)
+        unready = Blocker("Referenced issuer is not ready", is_on_request=True)
         if condition(issuer, "Ready").get("status") == "False":
             return unready
         if "selfSigned" in issuer["spec"]:
@@ -167,17 +126,10 @@ class Issuer(Simulator):
         return self.public_ca
 
     def _sign(
-        self,
-        certificate: Object,
-        target: Ref,
-        signer: issuing.KeyPair | None,
-        old: issuing.KeyPair | None = None,
-    ) -> Object | NotIssued:
+        self, certificate: Object, target: Ref, signer: issuing.KeyPair | None, old: issuing.KeyPair | None
+    ) -> Object | Blocker:
         spec = certificate["spec"]
-        is_ca = bool(spec.get("isCA"))
-        for name in spec.get("dnsNames", []):
-            if name.partition(".")[2] in self._refused:
-                return NotIssued(f"the sandbox was asked to refuse {name}", is_failure=True)
+        is_ca, keeps_key = bool(spec.get("isCA")), dig(spec, "privateKey", "rotationPolicy") == "Never"
         try:
             pair = issuing.issue(
                 spec.get("dnsNames", []),
@@ -186,10 +138,10 @@ class Issuer(Simulator):
                 signer=signer,
                 is_ca=is_ca,
                 lifetime=timedelta(days=3650) if is_ca else self._lifetime,
-                key=old.key if old else None,
+                key=old.key if old and keeps_key else None,
             )
         except (TypeError, ValueError) as error:
-            return NotIssued(str(error), is_failure=True)
+            return Blocker(str(error), is_failure=True)
         labels = spec.get("secretLabels") or dig(spec, "secretTemplate", "labels")
         secret = target.new(labels, type="kubernetes.io/tls", data=pair.secret_data(ca=signer or pair))
         annotations = dig(spec, "secretTemplate", "annotations", default={})
@@ -197,16 +149,14 @@ class Issuer(Simulator):
         return secret
 
 
-async def _sync_request(
-    client: Client, cache: Cache, certificate: Object, not_issued: NotIssued | None
-) -> None:
-    """Unlike cert-manager's, it exists only while it has something to tell, and holds no real request."""
+async def _sync_request(client: Client, cache: Cache, certificate: Object, blocker: Blocker | None) -> None:
+    """Unlike cert-manager's, it exists only while it has a problem to report, and holds no real request."""
     metadata = certificate["metadata"]
     ref = CERTIFICATE_REQUEST.named(f"{metadata['name']}-1", metadata["namespace"])
     if not await _is_served(cache, ref.kind):
         return
     request = next((each for each in await cache.list(ref.kind) if Ref.of(each) == ref), None)
-    if not (not_issued and not_issued.is_on_request):
+    if not (blocker and blocker.is_on_request):
         if request:
             await client.delete(ref, uid=request["metadata"]["uid"])
         return
@@ -218,7 +168,7 @@ async def _sync_request(
             "cert-manager.io/certificate-revision": "1",
         }
         request = await client.apply(request)
-    ready = new_condition(request, "Ready", False, reason="Pending", message=not_issued.message)
+    ready = new_condition(request, "Ready", False, reason="Pending", message=blocker.message)
     await _patch_status(client, request, {"conditions": [ready]})
 
 
@@ -237,7 +187,7 @@ async def _patch_status(client: Client, certificate: Object, status: Object) -> 
         await client.patch(Ref.of(certificate), {"status": status}, subresource="status")
 
 
-def _cert_manager_status(certificate: Object, secret: Object | None, not_issued: NotIssued | None) -> Object:
+def _cert_manager_status(certificate: Object, secret: Object | None, blocker: Blocker | None) -> Object:
     def observed(type_: str, status: bool, reason: str, message: str) -> Object:
         details = {"reason": reason, "message": message}
         generation = certificate["metadata"]["generation"]
@@ -250,20 +200,20 @@ def _cert_manager_status(certificate: Object, secret: Object | None, not_issued:
     else:
         ready = observed("Ready", True, "Ready", "The Secret is up to date")
     conditions = [ready]
-    if not_issued:
+    if blocker:
         cause = ready["reason"] if ready["status"] == "False" else "Renewing"
-        reason = not_issued.reason if not_issued.is_failure else cause
-        message = ready["message"] if not_issued.is_on_request else not_issued.message
-        conditions.append(observed("Issuing", not not_issued.is_failure, reason, message))
-    attempts = 1 if not_issued and not_issued.is_failure else None
+        reason = blocker.reason if blocker.is_failure else cause
+        message = ready["message"] if blocker.is_on_request else blocker.message
+        conditions.append(observed("Issuing", not blocker.is_failure, reason, message))
+    attempts = 1 if blocker and blocker.is_failure else None
     return {"conditions": conditions, "failedIssuanceAttempts": attempts, "notAfter": _expiry(secret)}
 
 
-def _gardener_status(certificate: Object, secret: Object | None, not_issued: NotIssued | None) -> Object:
-    state = "Ready" if not not_issued else "Error" if not_issued.is_failure else "Pending"
-    message = not_issued.message if not_issued else "The Secret is up to date"
+def _gardener_status(certificate: Object, secret: Object | None, blocker: Blocker | None) -> Object:
+    state = "Ready" if not blocker else "Error" if blocker.is_failure else "Pending"
+    message = blocker.message if blocker else "The Secret is up to date"
     current = {"observedGeneration": certificate["metadata"]["generation"], "message": message}
-    ready = new_condition(certificate, "Ready", not not_issued, reason=state, **current)
+    ready = new_condition(certificate, "Ready", not blocker, reason=state, **current)
     return {"state": state, "expirationDate": _expiry(secret), "conditions": [ready], **current}
 
 

@@ -9,7 +9,7 @@ from application_connector.kube import kinds
 from application_connector.kube.cache import Cache
 from application_connector.kube.client import Client
 from application_connector.kube.errors import ConflictError, NotFoundError
-from application_connector.kube.objects import Object, Ref, condition, dig, is_terminating, timestamp
+from application_connector.kube.objects import Object, Ref, dig, is_terminating, timestamp
 from application_connector.sandbox.simulator import (
     ANNOTATION_PREFIX,
     Simulator,
@@ -24,33 +24,15 @@ BROKEN_TAG = ":broken"
 # Nothing is scheduled by it, but Kyma dashboard's overview crashes on a node that has none.
 _CAPACITY = {"cpu": "4", "memory": "16Gi", "pods": "110"}
 _SIDECAR = {"name": names.SIDECAR, "image": "simulated"}
-_STARTING = "ContainerCreating"
+STARTING = "ContainerCreating"
 _UNSCHEDULABLE = "Unschedulable"
 _CRASHES = {"CrashLoopBackOff": ("Error", 1), "OOMKilled": ("OOMKilled", 137)}
 
 
 class Node(Simulator):
     name = "sandbox-node"
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.injects_sidecars = True
-        """Whether pods that start from now on get the sidecar that they ask for."""
-        self._failures: dict[str, str] = {}
-
-    def fail(self, deployment: str, reason: str = "CrashLoopBackOff") -> None:
-        """Pods of that Deployment that are not ready yet, and all later ones, fail for this reason."""
-        self._failures[deployment] = reason
-        self._wake()
-
-    def hold(self, deployment: str) -> None:
-        """Its new pods stay in ContainerCreating."""
-        self.fail(deployment, _STARTING)
-
-    def recover(self, deployment: str | None = None) -> None:
-        """Lifts `fail` and `hold` for one Deployment, or for all."""
-        self._failures = {name: why for name, why in self._failures.items() if deployment not in (name, None)}
-        self._wake()
+    injects_sidecars = True
+    """Whether pods that start from now on get the sidecar that they ask for."""
 
     async def step(self, client: Client, cache: Cache) -> None:
         if not await cache.get(NODE):
@@ -96,14 +78,7 @@ class Node(Simulator):
             return str(reason)
         if any(container["image"].endswith(BROKEN_TAG) for container in pod["spec"]["containers"]):
             return "ImagePullBackOff"
-        if condition(pod, "Ready").get("status") == "True":
-            return None
-        return self._failures.get(_deployment_of(pod))
-
-
-def _deployment_of(pod: Object) -> str:
-    owners = dig(pod, "metadata", "ownerReferences", default=[])
-    return next((owner["name"].rpartition("-")[0] for owner in owners), "")
+        return None
 
 
 def _without_times(status: Object) -> object:
@@ -144,7 +119,7 @@ def _container(container: Object, failure: str | None) -> Object:
     }
     if not failure:
         return status | {"state": {"running": {"startedAt": timestamp()}}}
-    if failure == _STARTING:
+    if failure == STARTING:
         return status | {"state": {"waiting": {"reason": failure}}}
     waiting = {"reason": failure, "message": f"simulated for the image {container['image']}"}
     if failure not in _CRASHES:

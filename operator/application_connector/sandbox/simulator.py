@@ -18,7 +18,7 @@ _RETRY_SECONDS = 0.2
 
 
 class Simulator(ABC):
-    """Takes a step whenever something that it has read changes. Its controls work from any thread."""
+    """Runs `step` whenever something that it has read changes, or any thread calls `_wake`."""
 
     name: str
 
