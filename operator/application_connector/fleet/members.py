@@ -64,6 +64,15 @@ def failure_of(assignment: Object) -> str | None:
     return None
 
 
+def notable_items(items: list[Object]) -> list[Object]:
+    """The first failure, the first Overridden and the first Shadowed item. The hub decides on no others."""
+    first: dict[str, Object] = {}
+    for item in items:
+        if item["state"] != ItemState.APPLIED:
+            first.setdefault("failure" if is_failure(item) else item["state"], item)
+    return list(first.values())
+
+
 def is_failure(item: Object) -> bool:
     return item["state"] not in _PASSING_STATES
 

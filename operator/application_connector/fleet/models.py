@@ -14,11 +14,11 @@ MAX_APPLICATIONS = 500
 # Well below etcd's limit, since each cluster stores it again beside what it keeps from earlier revisions.
 MAX_CONTENT_BYTES = 256 * 1024
 
-_LABEL = "[a-z0-9]([-a-z0-9]*[a-z0-9])?"
+DNS_LABEL = "[a-z0-9]([-a-z0-9]*[a-z0-9])?"
 Name = Annotated[
     str,
     Field(max_length=200),
-    Rule.matching(rf"{_LABEL}(\.{_LABEL})*", "must be a lower-case DNS name, such as erp"),
+    Rule.matching(rf"{DNS_LABEL}(\.{DNS_LABEL})*", "must be a lower-case DNS name, such as erp"),
 ]
 
 

@@ -1,4 +1,4 @@
-"""Small facts about one certificate."""
+"""Small helpers for X.509 certificates."""
 
 import base64
 from contextlib import suppress
@@ -8,13 +8,20 @@ from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
 from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.serialization import Encoding
 
-# A name with a part of the wrong ASN.1 type raises TypeError.
-X509_ERRORS = (TypeError, x509.DuplicateExtension, x509.InvalidVersion, x509.UnsupportedGeneralNameType)
+# What `cryptography` raises for bad input. A name with a part of the wrong ASN.1 type raises TypeError.
+PARSE_ERRORS = (
+    ValueError,
+    TypeError,
+    UnsupportedAlgorithm,
+    x509.DuplicateExtension,
+    x509.InvalidVersion,
+    x509.UnsupportedGeneralNameType,
+)
 
 
 def certificates_if_any(encoded: str) -> list[x509.Certificate]:
     """Envoy does not serve `ca.crt`, so junk there does not spoil the key pair."""
-    with suppress(ValueError, *X509_ERRORS):
+    with suppress(*PARSE_ERRORS):
         return x509.load_pem_x509_certificates(base64.b64decode(encoded))
     return []
 

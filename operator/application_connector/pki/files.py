@@ -7,17 +7,15 @@ from pathlib import Path
 from typing import TypeVar
 
 from cryptography import x509
-from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.types import PrivateKeyTypes
 
 from application_connector.errors import ExplainedError
-from application_connector.pki.certificates import X509_ERRORS
+from application_connector.pki.certificates import PARSE_ERRORS
 
 T = TypeVar("T")
 
 MAX_BYTES = 2**20
-_UNREADABLE = (ValueError, UnsupportedAlgorithm, *X509_ERRORS)
 _CERTIFICATE, _KEY, _REQUEST = "a certificate", "a private key", "a certificate request"
 _ENCRYPTED_KEY = "an encrypted private key"
 # By a part of the PEM label; the first that fits counts.
@@ -85,7 +83,7 @@ def _read(path: Path, wanted: str, load: Callable[[bytes], T]) -> T:
     try:
         return load(data)
     # The library's own words may quote the file, which may be a key.
-    except _UNREADABLE:
+    except PARSE_ERRORS:
         if wanted == _KEY and _ENCRYPTED_KEY in contents:
             raise refuse(f"it holds {_ENCRYPTED_KEY}", "decrypt it with `openssl pkey`") from None
         if wanted in contents:
@@ -113,7 +111,7 @@ def _contents(data: bytes) -> list[str]:
             load(data)
         except TypeError:
             return [_ENCRYPTED_KEY]
-        except _UNREADABLE:
+        except PARSE_ERRORS:
             continue
         return [what]
     # A sequence that starts with version 3, or the magic number of Java's own format.

@@ -4,14 +4,18 @@ from datetime import datetime
 from pathlib import Path
 
 from cryptography import x509
-from cryptography.exceptions import UnsupportedAlgorithm
-from cryptography.hazmat.primitives.serialization import load_pem_private_key
 
 from application_connector.errors import ExplainedError
 from application_connector.kube.objects import timestamp
-from application_connector.pki.certificates import X509_ERRORS, pem
+from application_connector.pki.certificates import PARSE_ERRORS, pem
 from application_connector.pki.files import read_certificates, read_private_key
-from application_connector.pki.keys import MIN_RSA_BITS, belongs_to, is_strong_key, key_pem
+from application_connector.pki.keys import (
+    MIN_RSA_BITS,
+    belongs_to,
+    is_strong_key,
+    key_pem,
+    load_key_to_compare,
+)
 from application_connector.pki.validity import Validity
 
 
@@ -44,12 +48,9 @@ def key_pair_validity(certificate: bytes, key: bytes) -> Validity | str:
     try:
         leaf = x509.load_pem_x509_certificate(certificate)  # The gateway takes the first for the key's.
         public_key, validity = leaf.public_key(), Validity.of(leaf)
-    except (ValueError, UnsupportedAlgorithm, *X509_ERRORS):
+    except PARSE_ERRORS:
         return "crt is not a PEM certificate"
-    try:
-        # Nothing is signed with it, and checking the primes of an RSA key would hold up the operator.
-        private_key = load_pem_private_key(key, None, unsafe_skip_rsa_key_validation=True)
-    except (ValueError, TypeError, UnsupportedAlgorithm):
+    if (private_key := load_key_to_compare(key)) is None:
         return "key is not a PEM private key without a password"
     if private_key.public_key() != public_key:
         return "key does not belong to the first certificate in crt"

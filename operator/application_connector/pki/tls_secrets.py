@@ -8,22 +8,21 @@ from datetime import datetime, timedelta
 from functools import lru_cache
 
 from cryptography import x509
-from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
+from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric import rsa
 from cryptography.hazmat.primitives.asymmetric.types import CertificatePublicKeyTypes
-from cryptography.hazmat.primitives.serialization import load_pem_private_key
 
 from application_connector.api.reasons import Reason
 from application_connector.errors import shown, when
 from application_connector.kube.objects import Object, dig
 from application_connector.pki.certificates import (
-    X509_ERRORS,
+    PARSE_ERRORS,
     certificates_if_any,
     has_signed,
     key_identifier,
 )
 from application_connector.pki.chain import has_plain_headers, is_readable, needed_cas
-from application_connector.pki.keys import MIN_RSA_BITS, is_strong_key
+from application_connector.pki.keys import MIN_RSA_BITS, is_strong_key, load_key_to_compare
 from application_connector.pki.validity import CLOCK_SKEW, Validity
 
 # A server's certificate is usually renewed by its issuer, so it needs less notice than a client's.
@@ -134,7 +133,7 @@ def _parse(certificate: str, key: str, ca: str) -> Leaf | str:
             ChainCA(each.subject.rfc4514_string(), Validity.of(each, _NOTICE))
             for each in needed_cas(leaf, [*others, *certificates_if_any(ca)])
         )
-    except (ValueError, UnsupportedAlgorithm, *X509_ERRORS):
+    except PARSE_ERRORS:
         return "has no readable PEM certificate"
     if not is_readable(text):
         return "has a certificate that is cut off, or whose BEGIN or END line has other characters on it"
@@ -146,10 +145,7 @@ def _parse(certificate: str, key: str, ca: str) -> Leaf | str:
 
 def _key_problem(pem: bytes, public_key: CertificatePublicKeyTypes) -> str | None:
     """Why Envoy would not load it. Python's TLS library could say so only of a key in a file."""
-    try:
-        # The key is only compared, never used, and checking a long RSA key blocks for most of a second.
-        key = load_pem_private_key(pem, None, unsafe_skip_rsa_key_validation=True)
-    except (ValueError, TypeError, UnsupportedAlgorithm):
+    if (key := load_key_to_compare(pem)) is None:
         return "has no readable PEM key without a passphrase"
     if not has_plain_headers(pem):
         return "has a key whose BEGIN line has other characters on it"

@@ -9,12 +9,11 @@ from datetime import UTC, datetime
 from functools import lru_cache
 
 from cryptography import x509
-from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.x509.oid import ExtendedKeyUsageOID
 
 from application_connector.errors import when
 from application_connector.kube.objects import Object, Ref, dig
-from application_connector.pki.certificates import X509_ERRORS, fingerprint, has_signed, key_identifier, pem
+from application_connector.pki.certificates import PARSE_ERRORS, fingerprint, has_signed, key_identifier, pem
 from application_connector.pki.keys import MIN_RSA_BITS, is_supported_key
 from application_connector.pki.signing import ISSUER_SUBJECT
 from application_connector.pki.validity import CLOCK_SKEW, Validity
@@ -61,7 +60,7 @@ def read_client(application: str, certificate: str, issuer: str) -> ClientCertif
             issuer_key=key_identifier(ca),
             problem=next(_problems(application, leaf, ca), None),
         )
-    except (ValueError, UnsupportedAlgorithm, *X509_ERRORS):
+    except PARSE_ERRORS:
         return None
 
 
@@ -76,9 +75,8 @@ def _problems(application: str, leaf: x509.Certificate, ca: x509.Certificate) ->
         yield "spec.issuer is not a CA"
     if getattr(of_leaf.get(x509.BasicConstraints), "ca", False):
         yield "The certificate is a CA, which could sign for other Applications"
-    if ExtendedKeyUsageOID.CLIENT_AUTH not in of_leaf.get(
-        x509.ExtendedKeyUsage, [ExtendedKeyUsageOID.CLIENT_AUTH]
-    ):
+    purposes = of_leaf.get(x509.ExtendedKeyUsage)
+    if purposes is not None and ExtendedKeyUsageOID.CLIENT_AUTH not in purposes:
         yield "The certificate is not meant for a client"
     if not (is_supported_key(leaf.public_key()) and is_supported_key(ca.public_key())):
         yield f"A key is neither RSA of at least {MIN_RSA_BITS} bits nor EC on P-256 or P-384"
@@ -88,19 +86,15 @@ def _problems(application: str, leaf: x509.Certificate, ca: x509.Certificate) ->
 
 def ca_data(secret: Object | None) -> tuple[bytes, bytes]:
     """The CA and the revocation list that Istio takes from it."""
-    ca, crl = _encoded(secret)
-    return base64.b64decode(ca), base64.b64decode(crl)
+    data = dig(secret, "data", default={})
+    for ca, crl in (("cacert", "crl"), ("ca.crt", "ca.crl")):
+        if data.get(ca):
+            return base64.b64decode(data[ca]), base64.b64decode(data.get(crl, ""))
+    return b"", b""
 
 
 def has_crl(secret: Object | None) -> bool:
-    return bool(_encoded(secret)[1])
-
-
-def _encoded(secret: Object | None) -> tuple[str, str]:
-    data = dig(secret, "data", default={})
-    # Each key of a CA has its own key for the list.
-    pairs = ((data.get(ca), data.get(crl, "")) for ca, crl in (("cacert", "crl"), ("ca.crt", "ca.crl")))
-    return next(((ca, crl) for ca, crl in pairs if ca), ("", ""))
+    return bool(ca_data(secret)[1])
 
 
 def read_ca(ref: Ref, secret: Object | None, now: datetime) -> ClientCA:
@@ -108,13 +102,11 @@ def read_ca(ref: Ref, secret: Object | None, now: datetime) -> ClientCA:
     if not text:
         return ClientCA(ref, problem="does not exist" if secret is None else "has no key cacert or ca.crt")
     if not (certificates := _certificates(text)):
-        contents = (
-            "a private key, and no certificate" if b"PRIVATE KEY" in text else "no readable PEM certificate"
-        )
-        return ClientCA(ref, problem=f"holds {contents}")
-    if not (
-        unexpired := {each: validity for each, validity in certificates.items() if validity.not_after > now}
-    ):
+        if b"PRIVATE KEY" in text:
+            return ClientCA(ref, problem="holds a private key, and no certificate")
+        return ClientCA(ref, problem="holds no readable PEM certificate")
+    unexpired = {each: validity for each, validity in certificates.items() if validity.not_after > now}
+    if not unexpired:
         last = max(validity.not_after for validity in certificates.values())
         return ClientCA(ref, problem=f"holds a CA that expired on {when(last)}")
     if (start := min(validity.not_before for validity in unexpired.values())) > now + CLOCK_SKEW:
@@ -132,7 +124,7 @@ def _certificates(text: bytes) -> dict[str, Validity]:
     try:
         found = x509.load_pem_x509_certificates(text)
         return {pem(each): Validity.of(each) for each in found}
-    except (ValueError, *X509_ERRORS):
+    except PARSE_ERRORS:
         return {}
 
 
@@ -140,6 +132,6 @@ def _certificates(text: bytes) -> dict[str, Validity]:
 def _revocation_lists(text: bytes) -> dict[str, Validity] | None:
     try:
         found = [x509.load_pem_x509_crl(block) for block in _CRL.findall(text) or ([text] if text else [])]
-    except (ValueError, *X509_ERRORS):
+    except PARSE_ERRORS:
         return None
     return {pem(each): Validity(each.last_update_utc, each.next_update_utc or _NEVER) for each in found}

@@ -1,11 +1,10 @@
 """The sandbox's catalog: a few Applications, and the real process in place of the pod that cannot run."""
 
-import asyncio
 from collections.abc import Iterator
 
 from application_connector.api import names
+from application_connector.fleet.setup.installing import wait_until
 from application_connector.kube import kinds
-from application_connector.kube.cache import Cache
 from application_connector.kube.client import Client
 from application_connector.kube.objects import Object
 from application_connector.module import refs
@@ -16,8 +15,7 @@ from application_connector.sandbox.operator_process import OperatorProcess
 from application_connector.sandbox.workspace import LOOPBACK, free_port
 
 ACCOUNT = kinds.SERVICE_ACCOUNT.named(names.CATALOG, names.NAMESPACE)
-_SECRET = refs.module_secret("sample")
-_SECONDS_FOR_THE_ACCOUNT = 30
+SAMPLE_SECRET = "sample"
 
 # For each service: its description, and its entries as name, type and credentials.
 _SAMPLES: dict[str, dict[str, tuple[str, list[tuple[str, str, str]]]]] = {
@@ -44,7 +42,7 @@ def sample_applications() -> Iterator[Object]:
     # As if from Compass, so that they do not block the module's deletion.
     compass = {"applicationId": "sample", "authentication": {"clientIds": ["sample"]}}
     for name, samples in _SAMPLES.items():
-        services = [_service(title, *rest) for title, rest in samples.items()]
+        services = [sample_service(title, *rest) for title, rest in samples.items()]
         spec = {"compassMetadata": compass, "services": services} | _ABOUT.get(name, {})
         yield refs.APPLICATION.named(name).new(spec=spec)
 
@@ -52,13 +50,9 @@ def sample_applications() -> Iterator[Object]:
 async def start_catalog(plane: ControlPlane, client: Client) -> str:
     """Returns its URL."""
     await client.patch(stand_ins.CONNECTOR, {"spec": {"catalog": {"enabled": True}}})
-    for obj in (_sample_credentials(), *sample_applications()):
+    for obj in (sample_secret(names.NAMESPACE), *sample_applications()):
         await client.apply(obj)
-    changed = asyncio.Event()
-    async with Cache(client, changed.set) as cache, asyncio.timeout(_SECONDS_FOR_THE_ACCOUNT):
-        while await cache.get(ACCOUNT) is None:
-            await changed.wait()
-            changed.clear()
+    await wait_until(client, ACCOUNT, bool, "missing")
 
     process = OperatorProcess(plane, "catalog", ("catalog", "serve"), ACCOUNT)
     address = f"{LOOPBACK}:{free_port()}"
@@ -67,16 +61,17 @@ async def start_catalog(plane: ControlPlane, client: Client) -> str:
     return f"http://{address}"
 
 
-def _sample_credentials() -> Object:
+def sample_secret(namespace: str) -> Object:
     pair = issuing.issue(common_name="sample")
     words = dict.fromkeys(("username", "password", "clientId", "clientSecret"), "sample")
-    return _SECRET.new(data=issuing.encode_data(words | {"crt": pair.certificate_pem, "key": pair.key_pem}))
+    data = issuing.encode_data(words | {"crt": pair.certificate_pem, "key": pair.key_pem})
+    return kinds.SECRET.named(SAMPLE_SECRET, namespace).new(data=data)
 
 
-def _service(title: str, description: str, entries: list[tuple[str, str, str]]) -> Object:
+def sample_service(title: str, description: str, entries: list[tuple[str, str, str]]) -> Object:
     def entry(name: str, type_: str, auth: str) -> Object:
         token = {"authenticationUrl": "https://backend.invalid/token"} if auth == "OAuth" else {}
-        credentials = {"credentials": {"type": auth, "secretName": _SECRET.name} | token} if auth else {}
+        credentials = {"credentials": {"type": auth, "secretName": SAMPLE_SECRET} | token} if auth else {}
         return {"name": name, "type": type_, "targetUrl": "https://backend.invalid"} | credentials
 
     texts = dict.fromkeys(("id", "name", "displayName", "providerDisplayName"), title)

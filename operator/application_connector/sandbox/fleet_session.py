@@ -1,21 +1,21 @@
 """One run of `sandbox --fleet`: a hub and two clusters, each on a control plane of its own."""
 
 import asyncio
+import math
 import time
-from collections.abc import AsyncGenerator, Awaitable, Callable
-from contextlib import ExitStack, aclosing
+from collections.abc import Callable
+from contextlib import ExitStack
 
 from application_connector.api.reasons import State
 from application_connector.fleet import names
 from application_connector.fleet.models import RolloutState
 from application_connector.fleet.overview import Overview, read_overview
 from application_connector.fleet.setup import access, installing, membership
-from application_connector.kube import kinds
 from application_connector.kube.client import Client
 from application_connector.kube.credentials import Credentials
 from application_connector.kube.objects import Ref
-from application_connector.pki import issuing
 from application_connector.sandbox import stand_ins
+from application_connector.sandbox.catalog import SAMPLE_SECRET, sample_secret, sample_service
 from application_connector.sandbox.control_plane import ControlPlane
 from application_connector.sandbox.download import ensure_programs
 from application_connector.sandbox.fleet_display import CANARY, POLICY, PRODUCTION, FleetDisplay
@@ -30,37 +30,14 @@ _SHORT_INTERVALS = {
     "APPLICATION_CONNECTOR_RETRY_SECONDS": "2",
 }
 _POLL_SECONDS = 0.5
-_SECRET = kinds.SECRET.named("erp-oauth", names.HUB_NAMESPACE)
-_API = {
-    "type": "API",
-    "name": "orders",
-    "targetUrl": "https://erp.example.com/orders",
-    "credentials": {
-        "type": "OAuth",
-        "secretName": _SECRET.name,
-        "authenticationUrl": "https://erp.example.com/token",
-    },
+_SERVICE = sample_service("Orders", "Orders", [("orders", "API", "OAuth")])
+_POLICY_SPEC = {
+    "clusterSelector": {"matchLabels": {"env": "prod"}},
+    "settings": {"appGateway": {"proxyTimeout": "30s"}},
+    "applications": [{"name": "erp", "spec": {"description": "ERP", "services": [_SERVICE]}}],
+    "secrets": [SAMPLE_SECRET],
+    "rollout": {"waves": [{"matchLabels": {"ring": CANARY}}], "soak": "5s"},
 }
-_SERVICE = {
-    "id": "orders",
-    "name": "orders",
-    "displayName": "Orders",
-    "providerDisplayName": "ERP",
-    "description": "Orders",
-    "entries": [_API],
-}
-_SAMPLE = (
-    _SECRET.new(data=issuing.encode_data({"clientId": "sample", "clientSecret": "sample"})),
-    POLICY.new(
-        spec={
-            "clusterSelector": {"matchLabels": {"env": "prod"}},
-            "settings": {"appGateway": {"proxyTimeout": "30s"}},
-            "applications": [{"name": "erp", "spec": {"description": "ERP", "services": [_SERVICE]}}],
-            "secrets": [_SECRET.name],
-            "rollout": {"waves": [{"matchLabels": {"ring": CANARY}}], "soak": "5s"},
-        }
-    ),
-)
 
 
 def run_fleet_sandbox(once: bool) -> bool:
@@ -88,23 +65,25 @@ async def _serve(planes: dict[str, ControlPlane], display: FleetDisplay, once: b
             for each in (Node(), Issuer())
         ]
 
-        async def watch() -> AsyncGenerator[Overview, None]:
+        async def follow(
+            until: Callable[[Overview], bool], timeout_seconds: float = TIMEOUT_SECONDS
+        ) -> Overview:
+            deadline = time.monotonic() + timeout_seconds
             while True:
                 raise_if_failed(planes.values(), simulators)
                 display.show_fleet(fleet := await read_overview(hub))
-                yield fleet
+                if until(fleet) or time.monotonic() >= deadline:
+                    return fleet
                 await asyncio.sleep(_POLL_SECONDS)
 
-        async with aclosing(watch()) as looks:
-            await _until(looks.__anext__, lambda fleet: all(c.state == State.READY for c in fleet.clusters))
-            await installing.install(hub, _SAMPLE)
-            fleet = await _until(looks.__anext__, _is_complete)
-            display.conclude_fleet(fleet)
-            if not once:
-                display.suggest_for_fleet(planes)
-                async for _ in looks:
-                    pass
-            return _is_complete(fleet)
+        await follow(lambda fleet: all(cluster.state == State.READY for cluster in fleet.clusters))
+        await installing.install(hub, [sample_secret(names.HUB_NAMESPACE), POLICY.new(spec=_POLICY_SPEC)])
+        fleet = await follow(_is_complete)
+        display.conclude_fleet(fleet)
+        if not once:
+            display.suggest_for_fleet(planes)
+            await follow(lambda _: False, math.inf)
+        return _is_complete(fleet)
 
 
 async def _join(name: str, plane: ControlPlane, hub: Credentials) -> None:
@@ -120,13 +99,6 @@ def _start(plane: ControlPlane, command: str, account: Ref) -> None:
     process = OperatorProcess(plane, command, ("fleet", command), account)
     # Not among the plane's children: a syncer may lose its account to `fleet leave`, and the rest goes on.
     process.spawn(process.write_kubeconfig(), ["--leader-elect"], env=_SHORT_INTERVALS)
-
-
-async def _until(look: Callable[[], Awaitable[Overview]], is_done: Callable[[Overview], bool]) -> Overview:
-    deadline = time.monotonic() + TIMEOUT_SECONDS
-    while not is_done(fleet := await look()) and time.monotonic() < deadline:
-        pass
-    return fleet
 
 
 def _is_complete(fleet: Overview) -> bool:

@@ -1,11 +1,9 @@
 """Stands in for cert-manager and Gardener's certificate service. The certificates are real X.509."""
 
-import asyncio
-import hashlib
-import json
 from dataclasses import dataclass
 from datetime import timedelta
 
+from application_connector.fleet.items import digest
 from application_connector.kube import kinds
 from application_connector.kube.cache import Cache
 from application_connector.kube.client import Client
@@ -20,15 +18,11 @@ from application_connector.kube.objects import (
     omit,
     timestamp,
 )
+from application_connector.module import refs
 from application_connector.pki import issuing
-from application_connector.sandbox.simulator import ANNOTATION_PREFIX, Simulator, new_condition, raise_first
-from application_connector.sandbox.stand_ins import (
-    CERTIFICATE,
-    CERTIFICATE_REQUEST,
-    CLUSTER_ISSUER,
-    GARDENER_CERTIFICATE,
-    ISSUER,
-)
+from application_connector.runtime.tasks import gather_all
+from application_connector.sandbox.simulator import ANNOTATION_PREFIX, Simulator, new_condition
+from application_connector.sandbox.stand_ins import CERTIFICATE, CLUSTER_ISSUER, GARDENER_CERTIFICATE, ISSUER
 
 CLUSTER_ISSUER_NAMESPACE = "cert-manager"
 _SPEC_ANNOTATION = ANNOTATION_PREFIX + "issued-for"
@@ -56,11 +50,11 @@ class Issuer(Simulator):
         self._lifetime = issuing.DEFAULT_LIFETIME
 
     async def step(self, client: Client, cache: Cache) -> None:
-        tending = [
+        work = [
             *(self._for_cert_manager(client, cache, obj) for obj in await _listed(cache, CERTIFICATE)),
             *(self._for_gardener(client, cache, obj) for obj in await _listed(cache, GARDENER_CERTIFICATE)),
         ]
-        raise_first(await asyncio.gather(*tending, return_exceptions=True))
+        await gather_all(work)
 
     async def _for_cert_manager(self, client: Client, cache: Cache, certificate: Object) -> None:
         spec = certificate["spec"]
@@ -152,7 +146,7 @@ class Issuer(Simulator):
 async def _sync_request(client: Client, cache: Cache, certificate: Object, blocker: Blocker | None) -> None:
     """Unlike cert-manager's, it exists only while it has a problem to report, and holds no real request."""
     metadata = certificate["metadata"]
-    ref = CERTIFICATE_REQUEST.named(f"{metadata['name']}-1", metadata["namespace"])
+    ref = refs.CERTIFICATE_REQUEST.named(f"{metadata['name']}-1", metadata["namespace"])
     if not await _is_served(cache, ref.kind):
         return
     request = next((each for each in await cache.list(ref.kind) if Ref.of(each) == ref), None)
@@ -218,8 +212,7 @@ def _gardener_status(certificate: Object, secret: Object | None, blocker: Blocke
 
 
 def _digest(certificate: Object) -> str:
-    asked = omit(certificate["spec"], "secretRef")
-    return hashlib.sha256(json.dumps(asked, sort_keys=True).encode()).hexdigest()[:16]
+    return digest(omit(certificate["spec"], "secretRef"))
 
 
 def _key_pair(secret: Object | None) -> issuing.KeyPair | None:

@@ -1,6 +1,5 @@
 """Stands in for the scheduler, a kubelet and Istio's injector: it reports on pods, and runs no container."""
 
-import asyncio
 from contextlib import suppress
 
 from application_connector.api import names
@@ -10,12 +9,8 @@ from application_connector.kube.cache import Cache
 from application_connector.kube.client import Client
 from application_connector.kube.errors import ConflictError, NotFoundError
 from application_connector.kube.objects import Object, Ref, dig, is_terminating, timestamp
-from application_connector.sandbox.simulator import (
-    ANNOTATION_PREFIX,
-    Simulator,
-    new_condition,
-    raise_first,
-)
+from application_connector.runtime.tasks import gather_all
+from application_connector.sandbox.simulator import ANNOTATION_PREFIX, Simulator, new_condition
 
 NODE = kinds.NODE.named("sandbox")
 FAIL_ANNOTATION = ANNOTATION_PREFIX + "fail"
@@ -40,8 +35,7 @@ class Node(Simulator):
             ready = new_condition(node, "Ready", True, reason="Simulated")
             status = {"conditions": [ready], "capacity": _CAPACITY, "allocatable": _CAPACITY}
             await client.patch(NODE, {"status": status}, subresource="status")
-        tending = (self._sync_pod(client, pod) for pod in await cache.list(kinds.POD))
-        raise_first(await asyncio.gather(*tending, return_exceptions=True))
+        await gather_all(self._sync_pod(client, pod) for pod in await cache.list(kinds.POD))
 
     async def _sync_pod(self, client: Client, pod: Object) -> None:
         ref = Ref.of(pod)

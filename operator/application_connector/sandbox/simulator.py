@@ -45,12 +45,6 @@ class Simulator(ABC):
                 await changed.wait()
 
 
-def raise_first(results: list[BaseException | None]) -> None:
-    """For the results of a gather, in which one object's trouble must not hold up the others."""
-    if error := next(filter(None, results), None):
-        raise error
-
-
 def new_condition(obj: Object, type_: str, status: bool, **details: object) -> Object:
     """Keeps the time of the condition that it replaces, unless the status changes."""
     previous = condition(obj, type_)

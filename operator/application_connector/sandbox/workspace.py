@@ -50,10 +50,8 @@ class Workspace:
         read_end, self._write_end = os.pipe()
         # The anchor keeps one process group alive while children come and go.
         self._group_leader = _spawn_silently(["sh", "-c", "read -r _"], read_end)
-        self._cleanup = _spawn_silently(
-            ["sh", "-c", _CLEANUP_SCRIPT, "sweeper", str(self._group_leader.pid), str(self.directory)],
-            read_end,
-        )
+        arguments = ["cleanup", str(self._group_leader.pid), str(self.directory)]
+        self._cleanup = _spawn_silently(["sh", "-c", _CLEANUP_SCRIPT, *arguments], read_end)
         os.close(read_end)
 
     def __enter__(self) -> Self:

@@ -54,11 +54,8 @@ def assign(revision: PolicyRevision, namespace: str, previous: Object | None, no
     earlier, new_id = dig(previous, "spec", "ids", default={}), secrets.token_hex(4)
     ids = {item: earlier.get(item, new_id) for item in revision.items}
     dropped = {item: id_ for item, id_ in earlier.items() if item not in ids}
-    spec = (
-        revision.content
-        | {"revision": revision.name, "ids": ids}
-        | _time_and_removals(previous, dropped, now)
-    )
+    spec = revision.content | {"revision": revision.name, "ids": ids}
+    spec |= _time_and_removals(previous, dropped, now)
     return names.ASSIGNMENT.named(revision.policy, namespace).new(spec=spec)
 
 
@@ -73,11 +70,10 @@ def is_released(assignment: Object) -> bool:
 
 
 def _time_and_removals(previous: Object | None, dropped: dict[str, str], now: datetime) -> Object:
-    # A cluster that was away has yet to hear of the earlier removals.
-    pending = (
-        dig(previous, "spec", "removed", default=[]) if previous and not is_status_current(previous) else []
-    )
+    pending = []
     if previous:
+        if not is_status_current(previous):  # An offline cluster has not seen the earlier removals.
+            pending = previous["spec"].get("removed", [])
         now = max(now, datetime.fromisoformat(previous["spec"]["issuedAt"]) + _TICK)
     removed = [*pending, *({"item": item, "id": id_} for item, id_ in dropped.items())]
     return {"issuedAt": timestamp(now, micro=True), "removed": removed[:MAX_REMOVALS]}

@@ -10,7 +10,7 @@ from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import partial
-from itertools import chain, islice
+from itertools import chain
 
 from application_connector.engine.apply import remove_finalizers
 from application_connector.errors import ExplainedError
@@ -18,15 +18,7 @@ from application_connector.fleet import names
 from application_connector.fleet.hub.assignments import is_released
 from application_connector.fleet.hub.planning import MAX_PROBLEMS, failure_status, plan_deletion, plan_policy
 from application_connector.fleet.hub.secret_replication import HubSecrets, SecretReplicator, secrets_in
-from application_connector.fleet.members import (
-    Member,
-    is_failure,
-    is_not_in_use,
-    is_overridden,
-    is_status_current,
-    members,
-    shorten,
-)
+from application_connector.fleet.members import Member, is_status_current, members, notable_items, shorten
 from application_connector.fleet.metrics import DOWN, UP, FleetMetrics, set_counts
 from application_connector.fleet.models import PolicyStatus, RolloutState
 from application_connector.fleet.rotation import new_date_annotations
@@ -260,11 +252,9 @@ def trim(scope: Scope, obj: Object) -> Object:
     """Cuts a watched object down to what the controller decides on, so that a large fleet fits in RAM."""
     if scope.kind == names.ASSIGNMENT:
         return trim_assignment(obj)
-    return (
-        _trim_metadata(obj) | {"status": _shortened(obj.get("status", {}))}
-        if scope.kind == names.CLUSTER
-        else obj
-    )
+    if scope.kind == names.CLUSTER:
+        return _trim_metadata(obj) | {"status": _shortened(obj.get("status", {}))}
+    return obj
 
 
 def trim_assignment(assignment: Object) -> Object:
@@ -272,9 +262,7 @@ def trim_assignment(assignment: Object) -> Object:
     # Interned, since every cluster has the same items.
     spec["ids"] = {sys.intern(item): sys.intern(id_) for item, id_ in spec.get("ids", {}).items()}
     status = assignment.get("status", {})
-    items = status.get("items", [])
-    tests = (is_failure, is_overridden, is_not_in_use)
-    notable = [_shortened(item) for test in tests for item in islice(filter(test, items), 1)]
+    notable = [_shortened(item) for item in notable_items(status.get("items", []))]
     return _trim_metadata(assignment) | {"spec": spec, "status": _shortened(status) | {"items": notable}}
 
 

@@ -7,9 +7,9 @@ from pydantic import ValidationError
 
 from application_connector.api.mistakes import explain
 from application_connector.errors import ExplainedError, sentence
+from application_connector.fleet.hub import waves
 from application_connector.fleet.hub.assignments import PolicyRevision, assign, is_released, release
-from application_connector.fleet.hub.untested import untested
-from application_connector.fleet.hub.waves import SelectedCluster, advance, last_open_wave, stay_complete
+from application_connector.fleet.hub.waves import SelectedCluster
 from application_connector.fleet.members import Member, is_overridden, shorten
 from application_connector.fleet.models import Counts, Gate, PolicySpec, PolicyStatus, RolloutState
 from application_connector.kube.objects import Object, dig, pick
@@ -49,17 +49,18 @@ def plan_policy(
 
     stored = dig(policy, "status", "gate")
     gate = Gate.model_validate(stored) if stored else None
-    progress = advance(gate, revision.name, spec.rollout, targets, now)
+    progress = waves.advance(gate, revision.name, spec.rollout, targets, now)
     if dig(policy, "status", "state") == RolloutState.COMPLETE:
-        progress = stay_complete(progress, gate, targets)
-    open_wave = 0 if spec.rollout.paused else last_open_wave(progress.gate, targets)
+        progress = waves.stay_complete(progress, gate, targets)
+    open_wave = 0 if spec.rollout.paused else waves.last_open_wave(progress.gate, targets)
     due = [
         target
         for target in targets
         if target.wave <= open_wave and dig(target.assignment, "spec", "revision") != revision.name
     ]
     writes += [assign(revision, target.member.namespace, target.assignment, now) for target in due]
-    problems = [*(target.problem for target in targets if target.problem), *untested(spec.rollout, targets)]
+    problems = [target.problem for target in targets if target.problem]
+    problems += waves.untested_warnings(spec.rollout, targets)
     status = PolicyStatus(
         observed_generation=generation,
         state=progress.state,

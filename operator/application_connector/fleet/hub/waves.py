@@ -1,12 +1,14 @@
 """How far a revision may go. All that this rests on is stored, so a restart skips nothing. No I/O."""
 
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Self
 
 from application_connector.api.durations import whole_seconds
 from application_connector.fleet.items import digest
-from application_connector.fleet.members import Member, failure_of, is_status_current
+from application_connector.fleet.members import Member, failure_of, is_not_in_use, is_status_current, shorten
 from application_connector.fleet.models import Gate, RolloutSpec, RolloutState
 from application_connector.kube.objects import Object, dig
 
@@ -93,18 +95,33 @@ def advance(
 def stay_complete(progress: Progress, stored: Gate | None, targets: list[SelectedCluster]) -> Progress:
     """For a policy that was Complete. A later failure halts it only if a cluster lacks the revision."""
     is_same_rollout = stored is not None and stored.key == progress.gate.key
-    if (
-        progress.state == RolloutState.COMPLETE
-        or not is_same_rollout
-        or not all(t.is_updated for t in targets)
-    ):
+    is_rolled_out = is_same_rollout and all(target.is_updated for target in targets)
+    if progress.state == RolloutState.COMPLETE or not is_rolled_out:
         return progress
     first = min((each for each in targets if not each.is_ready), key=lambda each: not each.problem)
     problem = first.problem or f"{first.member.name} is not Ready"
     return Progress(progress.gate, RolloutState.COMPLETE, f"The rollout has finished. Since then, {problem}.")
 
 
-def describe_empty_wave(wave: int) -> str:
+def untested_warnings(rollout: RolloutSpec, targets: list[SelectedCluster]) -> Iterator[str]:
+    """Warns of each wave that matches no cluster, or in which no cluster runs the whole policy."""
+    waves: dict[int, list[SelectedCluster]] = defaultdict(list)
+    for target in targets:
+        waves[target.wave].append(target)
+    for wave in range(1, len(rollout.waves) + 1) if targets else ():
+        if wave not in waves:
+            yield _describe_empty_wave(wave)
+        elif wave < max(waves) and all(any(map(is_not_in_use, each.items)) for each in waves[wave]):
+            first = waves[wave][0]
+            item = next(filter(is_not_in_use, first.items))
+            yield shorten(
+                f"Wave {wave} does not test {item['item']} in {first.member.name}, where it is "
+                f"{item['state']}; let this policy set it there, or give the wave a cluster that runs all of "
+                "the policy."
+            )
+
+
+def _describe_empty_wave(wave: int) -> str:
     return f"Wave {wave} matches no selected cluster; label one, or remove the wave."
 
 
@@ -127,7 +144,7 @@ def _describe_wait(
         first = min(failing, key=lambda target: target.wave)
         return RolloutState.HALTED, f"Halted at wave {first.wave}, because {first.problem}."
     if all(target.wave < wave for target in reached) and len(reached) < len(targets):
-        return RolloutState.HALTED, describe_empty_wave(wave)
+        return RolloutState.HALTED, _describe_empty_wave(wave)
     waiting = [target.member.name for target in reached if not target.is_ready]
     others = f" and {len(waiting) - 1} more" if len(waiting) > 1 else ""
     return RolloutState.ROLLING_OUT, f"Wave {wave} waits for {waiting[0]}{others} to be Ready."

@@ -5,23 +5,23 @@ import ssl
 from collections.abc import Iterable
 from urllib.parse import urlsplit
 
+from application_connector.api.identifiers import is_label_key
 from application_connector.api.mistakes import closest
 from application_connector.api.openapi import fields, structural_schema
 from application_connector.api.spec import Spec
 from application_connector.errors import ExplainedError
 from application_connector.fleet import names
 from application_connector.fleet.items import NEVER_SYNCED
+from application_connector.fleet.models import DNS_LABEL
 from application_connector.kube.credentials import Credentials
 from application_connector.render.manifest import IMAGE_NAME
 
 MAX_NAME_LENGTH = 63 - len(names.CLUSTER_NAMESPACE_PREFIX)
-_DNS_LABEL = "[a-z0-9]([-a-z0-9]*[a-z0-9])?"
-_WORD = "[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?"
-_LABEL = re.compile(rf"((?=[^/]{{1,253}}/){_DNS_LABEL}(\.{_DNS_LABEL})*/)?{_WORD}=({_WORD})?")
+_LABEL_VALUE = re.compile("([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?")
 
 
 def check_name(name: str) -> None:
-    if len(name) > MAX_NAME_LENGTH or not re.fullmatch(_DNS_LABEL, name):
+    if len(name) > MAX_NAME_LENGTH or not re.fullmatch(DNS_LABEL, name):
         raise ExplainedError(
             f"{name!r} cannot name a cluster; use up to {MAX_NAME_LENGTH} lower-case letters, digits and "
             "dashes, such as prod-eu-1."
@@ -38,9 +38,9 @@ def check_image(image: str | None) -> None:
 def parse_labels(pairs: Iterable[str]) -> dict[str, str]:
     labels: dict[str, str] = {}
     for pair in pairs:
-        if not _LABEL.fullmatch(pair):
+        key, equals, value = pair.partition("=")
+        if not (is_label_key(key) and equals and _LABEL_VALUE.fullmatch(value)):
             raise ExplainedError(f"--label {pair!r} is no Kubernetes label; write it like env=prod.")
-        key, _, value = pair.partition("=")
         if labels.setdefault(key, value) != value:
             raise ExplainedError(f"--label gives {key} two values; keep one.")
     return labels

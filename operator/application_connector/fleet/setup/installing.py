@@ -41,13 +41,13 @@ async def install(client: Client, objects: Iterable[Object]) -> None:
     for obj in objects:
         ref = Ref.of(obj)
         if ref.kind == kinds.NAMESPACE:  # As right after `fleet leave`.
-            await _wait(client, ref, lambda live: not (live and is_terminating(live)), "being deleted")
+            await wait_until(client, ref, lambda live: not (live and is_terminating(live)), "being deleted")
         await client.apply(obj)
         if ref.kind == kinds.CRD:
-            await _wait(client, ref, lambda live: is_condition_true(live, "Established"), "not served")
+            await wait_until(client, ref, lambda live: is_condition_true(live, "Established"), "not served")
 
 
-async def _wait(client: Client, ref: Ref, is_done: Callable[[Object | None], bool], state: str) -> None:
+async def wait_until(client: Client, ref: Ref, is_done: Callable[[Object | None], bool], state: str) -> None:
     for _ in range(int(_TIMEOUT_SECONDS / _POLL_SECONDS)):
         if is_done(await client.get(ref)):
             return

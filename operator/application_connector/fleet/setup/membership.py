@@ -52,10 +52,8 @@ async def join(cluster: Client, hub_credentials: Credentials, options: JoinOptio
         )
 
     image = workloads.choose_image(options.image, await cluster.get(workloads.SYNCER))
-    namespace, syncer = (
-        workloads.namespace(names.SYNC_NAMESPACE),
-        workloads.deployment(workloads.SYNCER, image),
-    )
+    namespace = workloads.namespace(names.SYNC_NAMESPACE)
+    syncer = workloads.deployment(workloads.SYNCER, image)
     await install(cluster, [namespace, enrolment.to_secret(), *access.syncer_access(), syncer])
     return enrolment
 

@@ -1,12 +1,12 @@
-"""One exchange with the hub: store its assignments, then report the status."""
+"""The syncer's requests to the hub: it fetches assignments, and sends statuses and heartbeats."""
 
 import math
 import time
-from collections.abc import Callable
 from contextlib import suppress
 
 from application_connector.errors import ExplainedError
 from application_connector.fleet import names
+from application_connector.fleet.enrolment import Token, request_token
 from application_connector.fleet.metrics import UP, FleetMetrics
 from application_connector.fleet.models import AssignmentSpec, ClusterStatus
 from application_connector.fleet.sync.reconciler import PassResult
@@ -22,32 +22,21 @@ _HEARTBEATS_UNTIL_SILENT = 3
 
 
 class HubConnection:
-    def __init__(
-        self,
-        hub: Client,
-        cache: Cache,
-        cluster: str,
-        uid: str,
-        metrics: FleetMetrics,
-        heartbeat_seconds: float,
-    ) -> None:
-        self.hub = hub
-        self._cache, self._cluster, self._cluster_uid = cache, cluster, uid
-        self._metrics, self._heartbeat_seconds = metrics, heartbeat_seconds
+    def __init__(self, cluster: str, uid: str, hub: Client, cache: Cache, metrics: FleetMetrics) -> None:
+        self._cluster, self._cluster_uid = cluster, uid
+        self._hub, self._cache, self._metrics = hub, cache, metrics
         self._heartbeat_at = -math.inf
 
-    async def exchange(
-        self, store: Store, on_change: Callable[[], None], last_pass: PassResult | None
-    ) -> float:
+    async def exchange(self, store: Store, last_pass: PassResult | None, heartbeat_seconds: float) -> float:
         """Returns the seconds to the next heartbeat. Reports nothing until a local pass has succeeded."""
-        registered = await self.own_cluster()
+        registered = await self._own_cluster()
         namespace = names.cluster_namespace(self._cluster)
         assignments = await self._cache.list(names.ASSIGNMENT, namespace)
         secrets = await self._cache.list(kinds.SECRET, namespace, labels=selector(names.SYNCED))
         offered = {Ref.of(each).name: AssignmentSpec.model_validate(each["spec"]) for each in assignments}
-        await store.save_from_hub(offered, by_name(secrets), on_change)
+        await store.save_from_hub(offered, by_name(secrets))
         if last_pass is None:
-            return self._heartbeat_seconds
+            return heartbeat_seconds
 
         for assignment in assignments:
             stored = store.policies.get(Ref.of(assignment).name)
@@ -56,9 +45,13 @@ class HubConnection:
         version, state = dig(last_pass.resource, "status", "version"), module_state(last_pass.resource)
         own = ClusterStatus(version=version, module_state=state, cluster_uid=self._cluster_uid)
         await self._report(registered, own.to_wire())
-        return await self._heartbeat()
+        return await self._heartbeat(heartbeat_seconds)
 
-    async def own_cluster(self) -> Object:
+    async def new_token(self) -> Token:
+        await self._own_cluster()  # A cluster that has lost its name to another must not renew.
+        return await request_token(self._hub, self._cluster)
+
+    async def _own_cluster(self) -> Object:
         registered = await self._cache.get(names.CLUSTER.named(self._cluster))
         if registered is None:
             raise ExplainedError(
@@ -73,17 +66,17 @@ class HubConnection:
     async def _report(self, obj: Object, status: Object) -> None:
         if status != obj.get("status"):
             with suppress(ConflictError):  # It has changed, which brings another exchange.
-                await self.hub.replace(obj | {"status": status}, subresource="status")
+                await self._hub.replace(obj | {"status": status}, subresource="status")
                 self._metrics.count(UP, "status")
 
-    async def _heartbeat(self) -> float:
-        if time.monotonic() >= self._heartbeat_at + self._heartbeat_seconds:
+    async def _heartbeat(self, heartbeat_seconds: float) -> float:
+        if time.monotonic() >= self._heartbeat_at + heartbeat_seconds:
             spec = {
                 "holderIdentity": self._cluster_uid,
                 "renewTime": timestamp(micro=True),
-                "leaseDurationSeconds": math.ceil(self._heartbeat_seconds * _HEARTBEATS_UNTIL_SILENT) + 1,
+                "leaseDurationSeconds": math.ceil(heartbeat_seconds * _HEARTBEATS_UNTIL_SILENT) + 1,
             }
-            await self.hub.patch(names.heartbeat(self._cluster), {"spec": spec})
+            await self._hub.patch(names.heartbeat(self._cluster), {"spec": spec})
             self._metrics.count(UP, "heartbeat")
             self._heartbeat_at = time.monotonic()
-        return self._heartbeat_at + self._heartbeat_seconds - time.monotonic()
+        return self._heartbeat_at + heartbeat_seconds - time.monotonic()

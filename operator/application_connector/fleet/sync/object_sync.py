@@ -15,6 +15,7 @@ from application_connector.kube.client import Client
 from application_connector.kube.errors import ApiError, ConflictError, NotFoundError
 from application_connector.kube.objects import Object, Ref, dig, is_terminating, pick
 from application_connector.module import refs
+from application_connector.runtime.tasks import gather_all
 
 logger = logging.getLogger(__name__)
 
@@ -97,11 +98,7 @@ class ObjectSync:
 
     def _is_up_to_date(self, ref: Ref, live: Object | None) -> bool:
         content, stored = self._defaulted[ref]
-        return (
-            live is not None
-            and _same_fields(live, content) == stored
-            and names.has_label(live, names.SYNCED_LABEL)
-        )
+        return names.has_label(live, names.SYNCED_LABEL) and _pick_like(live or {}, content) == stored
 
     async def _apply(self, ref: Ref, content: Object, live: Object | None) -> ItemResult:
         is_repair = self._last_applied.get(ref) == content
@@ -121,9 +118,9 @@ class ObjectSync:
     async def _with_server_defaults(self, ref: Ref, content: Object, live: Object | None) -> Object:
         """With its defaults, so that whatever else the live object has was added by someone."""
         if self._defaulted.get(ref, (None,))[0] != content:
-            is_identical = live is not None and _same_fields(live, content) == content
+            is_identical = live is not None and _pick_like(live, content) == content
             stored = content if is_identical else await self._write(ref, content, live, dry_run=True)
-            self._defaulted[ref] = content, _same_fields(stored, content)
+            self._defaulted[ref] = content, _pick_like(stored, content)
         return self._defaulted[ref][1]
 
     async def _write(
@@ -136,8 +133,7 @@ class ObjectSync:
         return await self._client.replace(live | content | {"metadata": metadata}, dry_run=dry_run)
 
     async def _attempt_each(self, work: dict[Ref, Awaitable[ItemResult]]) -> dict[Ref, ItemResult]:
-        results = await asyncio.gather(*map(self._attempt, work.values()), return_exceptions=True)
-        return dict(zip(work, map(_unless_raised, results), strict=True))
+        return dict(zip(work, await gather_all(map(self._attempt, work.values())), strict=True))
 
     async def _attempt(self, work: Awaitable[ItemResult]) -> ItemResult:
         try:
@@ -155,13 +151,7 @@ class ObjectSync:
         logger.info("%s: %s", ref, operation)
 
 
-def _unless_raised(result: ItemResult | BaseException) -> ItemResult:
-    if isinstance(result, BaseException):
-        raise result
-    return result
-
-
-def _same_fields(obj: Object, content: Object) -> Object:
+def _pick_like(obj: Object, content: Object) -> Object:
     return {field: obj.get(field, {}) for field in content}
 
 

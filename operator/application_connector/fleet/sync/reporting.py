@@ -86,6 +86,5 @@ def _item_status(
 
 
 def _status(key: str, result: ItemResult) -> ItemStatus:
-    return ItemStatus(
-        item=key, state=result.state, reason=result.reason and result.reason[:_MAX_REASON_LENGTH]
-    )
+    reason = result.reason and result.reason[:_MAX_REASON_LENGTH]
+    return ItemStatus(item=key, state=result.state, reason=reason)

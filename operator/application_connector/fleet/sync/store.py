@@ -30,8 +30,8 @@ _OWNED = kinds.CONFIG_MAP.named("made", names.SYNC_NAMESPACE)
 class Store:
     """Read once, since only the syncer writes it. Nothing changes here before it is stored."""
 
-    def __init__(self, client: Client) -> None:
-        self._client = client
+    def __init__(self, client: Client, on_change: Callable[[], None]) -> None:
+        self._client, self._on_change = client, on_change
         self._lock = asyncio.Lock()
         self._is_loaded = False
         self._saved_owned: dict[str, str] = {}
@@ -62,13 +62,7 @@ class Store:
                     self.secrets[name.removeprefix(_VALUE)] = stored
             self.owned, self._is_loaded = dict(self._saved_owned), True
 
-    async def save_from_hub(
-        self,
-        assignments: dict[str, AssignmentSpec],
-        secrets: dict[str, Object],
-        on_change: Callable[[], None],
-    ) -> None:
-        """Stores what the hub offers."""
+    async def save_from_hub(self, assignments: dict[str, AssignmentSpec], secrets: dict[str, Object]) -> None:
         async with self._lock:
             offered = {name: accept(self.policies.get(name), spec) for name, spec in assignments.items()}
             policies = {name: policy for name, policy in offered.items() if policy}
@@ -81,11 +75,11 @@ class Store:
                 elif not is_same_value(secret, stored):
                     copy = dated_copy(secret, names.SYNC_NAMESPACE, _value(name).name)
                     self.secrets[name] = await self._client.apply(copy)
-                    on_change()
+                    self._on_change()
             for name, policy in policies.items():
                 if policy != self.policies.get(name):
                     await self._save_policy(name, policy)
-                    on_change()
+                    self._on_change()
 
     async def forget_removed(self, done: dict[str, Accepted]) -> None:
         """For policies whose removals are carried out. One that has changed since waits its turn."""

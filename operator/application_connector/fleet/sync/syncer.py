@@ -9,7 +9,7 @@ from pydantic import PositiveFloat
 
 from application_connector.errors import ExplainedError, sentence
 from application_connector.fleet import names
-from application_connector.fleet.enrolment import Enrolment, HubCredentials, request_token
+from application_connector.fleet.enrolment import Enrolment, HubCredentials
 from application_connector.fleet.metrics import UP, FleetMetrics, set_counts
 from application_connector.fleet.sync.hub_connection import HubConnection
 from application_connector.fleet.sync.reconciler import ClusterReconciler, PassResult, trim
@@ -42,7 +42,7 @@ class Syncer:
 
     async def run(self) -> None:
         """Starts from what is stored, since another leader may have been at work."""
-        self._store = Store(self._client)
+        self._store = Store(self._client, self._cluster_loop.wake)
         self._last_pass: PassResult | None = None
         self._connected: tuple[Enrolment, HubCredentials, HubConnection] | None = None
         self._recorded_problem: str | None = None
@@ -80,9 +80,8 @@ class Syncer:
         try:
             connection = await self._connect(enrolment)
             try:
-                next_heartbeat_in = await connection.exchange(
-                    self._store, self._cluster_loop.wake, self._last_pass
-                )
+                interval = self._settings.heartbeat_seconds
+                next_heartbeat_in = await connection.exchange(self._store, self._last_pass, interval)
             finally:  # A fault in the exchange must not let the token run out as well.
                 if datetime.now(UTC) >= enrolment.token.renew_at:
                     await self._renew(connection, enrolment)
@@ -104,15 +103,12 @@ class Syncer:
         hub = await enter(Client(credentials, names.FIELD_MANAGER, self._settings.request_seconds))
         hub.on_answer, hub.before_write = self._metrics.record_hub_answer, self._client.before_write
         cache = await enter(Cache(hub, self._hub_loop.wake, watch_seconds=self._settings.watch_seconds))
-        connection = HubConnection(
-            hub, cache, enrolment.cluster, uid, self._metrics, self._settings.heartbeat_seconds
-        )
+        connection = HubConnection(enrolment.cluster, uid, hub, cache, self._metrics)
         self._connected = enrolment, credentials, connection
         return connection
 
     async def _renew(self, connection: HubConnection, enrolment: Enrolment) -> None:
-        await connection.own_cluster()
-        token = await request_token(connection.hub, enrolment.cluster)
+        token = await connection.new_token()
         stored = await self._client.get(names.ENROLMENT)
         # Unless `fleet join` or `fleet leave` has come in between.
         if stored and Enrolment.from_secret(stored) == enrolment:
