@@ -16,7 +16,7 @@ from application_connector.kube.objects import Object
 
 @dataclass(frozen=True, slots=True)
 class Draft:
-    """All that is kept of an Application. It has no target URL and no Secret name."""
+    """What the watch keeps of an Application, before it is checked. No target URL and no Secret name."""
 
     facts: ApplicationFacts
     block: ApplicationRecords
@@ -39,7 +39,7 @@ class SnapshotBuilder:
         if is_too_large:
             records[0]["unchecked"].append("Entries")
         draft = Draft(replace(facts, secrets=()), ApplicationRecords.of(with_problems(records, ())))
-        # The index goes by identity, and a watch that lists again would otherwise make all look changed.
+        # The index compares by identity, so reuse an equal draft, or a relist would look like a change.
         known = self._drafts.get(facts.name)
         return known if known and known == draft else draft
 

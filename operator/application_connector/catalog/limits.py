@@ -1,4 +1,4 @@
-"""Keeps an Application's records in proportion to its size."""
+"""Keeps a small Application from producing huge records."""
 
 from collections import Counter
 from collections.abc import Iterator

@@ -31,7 +31,7 @@ class SnapshotWatcher:
 
     def __init__(self, client: Client, watch_seconds: int, domain: str) -> None:
         self.snapshot: Snapshot | None = None
-        """None until the first listing is in whole."""
+        """None until the first list is complete."""
         self._changed = asyncio.Event()
         self._builder = SnapshotBuilder(domain)
         self.watch = Watch(client, Scope(refs.APPLICATION), self._changed.set, self._trim, watch_seconds)

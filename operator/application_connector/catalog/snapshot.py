@@ -1,4 +1,4 @@
-"""The catalog at one moment. No content changes once made, so a response is always of one moment."""
+"""An immutable snapshot of the catalog, so that a response is consistent however slowly it is read."""
 
 import hashlib
 import json
@@ -15,7 +15,7 @@ _CACHED_ANSWERS = 8
 
 
 class Query(NamedTuple):
-    """An empty filter takes all."""
+    """An empty filter matches everything."""
 
     schema: str = ""
     application: str = ""
@@ -50,7 +50,7 @@ class ApplicationRecords:
         return (json.loads(self.text[line.start : line.end]) for line in self.lines)
 
     def select(self, query: Query) -> Iterator[memoryview]:
-        """Runs of matching lines."""
+        """The matching lines, with adjacent ones joined."""
         start = end = 0
         for line in self.lines:
             if query.schema in ("", line.schema) and query.name in ("", line.name):
@@ -129,7 +129,7 @@ class Snapshot:
 def _reindex(
     blocks: Mapping[str, ApplicationRecords], previous: Snapshot | None
 ) -> dict[str, frozenset[str]]:
-    """For each record's name, the Applications that have one. Only changed blocks are looked into."""
+    """For each record's name, the Applications that have one. Only changed blocks are read."""
     before = previous.blocks if previous else {}
     index = dict(previous._by_name) if previous else {}
     edited: dict[str, set[str]] = {}

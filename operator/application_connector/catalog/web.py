@@ -71,7 +71,7 @@ class Routes:
         return await _send(request, headers, answer.size, answer.chunks())
 
     async def _gzip(self, answer: ResponseBody) -> bytes:
-        """Once for an answer, and in a thread, so that nobody else waits for it."""
+        """Compresses each body once, in a thread, so that other requests are not blocked."""
         if answer not in self._compressed:
             self._compressed[answer] = asyncio.create_task(asyncio.to_thread(_compress, answer.chunks()))
         return await asyncio.shield(self._compressed[answer])

@@ -107,7 +107,7 @@ def size_guard() -> list[Object]:
         "message": f"The policy is too large, since the limit is {MAX_CONTENT_BYTES // 1024} KiB; "
         "split it into several.",
     }
-    # Should the measuring itself fail, the controller still refuses the policy in its status.
+    # If the expression itself fails, the controller still refuses the policy in its status.
     spec = {"failurePolicy": "Ignore", "matchConstraints": {"resourceRules": [writes]}}
     return [
         SIZE_GUARD.new(spec=spec | {"validations": [validation]}),

@@ -1,4 +1,4 @@
-"""What `fleet join` leaves in a cluster: where its hub is, who it is there, and what the hub may set."""
+"""The Secret that `fleet join` writes: the hub's address, the cluster's token, and what the hub may set."""
 
 import base64
 from datetime import UTC, datetime, timedelta
@@ -15,7 +15,7 @@ from application_connector.kube.rest_config import Headers
 from application_connector.kube.tls import client_context
 
 _KEY = "enrolment.json"
-# The hub may be away for this long before a cluster has to join again.
+# The hub may be down for this long before a cluster has to join again.
 TOKEN_LIFETIME = timedelta(days=30)
 _RENEWALS_IN_A_LIFETIME = 30
 
@@ -35,7 +35,7 @@ class Enrolment(Model):
     """PEM. None trusts the system's."""
     token: Token
     allowed: list[str] = Field(default=[])
-    """Paths of the spec that the hub may set, besides the harmless ones."""
+    """Paths of the spec that the hub may set, besides those allowed by default."""
 
     def to_secret(self) -> Object:
         text = self.model_dump_json(by_alias=True, exclude_none=True)
@@ -53,7 +53,7 @@ class Enrolment(Model):
 
 
 class HubCredentials:
-    """A cluster's own way to its hub, for a Client."""
+    """The credentials with which a syncer's Client reaches the hub."""
 
     proxy: str | None = None
     request_headers: Headers = ()

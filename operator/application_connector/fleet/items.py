@@ -1,4 +1,4 @@
-"""What travels, item by item: `Setting/appGateway.logLevel`, `Application/erp`, `Secret/erp-oauth`."""
+"""A policy's items, each with a key: `Setting/appGateway.logLevel`, `Application/erp`, `Secret/erp-oauth`."""
 
 import hashlib
 import json
@@ -21,7 +21,7 @@ def items_of(content: AssignmentSpec) -> dict[str, Any]:
 
 
 def of_kind(kind: str, items: dict[str, Any]) -> dict[str, Any]:
-    """By their bare names."""
+    """The items of one kind, keyed by name alone."""
     return {key.partition("/")[2]: value for key, value in items.items() if key.startswith(f"{kind}/")}
 
 
@@ -30,7 +30,7 @@ def digest(value: object) -> str:
 
 
 def _leaves(block: dict[str, Any], parents: list[str]) -> Iterator[tuple[list[str], Any]]:
-    """A list is one setting."""
+    """Each path in the settings with its value. A list counts as one value."""
     for key, value in block.items():
         if isinstance(value, dict):
             yield from _leaves(value, [*parents, key])

@@ -1,4 +1,4 @@
-"""The clusters as the hub sees them. A cluster may write anything into its status and Lease. No I/O."""
+"""The member clusters as the hub sees them. What they write into a status or Lease is untrusted. No I/O."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -53,7 +53,7 @@ def members(clusters: list[Object], heartbeats: list[Object], now: datetime) -> 
 
 
 def is_status_current(assignment: Object) -> bool:
-    """Whether its status is about its present spec."""
+    """Whether status.observedGeneration has caught up with the spec."""
     return bool(dig(assignment, "status", "observedGeneration") == assignment["metadata"]["generation"])
 
 
@@ -91,11 +91,11 @@ def shorten(text: str) -> str:
 
 
 def _last_renewal(lease: Object, now: datetime) -> datetime | None:
-    # The API server stamps these, so a cluster's own clock counts for nothing.
+    # The API server sets the times in managedFields, so the cluster's own clock does not matter.
     times = []
     for each in lease["metadata"].get("managedFields", []):
         if dig(each, "fieldsV1", "f:spec", "f:renewTime") is not None:
             with suppress(ValueError):
                 times.append(datetime.fromisoformat(each.get("time") or ""))
-    # A client can set them too, and one in the future would outlast any soak.
+    # A client can forge them, and a time in the future would pass every soak.
     return max((time for time in times if time <= now + _CLOCK_SKEW), default=None)

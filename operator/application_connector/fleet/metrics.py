@@ -1,4 +1,4 @@
-"""What /metrics of the hub controller and of a syncer says."""
+"""The Prometheus metrics of the hub controller and of a syncer."""
 
 import time
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-"""Where things are, on the hub and in each cluster."""
+"""The names of the fleet's kinds, objects, labels and annotations."""
 
 from application_connector.kube import kinds
 from application_connector.kube.objects import Kind, Object, Ref, dig
@@ -25,8 +25,8 @@ SYNC_NAMESPACE = "connector-fleet-sync"
 SYNCER = "connector-fleet-sync"
 SYNC_LEASE = kinds.LEASE.named(SYNCER, SYNC_NAMESPACE)
 ENROLMENT = kinds.SECRET.named("hub", SYNC_NAMESPACE)
-LINK_STATE = kinds.CONFIG_MAP.named("link", SYNC_NAMESPACE)
-# Its UID is the cluster's.
+LINK_STATE = kinds.CONFIG_MAP.named("link", SYNC_NAMESPACE)  # Holds any problem with reaching the hub.
+# The UID of this namespace identifies the cluster.
 IDENTITY = kinds.NAMESPACE.named("kube-system")
 
 KEEP_LOCAL_ANNOTATION = f"{GROUP}/keep-local"
@@ -35,7 +35,7 @@ SYNCED_LABEL = f"{GROUP}/synced"
 SYNCED = {SYNCED_LABEL: "true"}
 # On a cluster's own Secret that synced Applications may name.
 ALLOW_LABEL = f"{GROUP}/allow"
-# On a Secret of the hub: since when it has its value, and which value that is. Its copies have the first.
+# On a Secret of the hub: when its data last changed, and a digest of that data. Copies get only the date.
 VALUE_SINCE_ANNOTATION = f"{GROUP}/value-since"
 VALUE_DIGEST_ANNOTATION = f"{GROUP}/value-digest"
 

@@ -72,7 +72,7 @@ async def read_overview(hub: Client) -> Overview:
     await require_hub(hub)
     policies, clusters = await hub.list(names.POLICY, names.HUB_NAMESPACE), await hub.list(names.CLUSTER)
     assignments = [
-        each | {"spec": {"revision": each["spec"]["revision"]}}  # Their content could fill the memory.
+        each | {"spec": {"revision": each["spec"]["revision"]}}  # The full specs would not fit in RAM.
         async for page in hub.pages(names.ASSIGNMENT, size=100)
         for each in page["items"]
     ]
@@ -113,7 +113,7 @@ def _policy_row(policy: Object, fleet: list[Member], assigned: dict[str, dict[st
     if status.get("observedGeneration") != policy["metadata"]["generation"]:
         status = {"state": PENDING, "description": _NOT_SEEN}
     waves: dict[int, list[SelectedCluster]] = {}
-    with suppress(ValidationError):  # Its state says what is wrong with it.
+    with suppress(ValidationError):  # The status of an invalid policy explains it.
         spec = PolicySpec.model_validate(policy["spec"])
         if spec.cluster_selector and "revision" in status:
             waves = {number: [] for number in range(1, len(spec.rollout.waves) + 1)}

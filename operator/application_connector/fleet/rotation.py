@@ -1,4 +1,4 @@
-"""Tells a Secret's later value from an earlier one, so that a restored hub undoes no rotation. No I/O.
+"""Dates each value of a Secret, so that a hub restored from a backup cannot undo a rotation. No I/O.
 
 The date is an annotation of the Secret itself. A backup of any kind thus brings it back along with the value,
 while an edit, even one that returns to an earlier value, gets a new date.
@@ -13,7 +13,7 @@ from application_connector.kube.objects import Object, dig, pick, timestamp
 
 
 def new_date_annotations(source: Object, now: datetime) -> dict[str, str] | None:
-    """The annotations that a Secret of the hub needs, unless its present value is dated."""
+    """The annotations that date a Secret of the hub; None if its current value has a date already."""
     annotations = dig(source, "metadata", "annotations", default={})
     is_dated = annotations == annotations | _dated(source, annotations.get(names.VALUE_SINCE_ANNOTATION, ""))
     return None if is_dated else _dated(source, timestamp(now, micro=True))

@@ -21,7 +21,7 @@ def has_plain_headers(pem: bytes) -> bool:
 
 
 def is_readable(certificates: bytes) -> bool:
-    """OpenSSL decides, since `cryptography` passes over a last certificate that was cut off."""
+    """OpenSSL decides, since `cryptography` skips a last certificate that was cut off."""
     try:
         ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(
             cadata=certificates.decode("ascii", "ignore")
@@ -32,7 +32,7 @@ def is_readable(certificates: bytes) -> bool:
 
 
 def needed_cas(leaf: x509.Certificate, others: Sequence[x509.Certificate]) -> list[x509.Certificate]:
-    """Those of the others that a client needs for this leaf. Empty if none of them shortens its life."""
+    """The CAs among `others` that a client needs to verify the leaf. Empty if all outlast the leaf."""
     cas, start, end = list(_issuers(leaf, others)), leaf.not_valid_before_utc, leaf.not_valid_after_utc
     if all(ca.not_valid_before_utc <= start and end <= ca.not_valid_after_utc for ca in cas):
         return []  # The usual case, which then need not load the public roots.

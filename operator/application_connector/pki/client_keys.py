@@ -1,4 +1,4 @@
-"""A client's key: made here, or left with the system that sent a request."""
+"""A client's key: generated here, or taken from a certificate signing request."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -23,7 +23,7 @@ def new_key() -> rsa.RSAPrivateKey:
 
 
 def requested_key(path: Path) -> CertificatePublicKeyTypes:
-    """All that is taken from a request: its subject could pose as another Application."""
+    """The public key of a CSR. Its subject is ignored, since it could name another Application."""
     request = read_request(path)
     with suppress(ValueError, UnsupportedAlgorithm):
         if is_supported_key(key := request.public_key()):

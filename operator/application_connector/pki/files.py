@@ -1,4 +1,4 @@
-"""Reads certificates, keys and certificate requests from files as people have them."""
+"""Reads certificates, keys and certificate requests from PEM or DER files."""
 
 import json
 import re
@@ -82,7 +82,7 @@ def _read(path: Path, wanted: str, load: Callable[[bytes], T]) -> T:
         raise refuse(f"it holds {wanted} more than once", "keep only one")
     try:
         return load(data)
-    # The library's own words may quote the file, which may be a key.
+    # The library's message may quote the file, which may be a key.
     except PARSE_ERRORS:
         if wanted == _KEY and _ENCRYPTED_KEY in contents:
             raise refuse(f"it holds {_ENCRYPTED_KEY}", "decrypt it with `openssl pkey`") from None
@@ -98,7 +98,7 @@ def _labels(data: bytes) -> list[bytes]:
 
 
 def _contents(data: bytes) -> list[str]:
-    """What a file holds, in our own words."""
+    """Describes what a file contains, without quoting it."""
     if labels := _labels(data):
         contents = [
             next((what for part, what in _LABELS.items() if part in label), "a PEM block of another kind")

@@ -39,14 +39,14 @@ def key_pair_from(certificate_file: Path, key_file: Path, now: datetime) -> dict
             f"The certificate in {certificate_file} is valid from {timestamp(start)} to {timestamp(end)}; "
             "pass one that is valid now."
         )
-    # The gateway takes the first certificate for the key's.
+    # The gateway expects the key's certificate first.
     ordered = [leaf, *(certificate for certificate in chain if certificate not in matching)]
     return {"crt": "".join(map(pem, ordered)), "key": key_pem(key).decode()}
 
 
 def key_pair_validity(certificate: bytes, key: bytes) -> Validity | str:
     try:
-        leaf = x509.load_pem_x509_certificate(certificate)  # The gateway takes the first for the key's.
+        leaf = x509.load_pem_x509_certificate(certificate)  # The gateway pairs the key with the first.
         public_key, validity = leaf.public_key(), Validity.of(leaf)
     except PARSE_ERRORS:
         return "crt is not a PEM certificate"

@@ -1,4 +1,4 @@
-"""Which keys are strong enough, and for whom."""
+"""Checks, loads and encodes keys."""
 
 from cryptography import x509
 from cryptography.exceptions import UnsupportedAlgorithm

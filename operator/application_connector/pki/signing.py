@@ -1,4 +1,4 @@
-"""Makes certificates whose CA has no key that anybody could steal."""
+"""Signs each client certificate with a CA of its own, whose key is never stored."""
 
 import hashlib
 import secrets
@@ -19,7 +19,7 @@ def subject(common_name: str) -> x509.Name:
     return x509.Name([x509.NameAttribute(NameOID.COMMON_NAME, common_name)])
 
 
-# One for all, since a TLS server lists the distinct names of its CAs in every handshake.
+# All these CAs share one name, since a TLS server lists the distinct names of its CAs in every handshake.
 # It is short, because a full bundle holds it 2,000 times.
 ISSUER_SUBJECT = subject("kyma")
 
@@ -27,7 +27,7 @@ ISSUER_SUBJECT = subject("kyma")
 def sign_client(
     application: str, public_key: CertificatePublicKeyTypes, now: datetime, lifetime: timedelta
 ) -> tuple[x509.Certificate, x509.Certificate]:
-    """The client's certificate, and a CA made for it alone. The CA's key ends with this call."""
+    """The client's certificate, and a CA made for it alone. The CA's key is discarded."""
     key, period = ec.generate_private_key(ec.SECP256R1()), (now - CLOCK_SKEW, now + lifetime)
     issuer = _ca(key.public_key(), *period).serial_number(secrets.randbits(63) + 1)
     certificate = (

@@ -45,11 +45,11 @@ class Leaf:
     hosts: tuple[str, ...]
     validity: Validity
     cas: tuple[ChainCA, ...] = ()
-    """The CAs above it, where one of them may shorten its life."""
+    """Its chain, if a CA in it is valid for less time than the certificate."""
 
     @property
     def ending_ca(self) -> ChainCA | None:
-        """The first to end, if that is before the certificate itself."""
+        """The CA that expires first, if that is before the certificate does."""
         earlier = (ca for ca in self.cas if ca.validity.not_after < self.validity.not_after)
         return min(earlier, key=lambda ca: ca.validity.not_after, default=None)
 
@@ -193,7 +193,7 @@ def key_id(ca: Object | None, key: str = "tls.crt") -> str | None:
 
 
 def is_signed_by_another_key(issued: Object | None, ca: Object) -> bool:
-    """Then the issued Secret must go: cert-manager notices a missing Secret, but not a replaced CA."""
+    """If so, delete the issued Secret: cert-manager notices a missing Secret, but not a replaced CA."""
     try:
         _certificate(issued).verify_directly_issued_by(_certificate(ca))
     except InvalidSignature:

@@ -1,4 +1,4 @@
-"""Reads what trust rests on: an ApplicationClient's certificates, and the CAs in a Secret. No I/O."""
+"""Parses and checks an ApplicationClient's certificates, and the CAs in a Secret. No I/O."""
 
 import base64
 import re
@@ -26,9 +26,9 @@ _CRL = re.compile(b"-----BEGIN X509 CRL-----.*?-----END X509 CRL-----", re.DOTAL
 class ClientCertificate:
     fingerprint: str
     validity: Validity
-    """While both it and its issuer are valid."""
+    """The period in which both it and its issuer are valid."""
     issuer: str
-    """As PEM that we wrote, so that nothing else in the field reaches the bundle."""
+    """Encoded again as PEM, so that nothing else in the field reaches the bundle."""
     issuer_key: str
     problem: str | None
 

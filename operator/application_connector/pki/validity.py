@@ -20,7 +20,7 @@ class Validity:
     not_before: datetime
     not_after: datetime
     notice: timedelta = _USUAL_NOTICE
-    """How long before its end people are warned, unless a tenth of its lifetime is shorter."""
+    """How long before it expires to warn, unless a tenth of its lifetime is shorter."""
 
     @classmethod
     def of(cls, certificate: x509.Certificate, notice: timedelta = _USUAL_NOTICE) -> Self:

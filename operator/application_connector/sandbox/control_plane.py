@@ -29,7 +29,7 @@ CONTROLLERS = (
 CREDENTIAL_LIFETIME = timedelta(days=3650)
 START_TIMEOUT = 120
 
-# All that the programs see, so the user's ETCD_* and proxy variables stay out.
+# Their whole environment, so the user's ETCD_* and proxy variables stay out.
 _ENVIRONMENT = {
     "ETCD_UNSUPPORTED_ARCH": "arm64",
     # Rarer garbage collection saves a quarter of their CPU time.
@@ -44,7 +44,7 @@ _AUDIT_POLICY = {
 
 
 class ControlPlane:
-    """Lives as long as its workspace, which it must have to itself."""
+    """Runs until its workspace is closed. Two control planes cannot share one."""
 
     def __init__(self, programs: Programs, workspace: Workspace) -> None:
         self.programs = programs
@@ -171,7 +171,7 @@ class ControlPlane:
         )
 
     def _publish_endpoint(self) -> None:
-        """Only the port is true: the server refuses a loopback address, so a documentation one stands in."""
+        """The port is real. The address is an example, since the server refuses a loopback address."""
         endpoints = kinds.ENDPOINT_SLICE.named("kubernetes", "default").new(
             {"kubernetes.io/service-name": "kubernetes"},
             addressType="IPv4",

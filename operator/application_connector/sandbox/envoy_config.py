@@ -1,6 +1,6 @@
 """What istiod would send to an ingress gateway for a Gateway, a VirtualService and Secrets. No I/O.
 
-Tests judge the operator by this, so it shares none of the operator's code for reading Secrets.
+Tests check the operator against this, so it shares none of the operator's code for reading Secrets.
 """
 
 from collections.abc import Collection, Mapping

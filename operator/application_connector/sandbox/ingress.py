@@ -39,7 +39,7 @@ def envoy_program() -> Path:
 
 
 def check_port(port: int) -> None:
-    """Envoy would only log it, once there is a Gateway."""
+    """Fails early if the port is taken. Envoy would only log that, and not before there is a Gateway."""
     try:
         socket.create_server((LOOPBACK, port)).close()
     except OSError as error:

@@ -76,7 +76,7 @@ class Node(Simulator):
 
 
 def _without_times(status: Object) -> object:
-    """What a status says, without its times."""
+    """The parts of a status that decide whether to write it."""
     conditions = {entry["type"]: entry["status"] for entry in status.get("conditions", [])}
     return conditions, [dig(entry, "state", "waiting") for entry in status.get("containerStatuses", [])]
 

@@ -92,7 +92,7 @@ async def _serve(
 
 
 async def start_module(client: Client, plane: ControlPlane, without: Collection[str]) -> Child:
-    """Gives the operator's process."""
+    """Installs the module and its dependencies, and returns the operator's process."""
     helm = Helm(str(plane.programs.helm))
     access, manifest = await asyncio.gather(access_manifest(helm), install_manifest(helm))
     extensions = [obj for obj in manifest if dig(obj, "metadata", "labels", "busola.io/extension")]

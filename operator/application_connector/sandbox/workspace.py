@@ -48,7 +48,7 @@ class Workspace:
         self.directory = Path(tempfile.mkdtemp(prefix="application-connector-sandbox-"))
         self._children: list[Child] = []
         read_end, self._write_end = os.pipe()
-        # The anchor keeps one process group alive while children come and go.
+        # An idle process keeps the process group alive while children come and go.
         self._group_leader = _spawn_silently(["sh", "-c", "read -r _"], read_end)
         arguments = ["cleanup", str(self._group_leader.pid), str(self.directory)]
         self._cleanup = _spawn_silently(["sh", "-c", _CLEANUP_SCRIPT, *arguments], read_end)

@@ -1,4 +1,4 @@
-"""Freezes a policy for one cluster, with a record of each removal. No I/O."""
+"""Builds a cluster's ConnectorAssignment from a policy, with a record of each removal. No I/O."""
 
 import json
 import secrets
@@ -21,7 +21,7 @@ MAX_REMOVALS = 2000
 
 @dataclass(frozen=True)
 class PolicyRevision:
-    """What a policy hands out. Its selector, waves and `onRemoval` are no part of that."""
+    """The part of a policy that clusters receive: not its selector, waves or `onRemoval`."""
 
     policy: str
     content: Object

@@ -1,4 +1,4 @@
-"""One pass over the whole hub."""
+"""Reconciles all ConnectorPolicies of the hub in one pass."""
 
 import asyncio
 import logging
@@ -135,7 +135,7 @@ class Controller:
             assignments = await self._live_assignments(metadata["name"])
             plan = plan_policy(policy, fleet, assignments, datetime.now(UTC))
 
-        is_refused = plan.status.state == RolloutState.REFUSED  # Perhaps too large to take a finalizer.
+        is_refused = plan.status.state == RolloutState.REFUSED  # It may be too large for a finalizer.
         if not is_refused and names.POLICY_FINALIZER not in metadata.get("finalizers", []):
             finalizers = [*metadata.get("finalizers", []), names.POLICY_FINALIZER]
             change = {"resourceVersion": metadata["resourceVersion"], "finalizers": finalizers}
@@ -153,13 +153,13 @@ class Controller:
 
     async def _write_status(self, policy: Object, status: Object) -> None:
         if status != policy.get("status"):
-            with suppress(ConflictError, NotFoundError):  # It has changed, which brings another pass.
+            with suppress(ConflictError, NotFoundError):  # The change triggers another pass.
                 await self._client.replace(policy | {"status": status}, subresource="status")
                 self._metrics.count(UP, "status")
 
     async def _report_failure(self, policies: list[Object], error: Exception) -> None:
         for policy in policies:
-            with suppress(KubeError):  # The log has the cause all the same.
+            with suppress(KubeError):  # The cause is in the log anyway.
                 await self._write_status(policy, failure_status(policy, _cause(error)))
 
     async def _live_assignments(self, policy: str) -> dict[str, Object]:
@@ -205,7 +205,7 @@ class Controller:
         return await _write_all((Ref.of(each), partial(write, each)) for each in assignments)
 
     async def _sync_secrets_and_prune(self, fleet: list[Member], secrets: HubSecrets) -> list[str]:
-        """Gives each cluster the Secrets that its assignments name, and drops the releases it has seen."""
+        """Copies the Secrets that assignments name, and deletes released assignments once acknowledged."""
         wanted: dict[str, dict[str, Object | None]] = {member.namespace: {} for member in fleet}
         work: list[tuple[object, Callable[[], Awaitable[None]]]] = []
         for assignment in await self._cache.list(names.ASSIGNMENT):
@@ -228,7 +228,7 @@ def _paused(policies: list[Object]) -> set[str]:
 
 
 def _cause(error: Exception) -> str:
-    """The text of an unforeseen error could hold anything, a Secret's value too."""
+    """Leaves out the text of an unexpected error, which could contain a Secret's value."""
     is_expected = isinstance(error, ExplainedError)
     return str(error) if is_expected else f"it met an unexpected {type(error).__name__}; see its log"
 

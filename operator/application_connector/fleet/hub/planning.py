@@ -1,4 +1,4 @@
-"""What one policy needs written. No I/O."""
+"""Plans the assignments and the status of one policy. No I/O."""
 
 from dataclasses import dataclass, field
 from datetime import datetime

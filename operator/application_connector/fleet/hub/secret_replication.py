@@ -12,19 +12,19 @@ from application_connector.kube.client import Client
 from application_connector.kube.objects import Object, Ref, by_name, dig, omit, selector
 
 Sources = dict[str, Object | None]
-"""The Secrets that a cluster's assignments name. None is one whose copy stays as it is."""
+"""The Secrets that a cluster's assignments name. None means: leave the existing copy as it is."""
 
 
 @dataclass(frozen=True)
 class HubSecrets:
-    """The values that may go out in one pass."""
+    """The hub's Secrets as one pass sees them."""
 
     dated: dict[str, Object]
     existing: set[str]
     paused: dict[str, dict[str, Object]]
     """The assignments of each paused policy, by namespace."""
     failures: list[str]
-    """Why some that exist could not be dated."""
+    """The errors from writing the date annotations."""
 
     def sources(self, assignment: Object) -> Sources:
         namespace = assignment["metadata"]["namespace"]
@@ -32,7 +32,7 @@ class HubSecrets:
         return {name: None if name in held else self.dated.get(name) for name in secrets_in(assignment)}
 
     def held_by_others(self, policy: Object, namespaces: Collection[str]) -> Iterator[str]:
-        """A cluster has one copy of a Secret, however many policies list it."""
+        """Names the Secrets that another policy's pause holds back: policies share one copy in a cluster."""
         for other, assignments in omit(self.paused, Ref.of(policy).name).items():
             held = {name for each in namespaces for name in secrets_in(assignments.get(each))}
             for name in sorted(held.intersection(secrets_in(policy))):

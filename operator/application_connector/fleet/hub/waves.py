@@ -1,4 +1,4 @@
-"""How far a revision may go. All that this rests on is stored, so a restart skips nothing. No I/O."""
+"""Decides which waves may get a revision. It uses only stored state, so a restart skips no soak. No I/O."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -41,7 +41,7 @@ class SelectedCluster:
 
     @property
     def items(self) -> list[Object]:
-        """What it reports of this revision."""
+        """The item statuses that it reports for this revision."""
         return [*dig(self.assignment, "status", "items", default=[])] if self.is_updated else []
 
     @property
@@ -80,7 +80,7 @@ def advance(
     soaking = digest([dig(target.assignment, "metadata", "resourceVersion") for target in reached])
     started_at = gate.soak_started_at if gate.soaking == soaking and gate.soak_started_at else now
     ends_at = started_at + timedelta(seconds=whole_seconds(rollout.soak))
-    # A cluster that died during the soak is not silent yet, so each has to show a sign of life after it.
+    # A cluster that died during the soak is not silent yet, so each must send a heartbeat after it.
     has_passed = now >= ends_at and all(t.member.heard_at and t.member.heard_at >= ends_at for t in reached)
     if has_passed and not rollout.paused:
         return advance(Gate(key=key, wave=gate.wave + 1), revision, rollout, targets, now)

@@ -56,7 +56,7 @@ def member_access(cluster: str) -> list[Object]:
 
 
 def syncer_access() -> list[Object]:
-    """In a cluster."""
+    """The syncer's ServiceAccount and RBAC in its own cluster."""
     manage = f"get {_WATCH} create update patch delete"
     cluster_wide = [_rule(refs.APPLICATION, manage), _rule(kinds.NAMESPACE, "get", name=names.IDENTITY.name)]
     module_namespace = [_rule(refs.CONNECTOR, f"{_WATCH} patch"), _rule(kinds.SECRET, manage)]

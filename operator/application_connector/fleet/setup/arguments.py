@@ -1,4 +1,4 @@
-"""Checks what was typed, before anything changes. No I/O."""
+"""Validates the command-line arguments, before anything changes. No I/O."""
 
 import re
 import ssl

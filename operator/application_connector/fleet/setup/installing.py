@@ -19,7 +19,7 @@ _POLL_SECONDS = 0.1
 
 
 async def init(hub: Client, image: str | None = None) -> str:
-    """Gives the image that the controller runs."""
+    """Returns the image that the controller runs."""
     check_image(image)
     image = workloads.choose_image(image, await hub.get(workloads.CONTROLLER))
     namespace = workloads.namespace(names.HUB_NAMESPACE)
@@ -40,7 +40,7 @@ async def require_hub(hub: Client) -> None:
 async def install(client: Client, objects: Iterable[Object]) -> None:
     for obj in objects:
         ref = Ref.of(obj)
-        if ref.kind == kinds.NAMESPACE:  # As right after `fleet leave`.
+        if ref.kind == kinds.NAMESPACE:  # It may be terminating, right after `fleet leave`.
             await wait_until(client, ref, lambda live: not (live and is_terminating(live)), "being deleted")
         await client.apply(obj)
         if ref.kind == kinds.CRD:

@@ -59,7 +59,7 @@ async def join(cluster: Client, hub_credentials: Credentials, options: JoinOptio
 
 
 async def leave(cluster: Client | None, hub: Client, name: str) -> bool:
-    """On the hub alone without a `cluster`. Tells whether the hub knew the name."""
+    """With `cluster` None, cleans up only the hub. Returns whether the hub knew the name."""
     arguments.check_name(name)
     existing = await hub.get(names.CLUSTER.named(name))
     if cluster:
@@ -91,13 +91,13 @@ async def _register(hub: Client, name: str, uid: str, labels: dict[str, str]) ->
     if other := next((key for key, each in others.items() if dig(each, "spec", "clusterUID") == uid), None):
         raise _already_joined(other)
 
-    # The server stamps the times of later writes only on an object that has a managed field already.
+    # Not empty: the server records the time of later writes only if the object has managedFields.
     heartbeat = names.heartbeat(name).new(spec={"holderIdentity": uid})
     # Before the ConnectorCluster, since the controller writes there as soon as it sees one.
     cluster_namespace = workloads.namespace(account.namespace)
     await install(hub, [cluster_namespace, heartbeat, *access.member_access(name)])
     if existing:
-        # A repeat for a new token or image must not deselect the cluster, which may delete its copies.
+        # Without --label, keep the labels: a policy that stops matching may delete what it synced.
         dropped = dict.fromkeys(existing["metadata"].get("labels", {})) if labels else {}
         await hub.patch(Ref.of(existing), {"metadata": {"labels": dropped | labels}})
     else:
@@ -111,7 +111,7 @@ async def _register(hub: Client, name: str, uid: str, labels: dict[str, str]) ->
 
 
 async def _remove_syncer(cluster: Client) -> None:
-    # Without its rights it cannot put a label back, however long its pod takes to end.
+    # Remove its RBAC first, so that a terminating pod cannot put the labels back.
     for ref in (workloads.SYNCER, *map(Ref.of, reversed(access.syncer_access()))):
         await cluster.delete(ref)
     for kind, namespace in ((refs.APPLICATION, ""), (kinds.SECRET, module.NAMESPACE)):
@@ -133,7 +133,7 @@ async def _delete(client: Client, ref: Ref) -> None:
 async def _refuse_another_name(cluster: Client, name: str) -> None:
     secret, enrolled_as = await cluster.get(names.ENROLMENT), name
     if secret:
-        with suppress(ExplainedError):  # Joining again is how a damaged one is mended.
+        with suppress(ExplainedError):  # Joining again must be able to fix a damaged Secret.
             enrolled_as = Enrolment.from_secret(secret).cluster
     if enrolled_as != name:
         raise _already_joined(enrolled_as)

@@ -16,11 +16,11 @@ class Item(Model):
     id: str
     value: Any = None
     is_unlisted: bool = False
-    """The hub has neither it nor a record of its removal, as after a restore from an older backup."""
+    """The hub no longer lists it and has recorded no removal, as after a restore from an older backup."""
 
 
 class Accepted(Model):
-    """One policy."""
+    """One policy, as the syncer has stored it."""
 
     revision: str
     issued_at: datetime

@@ -27,7 +27,7 @@ class ApplicationHealth:
     def check(
         self, specs: dict[str, Object], live: Iterable[Object], secrets: dict[str, Object], now: datetime
     ) -> dict[str, ItemResult]:
-        """A result for each of `specs`, given the Secrets that they name. `live` counts for conflicts."""
+        """A result for each of `specs`. `secrets` are those they name; `live` is checked for conflicts."""
         others = {Ref.of(each).name: each for each in live if Ref.of(each).name not in specs}
         facts = {name: each.get(_FACTS) or application_facts(each) for name, each in others.items()}
         facts |= {

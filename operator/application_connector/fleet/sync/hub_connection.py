@@ -65,7 +65,7 @@ class HubConnection:
 
     async def _report(self, obj: Object, status: Object) -> None:
         if status != obj.get("status"):
-            with suppress(ConflictError):  # It has changed, which brings another exchange.
+            with suppress(ConflictError):  # The change triggers another exchange.
                 await self._hub.replace(obj | {"status": status}, subresource="status")
                 self._metrics.count(UP, "status")
 

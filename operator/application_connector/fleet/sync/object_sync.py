@@ -1,4 +1,4 @@
-"""Applications and Secrets that the syncer makes. It touches only those, and knows them by UID."""
+"""Writes the synced Applications and Secrets. It changes only objects that it created, known by UID."""
 
 import asyncio
 import logging
@@ -48,12 +48,12 @@ class ObjectSync:
     ) -> dict[Ref, ItemResult]:
         """`wanted` has the content, such as {"spec": ...}, of objects that are absent or ours.
 
-        With `wait` nothing is written, and those that differ say so.
+        While `suspended`, nothing is written, and objects that differ are reported as Blocked.
         """
         results = await self._attempt_each(
             {ref: self._validate(ref, wanted[ref], live[ref]) for ref in wanted}
         )
-        # Only after the dry run: a name that we cannot create must not count as ours if another does.
+        # Claim a name only after a dry run. If we cannot create the object, somebody else's may appear.
         valid = [ref for ref, result in results.items() if result == APPLIED]
         if suspended:
             return results | {ref: SUSPENDED for ref in valid if not self._is_up_to_date(ref, live[ref])}
@@ -64,7 +64,7 @@ class ObjectSync:
         return results
 
     async def remove(self, ref: Ref, *, delete: bool, suspended: bool) -> ItemResult | None:
-        """Deletes a copy, or makes it the cluster's own. Gives a result only if that is still to do."""
+        """Deletes a copy, or leaves it to the cluster. Returns None when done, and otherwise why not."""
         if _key(ref) not in self._store.owned:
             return None
         result = SUSPENDED if suspended else await self._attempt(self._delete_or_release(ref, delete))
@@ -78,7 +78,7 @@ class ObjectSync:
     async def _delete_or_release(self, ref: Ref, delete: bool) -> ItemResult:
         live = await self._client.get(ref)
         if live and delete and self.is_ours(live):
-            # The version too, or a keep-local annotation from this very moment would be lost with it.
+            # With the resourceVersion, so that a keep-local annotation added just now stops the deletion.
             await self._client.delete(ref, preconditions=pick(live["metadata"], "uid", "resourceVersion"))
             self._record("delete", ref)
         elif live and self._was_created_by_us(live) and names.has_label(live, names.SYNCED_LABEL):
@@ -116,7 +116,7 @@ class ObjectSync:
         return APPLIED
 
     async def _with_server_defaults(self, ref: Ref, content: Object, live: Object | None) -> Object:
-        """With its defaults, so that whatever else the live object has was added by someone."""
+        """The content as the server would store it. Any other difference in the live object is drift."""
         if self._defaulted.get(ref, (None,))[0] != content:
             is_identical = live is not None and _pick_like(live, content) == content
             stored = content if is_identical else await self._write(ref, content, live, dry_run=True)
@@ -126,7 +126,7 @@ class ObjectSync:
     async def _write(
         self, ref: Ref, content: Object, live: Object | None, *, dry_run: bool = False
     ) -> Object:
-        # Neither can overwrite an object that appeared or changed since we looked.
+        # Unlike an apply, create and replace fail if the object appeared or changed since we read it.
         if live is None:
             return await self._client.create(ref.new(names.SYNCED, **content), dry_run=dry_run)
         metadata = live["metadata"] | {"labels": live["metadata"].get("labels", {}) | names.SYNCED}

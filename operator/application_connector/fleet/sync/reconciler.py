@@ -42,7 +42,7 @@ _FROM_COMPASS = blocked("It has compassMetadata, so the runtime agent would dele
 
 @dataclass(frozen=True)
 class PassResult:
-    """How a pass has left the cluster."""
+    """The outcome of a pass, which the syncer reports to the hub."""
 
     policies: dict[str, Accepted]
     winners: dict[str, str]
@@ -83,7 +83,7 @@ class ClusterReconciler:
         await self._store.forget_removed(
             {name: each for name, each in policies.items() if not unfinished & {*each.to_delete, *each.items}}
         )
-        # Before the verdicts, which need no retry: whatever changes one is watched.
+        # Failed health checks need no retry, since everything that they depend on is watched.
         has_failures = any(result.state == ItemState.FAILED for result in results.values())
         in_place = {key: value for key, value in wanted.items() if results[key] == APPLIED}
         results |= _with_kind(APPLICATION, await self._check_health(of_kind(APPLICATION, in_place)))
@@ -110,7 +110,7 @@ class ClusterReconciler:
             ref = refs.module_secret(name)
             found = live[ref] = (await self._synced_secrets()).get(ref) or await self._client.get(ref)
             if found and not self._objects.is_ours(found):
-                results[name] = _secret_conflict(await self._cache.get(ref))  # Watched, to see it go.
+                results[name] = _secret_conflict(await self._cache.get(ref))  # To watch for its deletion.
             elif name not in self._store.secrets:
                 results[name] = _NO_VALUE
             else:
@@ -136,7 +136,7 @@ class ClusterReconciler:
                 results[name] = _FROM_COMPASS
             else:
                 forbidden = await self._forbidden_secrets(spec)
-                # An earlier copy must stop sending a Secret that is now the cluster's own to its targets.
+                # If the live Application uses a Secret that is no longer allowed, remove its services.
                 live_spec = dig(found, "spec", default={}) if forbidden or self._is_suspended else {}
                 if any((await self._forbidden_secrets(live_spec)).values()):
                     emptied[ref] = {"spec": live_spec | {"services": []}}
@@ -152,7 +152,7 @@ class ClusterReconciler:
         return written | results | {name: each for name, each in written.items() if each != APPLIED}
 
     async def _forbidden_secrets(self, spec: Any) -> dict[str, bool]:
-        """Those that it may not name, and whether each exists. An absent one could be created at any time."""
+        """The Secrets in a spec that are not allowed, and whether each exists. A missing one may appear."""
         forbidden = {}
         for name in secret_names(spec):
             ref, secret = refs.module_secret(name), await self._secret(name)
@@ -190,7 +190,7 @@ class ClusterReconciler:
 
 
 def trim(scope: Scope, obj: Object) -> Object:
-    """Of the cluster's own Applications and Secrets, only whose they are and what the rules need."""
+    """Cuts the cluster's own Applications and Secrets down to their ownership and what the rules need."""
     is_module_secret = scope.kind == kinds.SECRET and scope.namespace == module.NAMESPACE
     if not (scope.kind == refs.APPLICATION or is_module_secret) or names.has_label(obj, names.SYNCED_LABEL):
         return obj

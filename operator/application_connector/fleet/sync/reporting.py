@@ -1,4 +1,4 @@
-"""What a cluster tells its hub. No I/O."""
+"""Builds the statuses that a syncer sends to the hub. No I/O."""
 
 from collections.abc import Collection
 
@@ -25,7 +25,7 @@ _VALUE_IS_BEHIND = (
 
 
 def module_state(resource: Object | None) -> str:
-    """At its current generation: a Ready from before our patch says nothing of the patch."""
+    """Processing until the operator has seen the current generation, so a stale Ready does not count."""
     if resource is None:
         return "NotInstalled"
     is_current = dig(resource, "status", "observedGeneration") == resource["metadata"]["generation"]
@@ -35,7 +35,7 @@ def module_state(resource: Object | None) -> str:
 def assignment_status(
     assignment: Object, stored: Accepted | None, last_pass: PassResult, outdated_secrets: Collection[str]
 ) -> AssignmentStatus | None:
-    """None while the pass that acts on it is still to come."""
+    """None until a pass has acted on this assignment."""
     name, generation = assignment["metadata"]["name"], assignment["metadata"]["generation"]
     offered, acted_on = AssignmentSpec.model_validate(assignment["spec"]), last_pass.policies.get(name)
     if stored is None:

@@ -28,7 +28,7 @@ _UNKNOWN = failed("The cluster's CRD has no such field; upgrade the module there
 
 
 class _UndoRecord(Model):
-    """What it takes to undo a setting, and only that."""
+    """Stored for each synced setting, so that removing it restores the cluster's own value."""
 
     path: list[str]
     before: Any = None
@@ -44,7 +44,7 @@ class SettingsSync:
     async def sync(
         self, resource: Object | None, wanted: dict[str, Setting], to_delete: set[str], allowed: list[str]
     ) -> dict[str, ItemResult]:
-        """By path. A doomed setting has a result only if it could not be undone."""
+        """Results by path. A setting in `to_delete` has one only if it could not be undone."""
         results, ours = {}, {}
         for name, setting in wanted.items():
             if refusal := refuse_setting(name, allowed):
@@ -73,7 +73,7 @@ class SettingsSync:
         return results
 
     def _values_to_restore(self, resource: Object, to_delete: set[str]) -> dict[str, Setting]:
-        """A value that we did not put there stays."""
+        """The earlier values of removed settings. A setting that somebody has changed since is left out."""
         records = {name: self._undo_record(name) for name in to_delete if _key(name) in self._store.owned}
         return {
             name: (record.path, record.before)
@@ -90,14 +90,14 @@ class SettingsSync:
             self._store.owned.pop(_key(name), None)
 
     async def _patch(self, resource: Object, settings: dict[str, Setting]) -> dict[str, ItemResult]:
-        """Gives the failures."""
+        """Returns a result for each setting that failed."""
         ref = Ref.of(resource)
         if not settings:
             return {}
         if self._backoff.is_paused(ref):
             return dict.fromkeys(settings, KEEPS_DRIFTING)
         generation = resource["metadata"]["generation"]
-        # Together first, since some are valid only so; then one by one, so that a bad one holds up no other.
+        # First all at once, since some are valid only together; then singly, so a bad one blocks no other.
         failures: dict[str, ItemResult] = {}
         for batch in [settings, *({name: each} for name, each in settings.items() if len(settings) > 1)]:
             try:
@@ -110,7 +110,7 @@ class SettingsSync:
             self._metrics.count(DOWN, "setting")
             for name, setting in batch.items():
                 failures.pop(name, None)
-                # One that was unset may be back at once, as its default.
+                # A field that we unset may come back with its default, which is no failure.
                 if setting[1] is not None and _differs(resource, setting):
                     failures[name] = _UNKNOWN
             if batch is settings:
@@ -127,7 +127,7 @@ def _merge_patch(resource: Object, settings: dict[str, Setting]) -> Object:
         for key in parents:
             block = block.setdefault(key, {})
         block[last] = value
-    # So that a keep-local annotation that we have not seen yet is never overrun.
+    # With the resourceVersion, so that a keep-local annotation added just now stops the patch.
     return {"metadata": {"resourceVersion": resource["metadata"]["resourceVersion"]}, "spec": spec}
 
 

@@ -1,4 +1,4 @@
-"""The syncer's state, kept in its own namespace, so that it starts and repairs with the hub away.
+"""The syncer's state, kept in its own namespace, so that it starts and repairs while the hub is down.
 
 ConfigMap `accepted-POLICY`   an Accepted
 Secret `value-NAME`           the latest value of a synced Secret, and its date
@@ -21,14 +21,14 @@ from application_connector.kube.objects import Object, Ref, dig
 
 FORMAT_VERSION = "1"
 PENDING = "pending"
-"""In `made`: about to be created, so an object with our label is ours even if we never learn its UID."""
+"""Stored in place of a UID before a create, so that after a crash an object with our label counts as ours."""
 
 _ACCEPTED, _VALUE = "accepted-", "value-"
 _OWNED = kinds.CONFIG_MAP.named("made", names.SYNC_NAMESPACE)
 
 
 class Store:
-    """Read once, since only the syncer writes it. Nothing changes here before it is stored."""
+    """Read once, since only the syncer writes it. Policies and Secrets are saved before they take effect."""
 
     def __init__(self, client: Client, on_change: Callable[[], None]) -> None:
         self._client, self._on_change = client, on_change
@@ -82,7 +82,7 @@ class Store:
                     self._on_change()
 
     async def forget_removed(self, done: dict[str, Accepted]) -> None:
-        """For policies whose removals are carried out. One that has changed since waits its turn."""
+        """Forgets the removals that a pass has carried out, unless the policy has changed meanwhile."""
         async with self._lock:
             for name, policy in done.items():
                 if self.policies.get(name) is not policy:

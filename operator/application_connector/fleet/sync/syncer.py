@@ -1,4 +1,4 @@
-"""The syncer's two loops. They share only the Store, so a hub that is slow or away holds up no repair."""
+"""The syncer's two loops. They share only the Store, so a slow or unreachable hub delays no repair."""
 
 import asyncio
 import logging
@@ -29,7 +29,7 @@ _NOT_JOINED = "This cluster is in no fleet; run `fleet join`."
 
 class FleetSettings(Settings):
     heartbeat_seconds: PositiveFloat = 20
-    """How often a syncer shows a sign of life. After three missed, its cluster counts as silent."""
+    """How often a syncer renews its Lease on the hub. After three missed, its cluster counts as silent."""
 
 
 class Syncer:
@@ -92,7 +92,7 @@ class Syncer:
         return Result(requeue_after=next_heartbeat_in)
 
     async def _connect(self, enrolment: Enrolment) -> HubConnection:
-        """The same one until `fleet join` names another hub or cluster."""
+        """Reuses the connection until `fleet join` names another hub or cluster."""
         if self._connected and self._connected[0].model_copy(update={"token": enrolment.token}) == enrolment:
             self._connected[1].token = enrolment.token
             return self._connected[2]
@@ -117,7 +117,7 @@ class Syncer:
             self._metrics.count(UP, "token")
 
     async def _record_problem(self, problem: str) -> None:
-        """Stores the link's state for `diagnose`, which does not reach the hub itself."""
+        """Stores the connection's state for `diagnose`, which does not reach the hub itself."""
         if problem == self._recorded_problem:
             return
         logger.log(logging.WARNING if problem else logging.INFO, problem or "In touch with the hub.")

@@ -1,4 +1,4 @@
-"""What a hub may do to a cluster. Each check gives the reason for a refusal, or None. No I/O."""
+"""What a hub may do to a cluster. Each check returns the reason for a refusal, or None. No I/O."""
 
 from collections.abc import Iterable
 
