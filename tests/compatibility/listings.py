@@ -10,7 +10,7 @@ import yaml
 
 import application_connector
 from application_connector.api import clients, problems, reasons
-from application_connector.commands.program import app
+from application_connector.commands.program import LazyCommand, app
 
 ROOT = Path(application_connector.__file__).parents[2]
 
@@ -18,6 +18,8 @@ ROOT = Path(application_connector.__file__).parents[2]
 def commands(command=None, path="application-connector"):
     """By command: each spelling of each option, hidden ones too, and the arguments by position."""
     command = command or typer.main.get_command(app)
+    if isinstance(command, LazyCommand):
+        command = command.load()
     arguments = [each for each in command.params if each.param_type_name == "argument"]
     options = [each for each in command.params if each.param_type_name == "option"]
     found = {

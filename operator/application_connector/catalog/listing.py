@@ -14,7 +14,7 @@ _HEADERS = ("APPLICATION", "SCHEMA", "NAME", "AUTH", "URL")
 _WIDEST_COLUMN = 64
 
 
-async def read_snapshot(domain: str, client: Client) -> Snapshot:
+async def read_snapshot(client: Client, domain: str) -> Snapshot:
     builder = SnapshotBuilder(domain)
     try:
         pages = client.pages(refs.APPLICATION)

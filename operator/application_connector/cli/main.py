@@ -4,35 +4,25 @@ import os
 import sys
 from typing import NoReturn
 
-import typer
-
-from application_connector.commands.run import command as run
+from application_connector.commands import program
+from application_connector.commands.run.go_flags import from_go_spelling
 from application_connector.commands.shared.options import CLOSED_PIPE, COULD_NOT_RUN
+from application_connector.commands.shared.signals import clean_up_on_termination
 from application_connector.errors import ExplainedError, sentence
 from application_connector.output import OutputError, guarded_streams, say
 
 TRACEBACK_VARIABLE = "APPLICATION_CONNECTOR_TRACEBACK"
 
 
+@guarded_streams()
 def main() -> None:
-    with guarded_streams():
-        _run_command()
-
-
-def _run_command() -> None:
-    arguments, name = sys.argv[1:], "application-connector"
+    arguments = sys.argv[1:]
     if arguments[:1] == ["run"]:
-        # The operator starts sooner and stays smaller without the other commands.
-        app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
-        app.command()(run.run)
-        arguments, name = run.from_go_spelling(arguments[1:]), f"{name} run"
+        arguments = from_go_spelling(arguments)
     else:
-        from application_connector.commands.program import app
-        from application_connector.commands.shared.signals import clean_up_on_termination
-
         clean_up_on_termination()
     try:
-        app(arguments, prog_name=name)
+        program.app(arguments, prog_name="application-connector")
     except ExplainedError as error:
         if isinstance(error, OutputError) and error.is_closed_pipe:
             sys.exit(CLOSED_PIPE)

@@ -2,7 +2,7 @@ import pytest
 
 from application_connector.cli import main
 from application_connector.commands import program as commands
-from application_connector.commands.run import command as run
+from application_connector.commands.run.go_flags import from_go_spelling
 
 
 @pytest.mark.parametrize(
@@ -15,7 +15,7 @@ from application_connector.commands.run import command as run
     ],
 )
 def test_flags_may_be_spelt_as_for_go(written, meant):
-    assert run.from_go_spelling(written.split()) == meant.split()
+    assert from_go_spelling(written.split()) == meant.split()
 
 
 def test_a_bug_is_one_sentence_that_quotes_no_data(monkeypatch, capsys):

@@ -113,8 +113,8 @@ def test_output_for_programs_keeps_every_value(write, read, capsys):
 
 
 def test_an_error_stays_one_line_of_text(tmp_path):
-    result = program("restore", tmp_path / "a\x1b[2J\nb")
-    assert result.stderr.startswith(f"Error: Cannot read {tmp_path}/a [2J b (")
+    result = program("render", "-f", tmp_path / "a\x1b[2J\nb")
+    assert result.stderr.startswith(f"Error: Cannot read {tmp_path}/a [2J b: ")
 
 
 @pytest.mark.parametrize(

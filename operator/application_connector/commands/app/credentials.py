@@ -1,34 +1,33 @@
-"""Turns what people give into the values of the gateway's Secrets. No error quotes any of it."""
+"""Turns the file of --parameters into the values of a Secret. No error quotes any of it."""
 
 import json
 import re
+from pathlib import Path
 
 from application_connector.applications.routing import PARAMETER_KEYS
+from application_connector.commands.shared.resource_file import decode
+from application_connector.commands.shared.terminal import CONTROL_CHARACTER
 from application_connector.errors import ExplainedError
+from application_connector.kube.documents import UnreadableError, parse_documents
+from application_connector.pki.files import MAX_BYTES
 
-LONGEST_PASSWORD = 2**16
-_CONTROL = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 
 
-def decode(content: bytes, source: str) -> str:
+def read_parameters(path: Path) -> dict[str, str]:
+
+    # Not by its path, which may be a value that was meant for the file.
+    source = "the file of --parameters"
     try:
-        # JSON's rule tells UTF-8 from the UTF-16 of PowerShell, and drops a byte order mark.
-        return content.decode(json.detect_encoding(content))
-    except UnicodeDecodeError:
-        raise ExplainedError(f"{source} is not Unicode text; save it as UTF-8.") from None
-
-
-def password_from(content: bytes, what: str) -> str:
-    """Blanks may belong to a password, so only the end of the line goes."""
-    if len(content) > LONGEST_PASSWORD:
-        raise ExplainedError(f"Standard input is too long for a {what}; pipe in the {what} alone.")
-    password = decode(content, f"The {what}").rstrip("\r\n")
-    if not password:
-        raise ExplainedError(f"The {what} is empty; pipe it in, or run this in a terminal to be asked.")
-    if _CONTROL.search(password):
-        raise ExplainedError(f"The {what} has several lines or a control character; give it alone.")
-    return password
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+        if len(content) > MAX_BYTES:
+            raise UnreadableError("it is larger than a Secret can be; pass a file with only the parameters")
+        return parameters_from(parse_documents(decode(content)), source)
+    except OSError as error:
+        raise ExplainedError(f"Cannot read {source}: {error.strerror}; pass a YAML or JSON file.") from None
+    except UnreadableError as error:
+        raise ExplainedError(f"Cannot read {source}: {error}.") from None
 
 
 def parameters_from(documents: list[object], source: str) -> dict[str, str]:
@@ -55,6 +54,6 @@ def _lists(given: object, key: str, source: str) -> dict[str, list[str]]:
             raise ExplainedError(f"{where} has no valid name; use letters, digits and dashes.")
         if not values or not all(value and isinstance(value, str) for value in values):
             raise ExplainedError(f'{where} is empty or not text; put its value in quotes, such as "100".')
-        if any(map(_CONTROL.search, values)):
+        if any(map(CONTROL_CHARACTER.search, values)):
             raise ExplainedError(f"{where} has several lines or a control character; write it on one line.")
     return lists

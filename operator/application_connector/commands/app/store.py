@@ -17,6 +17,7 @@ from application_connector.kube.errors import ConflictError, KubeError, NotFound
 from application_connector.kube.objects import Object, Ref, by_name, dig, is_terminating, pick
 from application_connector.module import refs
 
+# Not the operator's, which treats the fields of that manager as its own.
 FIELD_MANAGER = "application-connector-app"
 # On a Secret that `app add-api` made. Its value is the digest of the Application's and the API's names.
 API_LABEL = "application-connector.kyma-project.io/api"

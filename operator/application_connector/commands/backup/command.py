@@ -5,52 +5,45 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from application_connector.commands.shared.options import (
-    NOT_OK,
-    Context,
-    Kubeconfig,
-    Namespace,
-    Output,
-    ReportFormat,
-)
-from application_connector.commands.shared.terminal import ask_hidden, print_json, progress, with_cluster
+from application_connector.commands.backup.collect import collect
+from application_connector.commands.backup.file import pack, unpack
+from application_connector.commands.backup.objects import OnProgress
+from application_connector.commands.backup.plan import plan_restore
+from application_connector.commands.backup.restore import Restore
+from application_connector.commands.backup.steps import Step
+from application_connector.commands.backup.view import backup_lines, restore_json, restore_lines
+from application_connector.commands.shared.atomic import write_atomically
+from application_connector.commands.shared.connection import Connection, with_cluster
+from application_connector.commands.shared.options import NOT_OK, Output, ReportFormat
+from application_connector.commands.shared.terminal import ask_hidden, print_json, progress
 from application_connector.errors import ExplainedError
+from application_connector.kube.client import Client
 from application_connector.output import say
-
-if TYPE_CHECKING:
-    from application_connector.commands.backup.objects import OnProgress
 
 PASSPHRASE_VARIABLE = "APPLICATION_CONNECTOR_PASSPHRASE"
 
 
+@with_cluster()
 def backup(
+    cluster: Connection,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The file to write.")],
     no_secrets: Annotated[
         bool,
         typer.Option("--no-secrets", help="Leave out all that may hold a credential, and do not encrypt."),
     ] = False,
-    kubeconfig: Kubeconfig = None,
-    context: Context = None,
-    namespace: Namespace = None,
 ) -> None:
     """Save the module's settings, Applications, Secrets and certificates, encrypted with a passphrase."""
-    from application_connector.commands.backup.collect import collect
-    from application_connector.commands.backup.file import pack
-    from application_connector.commands.backup.view import backup_lines
-    from application_connector.commands.shared.atomic import write_atomically
-
     if str(output) == "-":
         raise ExplainedError("A backup is not written to standard output; name a file")
+    cluster.load()
     with write_atomically(output) as file:
         passphrase = None if no_secrets else ask_passphrase(is_new=True)
         with one_bar() as on_progress:
-            contents, notes = with_cluster(
-                kubeconfig, context, lambda client: collect(client, on_progress, with_secrets=not no_secrets)
-            )
+            contents, notes = cluster.run(collect, on_progress, with_secrets=not no_secrets)
         file.write(pack(contents, passphrase))
     say(*backup_lines(output, contents, notes, is_encrypted=not no_secrets))
 
@@ -67,31 +60,23 @@ def ask_passphrase(*, is_new: bool = False) -> str:
 
 
 @contextmanager
-def one_bar() -> Iterator["OnProgress"]:
+def one_bar() -> Iterator[OnProgress]:
     with progress() as bars:
         task = bars.add_task("Connecting", total=None)
         yield lambda what, done, of: bars.update(task, description=what, completed=done, total=of or done)
 
 
+@with_cluster()
 def restore(
+    cluster: Connection,
     file: Annotated[Path, typer.Argument(metavar="FILE", help="What `backup` has written.")],
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Check and report, and change nothing.")] = False,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Also replace objects that differ.")] = False,
     output: Output = ReportFormat.TEXT,
-    kubeconfig: Kubeconfig = None,
-    context: Context = None,
-    namespace: Namespace = None,
 ) -> None:
     """Create what a backup holds and the cluster lacks. It is safe to repeat."""
-    from application_connector.commands.backup.file import unpack
-    from application_connector.commands.backup.plan import plan_restore
-    from application_connector.commands.backup.restore import Restore
-    from application_connector.commands.backup.steps import Step
-    from application_connector.commands.backup.view import restore_json, restore_lines
-    from application_connector.kube.client import Client
-
+    cluster.load()
     header, contents = unpack(file, ask_passphrase)
-
     has_secrets = header.encryption is not None
 
     async def work(client: Client) -> tuple[list[Step], list[str]]:
@@ -103,7 +88,7 @@ def restore(
                 await restoring.run()
         return plan.steps, restoring.notes + plan.notes
 
-    steps, notes = with_cluster(kubeconfig, context, work)
+    steps, notes = cluster.run(work)
     if output is ReportFormat.JSON:
         print_json(restore_json(header, steps, notes, dry_run=dry_run))
     else:

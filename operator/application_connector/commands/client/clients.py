@@ -13,7 +13,7 @@ from application_connector.kube.objects import Object, Ref, dig
 from application_connector.module import refs
 
 SEE_DIAGNOSE = "`application-connector diagnose` tells why"
-# The operator takes what its own field manager wrote for its own.
+# Not the operator's, which treats the fields of that manager as its own.
 FIELD_MANAGER = "application-connector-client"
 _POLL_SECONDS = 0.1
 
@@ -60,9 +60,8 @@ def as_revoked(live: Object) -> Object:
     return Ref.of(live).new(spec=live["spec"] | {"revoked": True})
 
 
-async def revoke(client: Client, clients: list[Object], seconds: int) -> None:
+async def revoke_clients(client: Client, clients: list[Object], seconds: int) -> None:
     """Returns once each one's status says Revoked."""
-    client.field_manager = FIELD_MANAGER
     refused: dict[str, KubeError] = {}
     for ref in map(Ref.of, clients):
         try:

@@ -11,7 +11,7 @@ from cryptography.hazmat.primitives.asymmetric.types import CertificatePublicKey
 from application_connector.api import names
 from application_connector.api.clients import LONGEST_COMMON_NAME, ClientState
 from application_connector.commands.client import folder as client_folder
-from application_connector.commands.client.clients import FIELD_MANAGER, SEE_DIAGNOSE, check_name, wait_for
+from application_connector.commands.client.clients import SEE_DIAGNOSE, check_name, wait_for
 from application_connector.commands.client.endpoint import EventsURL
 from application_connector.commands.client.folder import ClientFolder
 from application_connector.commands.client.server_ca import read_server_ca
@@ -110,7 +110,6 @@ def make_client(
 async def store(client: Client, issued: IssuedClient, folder: ClientFolder, seconds: int) -> None:
     """Returns once it is Active. The files come first and go last, which holds also if we are killed."""
     ref = Ref.of(issued.obj)
-    client.field_manager = FIELD_MANAGER
     folder.write(issued.files)
     creating = asyncio.create_task(client.create(issued.obj))
     try:

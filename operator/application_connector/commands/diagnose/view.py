@@ -1,11 +1,14 @@
 """A diagnosis for people."""
 
+import typer
 from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
 from application_connector.commands.diagnose.chain import Diagnosis
 from application_connector.commands.shared.findings import Level
+from application_connector.commands.shared.options import NOT_OK, ReportFormat
+from application_connector.commands.shared.terminal import print_json, show
 
 _MOST_RESULTS = 20
 _STYLES = {Level.PROBLEM: "bold red", Level.UNKNOWN: "dim", Level.NOTE: "yellow", Level.OK: "green"}
@@ -29,3 +32,13 @@ def summary(diagnosis: Diagnosis) -> str:
     if problems > 1:
         return f"Found {problems} problems; mend the first one first, since later links depend on it."
     return "Found 1 problem." if problems else "Found no problem."
+
+
+def report_diagnosis(diagnosis: Diagnosis, output: ReportFormat) -> None:
+    """Prints it, and exits with 1 if it has a problem."""
+    if output is ReportFormat.JSON:
+        print_json(diagnosis.to_json())
+    else:
+        show(diagnosis_screen(diagnosis))
+    if diagnosis.count(Level.PROBLEM):
+        raise typer.Exit(NOT_OK)

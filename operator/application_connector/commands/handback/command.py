@@ -4,17 +4,15 @@ from typing import Annotated
 
 import typer
 
+from application_connector.commands.handback.installation import read_installation
+from application_connector.commands.handback.report import next_steps, report_on_handback
+from application_connector.commands.handback.steps import hand_back, stop_operator
+from application_connector.commands.shared.connection import Connection, with_cluster
 from application_connector.commands.shared.helm import find_helm
-from application_connector.commands.shared.options import (
-    NOT_OK,
-    Context,
-    Kubeconfig,
-    Namespace,
-    Output,
-    ReportFormat,
-)
-from application_connector.commands.shared.terminal import print_json, with_cluster
+from application_connector.commands.shared.options import NOT_OK, Output, ReportFormat
+from application_connector.commands.shared.terminal import print_json
 from application_connector.errors import ExplainedError
+from application_connector.kube.client import Client
 from application_connector.output import say
 
 _OUTCOMES = {
@@ -25,21 +23,16 @@ _OUTCOMES = {
 }
 
 
+@with_cluster()
 def handback(
+    cluster: Connection,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Check and report, and change nothing.")] = False,
     force: Annotated[
         bool, typer.Option("--force", help="Go on even if systems are cut off, or others are let in.")
     ] = False,
     output: Output = ReportFormat.TEXT,
-    kubeconfig: Kubeconfig = None,
-    context: Context = None,
-    namespace: Namespace = None,
 ) -> None:
     """Remove this operator and leave the workloads running for the Go manager. It is safe to repeat."""
-    from application_connector.commands.handback.installation import read_installation
-    from application_connector.commands.handback.report import next_steps, report_on_handback
-    from application_connector.commands.handback.steps import hand_back, stop_operator
-    from application_connector.kube.client import Client
 
     async def work(client: Client) -> str:
         helm = find_helm()
@@ -64,5 +57,5 @@ def handback(
             say(_OUTCOMES[outcome], *(f"  {command}" for command in commands))
         return outcome
 
-    if with_cluster(kubeconfig, context, work) == "Refused":
+    if cluster.run(work) == "Refused":
         raise typer.Exit(NOT_OK)

@@ -6,16 +6,19 @@ from typing import Annotated
 
 import typer
 
+from application_connector.commands.manifests.module import release_files
 from application_connector.commands.shared.helm import find_helm
+from application_connector.commands.shared.image import warn_of_default_image
 from application_connector.commands.shared.terminal import print_yaml
 from application_connector.errors import ExplainedError
 from application_connector.output import say, warn
-
-module = typer.Typer(no_args_is_help=True, help="Package the operator as a Kyma module.")
+from application_connector.render.manifest import install_manifest
 
 Image = Annotated[
     str | None,
-    typer.Option(help="The operator's image; without a tag, this version. The default is not published."),
+    typer.Option(
+        metavar="NAME", help="The image; without a tag, this version. The default is not published."
+    ),
 ]
 
 
@@ -38,23 +41,20 @@ def manifests(
     ] = False,
 ) -> None:
     """Print the operator's install manifest, for `kubectl apply -f -`."""
-    from application_connector.render.manifest import install_manifest
-
     manifest = install_manifest(find_helm(), image, monitoring=monitoring, with_data_crds=with_data_crds)
     print_yaml(asyncio.run(manifest))
     if image is None:
         warn_of_default_image()
 
 
-@module.command()
 def build(
-    output: Annotated[
-        str, typer.Option(metavar="PATH", help="The folder to write to. It is created if need be.")
-    ],
+    output: Annotated[str, typer.Option(metavar="DIR", help="The folder to write to or create.")],
     image: Image = None,
     base_url: Annotated[
         str | None,
-        typer.Option(help="The https URL under which you will publish the files. Nothing is at the default."),
+        typer.Option(
+            metavar="URL", help="Where you will publish the files, over https. The default is a placeholder."
+        ),
     ] = None,
     release_meta: Annotated[
         Path | None,
@@ -64,8 +64,6 @@ def build(
     ] = None,
 ) -> None:
     """Write the ModuleTemplate, ModuleReleaseMeta, modulectl's config, the manifest and the default CR."""
-    from application_connector.commands.manifests.module import release_files
-
     if not output:
         raise ExplainedError("--output is empty; name a folder, or . for the current one.")
     for name, text in asyncio.run(release_files(find_helm(), image, base_url, release_meta)).items():
@@ -82,12 +80,3 @@ def build(
         warn_of_default_image()
     if base_url is None:
         warn("Nothing is published at the URLs in these files; pass --base-url with where you will put them.")
-
-
-def warn_of_default_image() -> None:
-    from application_connector.fleet.setup.workloads import choose_image
-
-    warn(
-        f"The image {choose_image(None, None)} is not published, and its name belongs to the Kyma project; "
-        "build the Dockerfile, push it to your own registry, and pass --image."
-    )

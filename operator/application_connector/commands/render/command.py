@@ -3,20 +3,25 @@
 import asyncio
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from application_connector.api import names
 from application_connector.api.reasons import CertificateSource
+from application_connector.api.spec import Spec, parse_spec
+from application_connector.commands.shared.domain import checked_domain
 from application_connector.commands.shared.helm import find_helm
+from application_connector.commands.shared.resource_file import read_resource
 from application_connector.commands.shared.terminal import print_json, print_yaml
+from application_connector.commands.validate.connectors import never_served
 from application_connector.errors import ExplainedError
 from application_connector.kube.objects import Object, dig
 from application_connector.output import warn
-
-if TYPE_CHECKING:
-    from application_connector.api.spec import Spec
+from application_connector.render.certificates import certificate_objects
+from application_connector.render.context import RenderContext
+from application_connector.render.patches import apply_patches, explain_failures
+from application_connector.render.renderer import Renderer
 
 
 class Format(StrEnum):
@@ -28,25 +33,20 @@ def render(
     file: Annotated[
         Path | None,
         typer.Option(
-            "--file", "-f", help="An ApplicationConnector, or - for standard input. Default: no spec."
+            "--file", "-f", metavar="FILE", help="An ApplicationConnector, or - for stdin. Default: no spec."
         ),
     ] = None,
     domain: Annotated[
         str | None,
         typer.Option(
-            help="The cluster's own domain, used unless the spec has a domainName. "
-            "Default: the file's status.domainName."
+            metavar="NAME", help="Used unless the spec has a domainName. Default: status.domainName."
         ),
     ] = None,
     output: Annotated[
-        Format, typer.Option("--output", "-o", help="A YAML stream or a JSON List.")
+        Format, typer.Option("--output", "-o", metavar="yaml|json", help="A YAML stream or a JSON List.")
     ] = Format.YAML,
 ) -> None:
     """Print the objects for a resource, as for a cluster with Istio and cert-manager and without Compass."""
-    from application_connector.api.spec import parse_spec
-    from application_connector.commands.shared.resource_file import read_resource
-    from application_connector.commands.validate.connectors import never_served
-
     resource = read_resource(file) if file else {}
     spec = parse_spec(resource.get("spec"))
     objects = _objects(spec, spec.domain_name or _cluster_domain(domain, resource))
@@ -59,27 +59,16 @@ def render(
 
 
 def _cluster_domain(option: str | None, resource: Object) -> str:
-    from application_connector.api.domains import clean_domain
-
-    origin, text = "--domain", option
-    if text is None:
-        origin, text = "status.domainName", dig(resource, "status", "domainName")
-    if not isinstance(text, str):
-        raise ExplainedError(
-            "There is no domain to render for; pass --domain example.com, or set spec.domainName."
-        )
-    try:
-        return clean_domain(text)
-    except ValueError as error:
-        raise ExplainedError(f"{origin} {error}") from error
+    if option is not None:
+        return checked_domain(option)
+    if isinstance(stored := dig(resource, "status", "domainName"), str):
+        return checked_domain(stored, "status.domainName")
+    raise ExplainedError(
+        "There is no domain to render for; pass --domain example.com, or set spec.domainName."
+    )
 
 
-def _objects(spec: "Spec", domain: str) -> list[Object]:
-
-    from application_connector.render.certificates import certificate_objects
-    from application_connector.render.context import RenderContext
-    from application_connector.render.patches import apply_patches, explain_failures
-    from application_connector.render.renderer import Renderer
+def _objects(spec: Spec, domain: str) -> list[Object]:
 
     context = RenderContext(
         domain,

@@ -8,6 +8,8 @@ import typer
 
 from application_connector.commands.shared.options import NOT_OK
 from application_connector.errors import ExplainedError
+from application_connector.sandbox.fleet_session import run_fleet_sandbox
+from application_connector.sandbox.session import run_sandbox
 
 
 class Dependency(StrEnum):
@@ -18,7 +20,8 @@ class Dependency(StrEnum):
 
 def sandbox(
     without: Annotated[
-        list[Dependency] | None, typer.Option(help="Leave this out of the cluster. May be repeated.")
+        list[Dependency] | None,
+        typer.Option(metavar="|".join(Dependency), help="Leave it out. May be repeated."),
     ] = None,
     once: Annotated[
         bool, typer.Option("--once", help="Exit when the module has settled: 0 if it is Ready, else 1.")
@@ -33,7 +36,7 @@ def sandbox(
         ),
     ] = False,
     traffic_port: Annotated[
-        int | None, typer.Option(min=1, max=65535, help="The port for --traffic. By default, a free one.")
+        int | None, typer.Option(metavar="PORT", min=1, max=65535, help="For --traffic. Default: a free one.")
     ] = None,
 ) -> None:
     """Run the operator on a real control plane on this machine, with a simulated node."""
@@ -45,8 +48,6 @@ def sandbox(
         )
     if traffic_port and not traffic:
         raise ExplainedError("--traffic-port is the port of the ingress; add --traffic.")
-    from application_connector.sandbox.fleet_session import run_fleet_sandbox
-    from application_connector.sandbox.session import run_sandbox
 
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) != signal.SIG_IGN:

@@ -1,55 +1,31 @@
-"""What the commands that talk to a cluster share: the connection, input, output and progress."""
+"""The commands' prompts, output and progress bars."""
 
-import asyncio
 import json
+import re
 import sys
-from collections.abc import Awaitable, Callable, Iterable
-from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from collections.abc import Iterable
 
 import typer
+from rich.console import RenderableType
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 
-from application_connector.errors import printable
+from application_connector.errors import ExplainedError, printable
+from application_connector.kube.documents import dump_documents
+from application_connector.kube.objects import Object
 from application_connector.output import say
+from application_connector.screen import Screen
 
-if TYPE_CHECKING:
-    from rich.console import RenderableType
-    from rich.progress import Progress
-
-    from application_connector.kube.client import Client
-    from application_connector.kube.objects import Object
-
-T = TypeVar("T")
+_LONGEST_PASSWORD = 2**16
+CONTROL_CHARACTER = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
 
 
-def with_cluster(kubeconfig: Path | None, context: str | None, work: Callable[["Client"], Awaitable[T]]) -> T:
-    from application_connector.api import names
-    from application_connector.kube.client import Client
-    from application_connector.kube.credentials import Credentials
-
-    # Outside the event loop, where Ctrl-C could not interrupt a credential plugin.
-    credentials = Credentials(kubeconfig, context)
-
-    async def connected() -> T:
-        # The operator's own field manager, so that a preview or a restore merges as its writes do.
-        async with Client(credentials, names.FIELD_MANAGER) as client:
-            return await work(client)
-
-    return asyncio.run(connected())
-
-
-def show(*parts: "RenderableType") -> None:
-    from application_connector.screen import Screen
+def show(*parts: RenderableType) -> None:
 
     Screen().show(*parts)
 
 
-def progress() -> "Progress":
+def progress() -> Progress:
     """Bars on standard error that vanish when done; nothing unless that is a terminal."""
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
-
-    from application_connector.screen import Screen
-
     errors = Screen(stderr=True)
     columns = (TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn())
     return Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal)
@@ -60,12 +36,27 @@ def ask_hidden(prompt: str, *, confirm: bool) -> str:
 
 
 def ask_password(what: str, *, confirm: bool = False) -> str:
-    from application_connector.commands.app.credentials import LONGEST_PASSWORD, password_from
 
     if sys.stdin and sys.stdin.isatty():
         typed = ask_hidden(what.capitalize(), confirm=confirm)
         return password_from(typed.encode(errors="surrogateescape"), what)
-    return password_from(sys.stdin.buffer.read(LONGEST_PASSWORD + 1) if sys.stdin else b"", what)
+    return password_from(sys.stdin.buffer.read(_LONGEST_PASSWORD + 1) if sys.stdin else b"", what)
+
+
+def password_from(content: bytes, what: str) -> str:
+    """Blanks may belong to a password, so only the line ending is removed. No error quotes it."""
+    if len(content) > _LONGEST_PASSWORD:
+        raise ExplainedError(f"Standard input is too long for a {what}; pipe in the {what} alone.")
+    try:
+        # JSON's rule tells UTF-8 from the UTF-16 of PowerShell, and drops a byte order mark.
+        password = content.decode(json.detect_encoding(content)).rstrip("\r\n")
+    except UnicodeDecodeError:
+        raise ExplainedError(f"The {what} is not Unicode text; save it as UTF-8.") from None
+    if not password:
+        raise ExplainedError(f"The {what} is empty; pipe it in, or run this in a terminal to be asked.")
+    if CONTROL_CHARACTER.search(password):
+        raise ExplainedError(f"The {what} has several lines or a control character; give it alone.")
+    return password
 
 
 def print_json(value: object, *, indent: int | None = 2) -> None:
@@ -73,7 +64,6 @@ def print_json(value: object, *, indent: int | None = 2) -> None:
     say(*json.dumps(value, indent=indent).splitlines())
 
 
-def print_yaml(objects: Iterable["Object"]) -> None:
-    from application_connector.kube.documents import dump_documents
+def print_yaml(objects: Iterable[Object]) -> None:
 
     say(*dump_documents(objects).splitlines())

@@ -2,41 +2,33 @@
 
 from datetime import UTC, datetime
 from functools import partial
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
+from rich.live import Live
 
-from application_connector.commands.shared.options import (
-    NOT_OK,
-    Context,
-    Kubeconfig,
-    Namespace,
-    Output,
-    ReportFormat,
-)
-from application_connector.commands.shared.terminal import print_json, show, with_cluster
+from application_connector.commands.shared.connection import Connection, with_cluster
+from application_connector.commands.shared.options import NOT_OK, Output, ReportFormat
+from application_connector.commands.shared.resource import find_served, follow_served
+from application_connector.commands.shared.terminal import print_json, show
+from application_connector.commands.status.view import fitted_screen, is_ready, status_screen
+from application_connector.kube.client import Client
+from application_connector.kube.objects import Object
 from application_connector.output import say
-
-if TYPE_CHECKING:
-    from application_connector.kube.client import Client
-    from application_connector.kube.objects import Object
+from application_connector.screen import Screen
 
 
+@with_cluster()
 def status(
+    cluster: Connection,
     watch: Annotated[bool, typer.Option("--watch", "-w", help="Follow it until Ctrl-C.")] = False,
     output: Output = ReportFormat.TEXT,
-    kubeconfig: Kubeconfig = None,
-    context: Context = None,
-    namespace: Namespace = None,
 ) -> None:
     """Show the module's state, conditions, components, certificate and history."""
-    from application_connector.commands.shared.resource import find_served
-    from application_connector.commands.status.view import is_ready, status_screen
-
     if watch:
-        with_cluster(kubeconfig, context, lambda client: _follow(client, output))
+        cluster.run(_follow, output)
         return
-    resource = with_cluster(kubeconfig, context, find_served)
+    resource = cluster.run(find_served)
     if output is ReportFormat.JSON:
         print_json(_as_json(resource))
     else:
@@ -45,12 +37,7 @@ def status(
         raise typer.Exit(NOT_OK)
 
 
-async def _follow(client: "Client", output: ReportFormat) -> None:
-    from rich.live import Live
-
-    from application_connector.commands.shared.resource import follow_served
-    from application_connector.commands.status.view import fitted_screen, status_screen
-    from application_connector.screen import Screen
+async def _follow(client: Client, output: ReportFormat) -> None:
 
     terminal, updates = Screen(), follow_served(client, on_outage=partial(say, stderr=True))
     resource = await anext(updates)
@@ -71,7 +58,7 @@ async def _follow(client: "Client", output: ReportFormat) -> None:
         resource = await anext(updates)
 
 
-def _as_json(resource: "Object | None") -> "Object | None":
+def _as_json(resource: Object | None) -> Object | None:
     if resource is None:
         return None
     identity = {key: resource["metadata"][key] for key in ("namespace", "name", "generation")}

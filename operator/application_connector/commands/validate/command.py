@@ -6,26 +6,28 @@ from typing import Annotated
 
 import typer
 
-from application_connector.commands.shared.options import (
-    NOT_OK,
-    Context,
-    Kubeconfig,
-    Namespace,
-    Output,
-    ReportFormat,
-)
-from application_connector.commands.shared.terminal import print_json, with_cluster
+from application_connector.commands.shared.connection import Connection, with_cluster
+from application_connector.commands.shared.options import NOT_OK, Output, ReportFormat
+from application_connector.commands.shared.terminal import print_json
+from application_connector.commands.validate.checks import check_files, read_cluster
+from application_connector.commands.validate.contents import FileContents
+from application_connector.commands.validate.manifest_files import read_manifests
+from application_connector.commands.validate.report import ValidationReport
 from application_connector.errors import ExplainedError
 from application_connector.output import say
 
 
+@with_cluster()
 def validate(
+    cluster: Connection,
     files: Annotated[
         list[Path] | None,
-        typer.Option("--file", "-f", help="A file, a folder, or - for standard input. More may follow."),
+        typer.Option(
+            "--file", "-f", metavar="PATH", help="A file, a folder, or - for stdin. More may follow."
+        ),
     ] = None,
     more: Annotated[
-        list[Path] | None, typer.Argument(metavar="[PATH]...", help="Further files and folders.")
+        list[Path] | None, typer.Argument(metavar="PATH", help="Further files and folders.")
     ] = None,
     against_cluster: Annotated[
         bool,
@@ -34,19 +36,11 @@ def validate(
         ),
     ] = False,
     output: Output = ReportFormat.TEXT,
-    kubeconfig: Kubeconfig = None,
-    context: Context = None,
-    namespace: Namespace = None,
 ) -> None:
     """Check the module's resource, Applications, clients, policies and their Secrets in files."""
-    from application_connector.commands.validate.checks import check_files, read_cluster
-    from application_connector.commands.validate.contents import FileContents
-    from application_connector.commands.validate.manifest_files import read_manifests
-    from application_connector.commands.validate.report import ValidationReport
-
     if not (paths := [*(files or []), *(more or [])]):
         raise ExplainedError("Name what to validate, as in `validate -f FOLDER`; - is standard input.")
-    if (kubeconfig or context) and not against_cluster:
+    if (cluster.kubeconfig or cluster.context) and not against_cluster:
         raise ExplainedError("--kubeconfig and --context have no effect alone; add --against-cluster.")
     report = ValidationReport()
     contents = FileContents(read_manifests(paths, report), report)
@@ -56,10 +50,8 @@ def validate(
             f"There is nothing to validate{skipped}; pass YAML or JSON files with an "
             "ApplicationConnector, Application, ApplicationClient, ConnectorPolicy or Secret."
         )
-    cluster = None
-    if against_cluster:
-        cluster = with_cluster(kubeconfig, context, lambda client: read_cluster(client, contents))
-    check_files(contents, cluster, datetime.now(UTC), report)
+    live = cluster.run(read_cluster, contents) if against_cluster else None
+    check_files(contents, live, datetime.now(UTC), report)
 
     if output is ReportFormat.JSON:
         print_json(report.to_json())

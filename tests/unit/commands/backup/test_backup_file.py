@@ -13,6 +13,7 @@ from application_connector.commands.backup.objects import without_credentials
 from application_connector.errors import ExplainedError
 from application_connector.kube.objects import Ref
 from application_connector.module import refs
+from application_connector.sandbox.workspace import LOOPBACK, free_port
 from tests.harness.program import COMMAND, program
 from tests.helpers.commands.backup.scene import (
     ERP_LOGIN,
@@ -110,14 +111,28 @@ def test_the_resource_loses_its_free_form_fields():
     assert sorted(fields) == ["spec.appGateway.env", "spec.appGateway.podAnnotations", "spec.patches"]
 
 
-def test_without_a_terminal_the_passphrase_must_be_in_the_environment(tmp_path):
+@pytest.fixture
+def kubeconfig(tmp_path_factory, monkeypatch):
+    """It is loaded before the prompt. The commands end before they connect."""
+    config = {
+        "clusters": [{"name": "a", "cluster": {"server": f"https://{LOOPBACK}:{free_port()}"}}],
+        "users": [{"name": "a", "user": {"token": "unused"}}],
+        "contexts": [{"name": "a", "context": {"cluster": "a", "user": "a"}}],
+        "current-context": "a",
+    }
+    path = tmp_path_factory.mktemp("kube") / "config"
+    path.write_text(json.dumps(config))
+    monkeypatch.setenv("KUBECONFIG", str(path))
+
+
+def test_without_a_terminal_the_passphrase_must_be_in_the_environment(kubeconfig, tmp_path):
     result = program("backup", "--output", tmp_path / "saved", env={"APPLICATION_CONNECTOR_PASSPHRASE": ""})
     assert result.returncode == 2
     assert "set APPLICATION_CONNECTOR_PASSPHRASE, or pass --no-secrets" in result.stderr
     assert list(tmp_path.iterdir()) == []
 
 
-def test_a_terminal_is_asked_and_does_not_show_the_answer():
+def test_a_terminal_is_asked_and_does_not_show_the_answer(kubeconfig):
     ours, theirs = pty.openpty()
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
     with subprocess.Popen([*COMMAND, "restore", VERSION_1], start_new_session=True, **streams) as process:

@@ -1,0 +1,19 @@
+"""The flag --domain."""
+
+from typing import Annotated
+
+import typer
+
+from application_connector.api.domains import clean_domain
+from application_connector.errors import ExplainedError
+
+Domain = Annotated[
+    str, typer.Option(metavar="NAME", help="The module's status.domainName. Without it, events have no URL.")
+]
+
+
+def checked_domain(text: str, origin: str = "--domain") -> str:
+    try:
+        return clean_domain(text)
+    except ValueError as error:
+        raise ExplainedError(f"{origin} {error}") from error
