@@ -1,14 +1,15 @@
-"""Tables and colours, under the rules of `output`. Apart from it, since no pod needs Rich."""
+"""Tables and colours. Separate from `output`, since no pod needs Rich."""
 
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any, TextIO
 
 from rich.cells import cell_len
-from rich.console import Console, ConsoleOptions, RenderableType
+from rich.console import Console, ConsoleOptions, Group, RenderableType
 from rich.segment import Segment
 from rich.styled import Styled
+from rich.table import Column, Table
 from rich.text import Text
 
 from application_connector.errors import printable
@@ -53,3 +54,23 @@ class Screen(Console):
                 self.print(part, soft_wrap=isinstance(part, str | Styled | Text))
         self.file.write("".join(f"{line.rstrip()}\n" for line in captured.get().splitlines()))
         self.file.flush()
+
+
+def table(
+    headers: Sequence[str],
+    rows: Iterable[Sequence[RenderableType]],
+    *,
+    wrap: Collection[str],
+    show_header: bool = True,
+) -> Table:
+    """Borderless, as in kubectl. On a narrow terminal, the columns named in `wrap` give way."""
+    columns = (Column(header, overflow="fold", no_wrap=header not in wrap) for header in headers)
+    result = Table(*columns, box=None, pad_edge=False, show_header=show_header)
+    for row in rows:
+        result.add_row(*row)
+    return result
+
+
+def sections(*parts: RenderableType | None) -> Group:
+    """With a blank line between them. None is left out."""
+    return Group(*[each for part in parts if part for each in ("", part)][1:])

@@ -27,7 +27,7 @@ async def read_snapshot(client: Client, domain: str) -> Snapshot:
 
 
 def table_lines(snapshot: Snapshot) -> Iterator[str]:
-    """In plain columns, since a URL must never be wrapped or cut."""
+    """Not `screen.table`: a URL must never be wrapped or cut, and Rich is slow for thousands of rows."""
     rows = [_row(record) for block in snapshot.blocks.values() for record in block.records()]
     if not rows:
         yield "There are no Applications."

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
-from rich.console import Group, RenderableType
-from rich.table import Table
+from rich.console import RenderableType
 from rich.text import Text
 
+from application_connector.errors import printable
 from application_connector.fleet import names
 from application_connector.fleet.overview import Overview
+from application_connector.screen import sections, table
 
 _MOST_NAMES = 5
 _STYLES = dict.fromkeys(("Ready", "Complete"), "green") | dict.fromkeys(
@@ -20,7 +21,7 @@ def fleet_screen(fleet: Overview) -> RenderableType:
     clusters = [
         (
             each.name,
-            each.state,
+            _state(each.state),
             each.version or "-",
             f"{max(0, (fleet.time - each.heard_at).total_seconds()):.0f}s ago" if each.heard_at else "never",
             ",".join(f"{key}={value}" for key, value in sorted(each.labels.items())),
@@ -28,7 +29,13 @@ def fleet_screen(fleet: Overview) -> RenderableType:
         for each in fleet.clusters
     ]
     policies = [
-        (p.name, p.state, p.revision or "-", f"{p.clusters.ready}/{p.clusters.selected}", p.description)
+        (
+            p.name,
+            _state(p.state),
+            p.revision or "-",
+            f"{p.clusters.ready}/{p.clusters.selected}",
+            p.description,
+        )
         for p in fleet.policies
     ]
     waves = [
@@ -41,9 +48,9 @@ def fleet_screen(fleet: Overview) -> RenderableType:
         for policy in fleet.policies
         for wave in policy.waves
     ]
-    items = [(o.cluster, o.policy, o.item, o.state, o.reason or "") for o in fleet.overrides]
+    items = [(o.cluster, o.policy, o.item, _state(o.state), o.reason or "") for o in fleet.overrides]
     problems = [(policy.name, problem) for policy in fleet.policies for problem in policy.problems]
-    parts = [
+    return sections(
         _table(("CLUSTER", "STATE", "VERSION", "HEARD", "LABELS"), clusters)
         or "No cluster has joined; run `fleet join` in one.",
         _table(("POLICY", "STATE", "REVISION", "READY", "DESCRIPTION"), policies)
@@ -51,18 +58,15 @@ def fleet_screen(fleet: Overview) -> RenderableType:
         _table(("POLICY", "WAVE", "READY", "WAITING FOR"), waves),
         _table(("CLUSTER", "POLICY", "ITEM", "STATE", "REASON"), items),
         _table(("POLICY", "PROBLEM"), problems),
-    ]
-    return Group(*[each for part in parts if part for each in ("", part)][1:])
+    )
 
 
-def _table(headers: Sequence[str], rows: Sequence[Sequence[str]]) -> Table | None:
-    table = Table(box=None, pad_edge=False)
-    for header in headers:
-        table.add_column(header, overflow="fold", no_wrap=header not in _LONG_COLUMNS)
-    for row in rows:
-        cells = zip(headers, row, strict=True)
-        table.add_row(*(Text(c, _STYLES.get(c, "")) if header == "STATE" else c for header, c in cells))
-    return table if rows else None
+def _table(headers: Sequence[str], rows: Sequence[Sequence[RenderableType]]) -> RenderableType | None:
+    return table(headers, rows, wrap=_LONG_COLUMNS) if rows else None
+
+
+def _state(state: str) -> Text:
+    return Text(printable(state), _STYLES.get(state, ""))
 
 
 def _some(clusters: list[str]) -> str:

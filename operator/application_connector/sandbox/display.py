@@ -32,6 +32,7 @@ _THINGS_TO_TRY = {
 
 class Display:
     starting = "Starting the control plane..."
+    closing = "Ctrl-C stops the sandbox and removes its files."
     simulated_node = "the node: pods are reported as running, but no container runs and no traffic flows"
 
     def __init__(self) -> None:
@@ -65,17 +66,17 @@ class Display:
     def show(self, connector: Object | None) -> None:
         """Prints the conditions that have changed, and the state if it has."""
         status = (connector or {}).get("status", {})
-        told: set[str] = set()
+        printed: set[str] = set()
         # The summaries go last, and repeat the message of the part that decides them.
         for entry in sorted(status.get("conditions", []), key=lambda entry: entry["type"] in _SUMMARIES):
-            message = "" if entry["message"] in told else entry["message"]
-            told.add(message)
-            self._turn(entry["type"], entry["status"], entry["reason"], message)
+            message = "" if entry["message"] in printed else entry["message"]
+            printed.add(message)
+            self._show_change(entry["type"], entry["status"], entry["reason"], message)
         if not connector:
             self._shown = {key: shown for key, shown in self._shown.items() if key == "State"}
-            self._turn("State", "Absent", "", "There is no ApplicationConnector.")
+            self._show_change("State", "Absent", "", "There is no ApplicationConnector.")
         elif "state" in status:
-            self._turn("State", status["state"], "", "")
+            self._show_change("State", status["state"], "", "")
 
     def conclude(self, status: Object) -> None:
         state = status.get("state", "not reported")
@@ -95,26 +96,25 @@ class Display:
         }
         commands["Install again"] = _apply(connector)
         commands["Read the operator's log"] = f"tail -f {shlex.quote(str(log))}"
-        self._offer(plane, left_out, commands)
+        self._offer(plane, {"KUBECONFIG": plane.kubeconfig}, left_out, commands)
 
     def _offer(
         self,
         plane: ControlPlane,
+        variables: Mapping[str, object],
         left_out: Mapping[str, Path],
         commands: dict[str, str],
-        variables: Collection[str] = (),
     ) -> None:
         additions = {f"Add {name}": _apply(manifest) for name, manifest in left_out.items()}
         self._say("\nIn another terminal:\n")
-        self._say(f"  export KUBECONFIG={shlex.quote(str(plane.kubeconfig))}")
+        for name, value in variables.items():
+            self._say(f"  export {name}={shlex.quote(str(value))}")
         self._say(f'  export PATH={shlex.quote(str(plane.programs.kubectl.parent))}:"$PATH"')
-        for variable in variables:
-            self._say(f"  export {variable}")
         for purpose, command in (additions | commands).items():
             self._say((f"  # {purpose}\n", "dim"), f"  {command}")
-        self._say("\nCtrl-C stops the sandbox and removes its files.\n")
+        self._say(f"\n{self.closing}\n")
 
-    def _turn(self, subject: str, value: str, reason: str, message: str) -> None:
+    def _show_change(self, subject: str, value: str, reason: str, message: str) -> None:
         if self._shown.get(subject) == (value, reason):
             return
         self._shown[subject] = (value, reason)

@@ -36,6 +36,7 @@ _THINGS_TO_TRY = {
 
 class FleetDisplay(Display):
     starting = "Starting three control planes, for a hub and two clusters..."
+    closing = f"The logs are beside each kubeconfig. {Display.closing}"
 
     def plane_is_up(self, name: str, plane: ControlPlane) -> None:
         self._say((f"{name:<11}", "bold"), str(plane.kubeconfig))
@@ -44,21 +45,16 @@ class FleetDisplay(Display):
         """Prints what has changed."""
         for cluster in fleet.clusters:
             if cluster.heard_at:
-                self._turn(f"Cluster {cluster.name}", cluster.state, "", "")
+                self._show_change(f"Cluster {cluster.name}", cluster.state, "", "")
         for policy in fleet.policies:
             if policy.state != PENDING:
-                self._turn(f"Policy {policy.name}", policy.state, policy.description, "")
+                self._show_change(f"Policy {policy.name}", policy.state, policy.description, "")
 
     def conclude_fleet(self, fleet: Overview) -> None:
-        self._say("")
-        self._screen.show(fleet_screen(fleet))
+        self._screen.show("", fleet_screen(fleet))
 
     def suggest_for_fleet(self, planes: Mapping[str, ControlPlane]) -> None:
-        self._say("\nIn another terminal:\n")
-        for name, plane in planes.items():
-            variable = "KUBECONFIG" if name == "hub" else name.upper()
-            self._say(f"  export {variable}={shlex.quote(str(plane.kubeconfig))}")
-        self._say(f'  export PATH={shlex.quote(str(planes["hub"].programs.kubectl.parent))}:"$PATH"')
-        for purpose, command in _THINGS_TO_TRY.items():
-            self._say((f"  # {purpose}\n", "dim"), f"  {command}")
-        self._say("\nThe logs are beside each kubeconfig. Ctrl-C stops the sandbox and removes its files.\n")
+        variables = {
+            "KUBECONFIG" if name == "hub" else name.upper(): p.kubeconfig for name, p in planes.items()
+        }
+        self._offer(planes["hub"], variables, {}, _THINGS_TO_TRY)

@@ -43,7 +43,7 @@ class TrafficDisplay(Display):
             "Cut the system off": f"{program} client revoke --application erp",
             "Read Envoy's log": f"tail -f {shlex.quote(str(ingress.envoy.log_file))}",
         }
-        self._offer(plane, left_out, commands, [f"INGRESS={ingress.address}"])
+        self._offer(plane, {"KUBECONFIG": plane.kubeconfig, "INGRESS": ingress.address}, left_out, commands)
 
     def event_arrived(self, event: PublishedEvent) -> None:
         text = json.dumps({"type": event.type, "id": event.id, "data": event.data})

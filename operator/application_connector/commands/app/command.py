@@ -32,8 +32,8 @@ from application_connector.commands.app.store import (
 from application_connector.commands.app.view import change_lines, list_screen, show_screen
 from application_connector.commands.shared.connection import Connection, with_cluster
 from application_connector.commands.shared.findings import Level
-from application_connector.commands.shared.options import NOT_OK, Output, ReportFormat
-from application_connector.commands.shared.terminal import ask_password, print_json, print_yaml, show
+from application_connector.commands.shared.options import Output, ReportFormat
+from application_connector.commands.shared.terminal import ask_password, print_report, print_yaml
 from application_connector.errors import ExplainedError, listing, shown
 from application_connector.kube.objects import Object
 from application_connector.module import refs
@@ -164,26 +164,18 @@ def remove_api(
 def list_(cluster: Connection, output: Output = ReportFormat.TEXT) -> None:
     """List the Applications, with where each comes from and how many APIs and clients it has."""
     report = cluster.run(list_report)
-    if output is ReportFormat.JSON:
-        print_json(report)
-    else:
-        show(list_screen(report))
+    print_report(output, report, [list_screen(report)])
 
 
 @with_cluster()
 def show_(cluster: Connection, name: Name, output: Output = ReportFormat.TEXT) -> None:
     """Show an Application's URLs, clients and problems."""
     report = cluster.run(show_report, name)
-    if output is ReportFormat.JSON:
-        print_json(report)
-    else:
-        show(*show_screen(report))
-    if any(each["level"] == Level.PROBLEM for each in report["problems"]):
-        raise typer.Exit(NOT_OK)
+    is_ok = all(each["level"] != Level.PROBLEM for each in report["problems"])
+    print_report(output, report, show_screen(report), is_ok=is_ok)
 
 
 def _secrets(options: ApiOptions, from_files: dict[str, str]) -> list[Object]:
-
     values = {"username": options.user or "", "clientId": options.client_id or ""} | from_files
     if options.credentials_type == "Basic":
         values["password"] = ask_password("password")
@@ -195,6 +187,5 @@ def _secrets(options: ApiOptions, from_files: dict[str, str]) -> list[Object]:
 
 
 def _print_for_git(application: Object, notes: Iterable[str], secrets: list[Object] | None = None) -> None:
-
     print_yaml([*(secrets or []), for_git(application, may_show_secrets=secrets is not None)])
     say(*notes, stderr=True)

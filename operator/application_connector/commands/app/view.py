@@ -1,24 +1,25 @@
 """What the `app` commands tell people."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from rich.console import RenderableType
-from rich.table import Table
 
 from application_connector.api.clients import ClientState
 from application_connector.applications.secrets import secret_names
 from application_connector.commands.app.store import StoredChange
 from application_connector.kube.objects import Object
 from application_connector.module import refs
+from application_connector.screen import table
 
 
 def list_screen(report: list[Object]) -> RenderableType:
     if not report:
         return "There is no Application; make one with `application-connector app create NAME`."
-    return _table(["NAME", "ORIGIN", "APIS", "ACTIVE CLIENTS"], (each.values() for each in report))
+    rows = (list(map(str, each.values())) for each in report)
+    return table(["NAME", "ORIGIN", "APIS", "ACTIVE CLIENTS"], rows, wrap=["NAME"])
 
 
-def show_screen(report: Object) -> Iterator[str | Table]:
+def show_screen(report: Object) -> Iterator[RenderableType]:
     """A URL is on a line of its own, since a table would fold it and it could not be copied."""
     events = (
         report["eventsUrl"] or "unknown until the module has a domain; see `application-connector status`"
@@ -33,14 +34,16 @@ def show_screen(report: Object) -> Iterator[str | Table]:
         yield f"  Credentials:    {api['authType']}"
     if not report["apis"]:
         yield from ("", "It has no API.")
-    clients = [[each["name"], _state(each), each["notAfter"], each["message"]] for each in report["clients"]]
+    clients = [
+        [each["name"], _state(each), each["notAfter"] or "-", each["message"]] for each in report["clients"]
+    ]
     problems = [[each["level"], each["message"]] for each in report["problems"]]
-    for headings, rows, otherwise in (
+    for headers, rows, otherwise in (
         (["CLIENT", "STATE", "EXPIRES", "MESSAGE"], clients, "It has no ApplicationClient."),
         (["LEVEL", "FINDING"], problems, "Found no problem."),
     ):
         yield ""
-        yield _table(headings, rows) if rows else otherwise
+        yield table(headers, rows, wrap=headers) if rows else otherwise
 
 
 def change_lines(change: StoredChange) -> Iterator[str]:
@@ -60,12 +63,3 @@ def change_lines(change: StoredChange) -> Iterator[str]:
 def _state(client: Object) -> str:
     is_waiting = client["revoked"] and client["state"] != ClientState.REVOKED
     return f"{client['state']}{' (revocation pending)' if is_waiting else ''}"
-
-
-def _table(headings: list[str], rows: Iterable[Iterable[object]]) -> Table:
-    table = Table(box=None, pad_edge=False)
-    for heading in headings:
-        table.add_column(heading, overflow="fold")
-    for row in rows:
-        table.add_row(*("-" if cell is None else str(cell) for cell in row))
-    return table

@@ -21,8 +21,8 @@ from application_connector.commands.client.listing import ListedClient, clients_
 from application_connector.commands.client.probe import probe, read_folder
 from application_connector.commands.diagnose.view import report_diagnosis
 from application_connector.commands.shared.connection import Connection, with_cluster
-from application_connector.commands.shared.options import NOT_OK, Output, ReportFormat
-from application_connector.commands.shared.terminal import ask_password, print_json, print_yaml, show
+from application_connector.commands.shared.options import Output, ReportFormat
+from application_connector.commands.shared.terminal import ask_password, print_report, print_yaml
 from application_connector.errors import ExplainedError, when
 from application_connector.kube.objects import Ref
 from application_connector.output import OutputError, say
@@ -110,14 +110,11 @@ def list_(
     listed = [ListedClient.of(each, now) for each in stored]
     if horizon:
         listed = [each for each in listed if each.expires_by(horizon)]
-    if output is ReportFormat.JSON:
-        print_json({"clients": [each.to_json() for each in listed]})
-    elif listed:
-        show(clients_table(listed))
-    else:
-        say(f"No client expires within {expiring}." if stored else "Found no client.")
-    if horizon and listed:
-        raise typer.Exit(NOT_OK)
+    otherwise = f"No client expires within {expiring}." if stored else "Found no client."
+    as_json = {"clients": [each.to_json() for each in listed]}
+    print_report(
+        output, as_json, [clients_table(listed) if listed else otherwise], is_ok=not (horizon and listed)
+    )
 
 
 @with_cluster(field_manager=FIELD_MANAGER)

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Self
 
-from rich.table import Table
+from rich.console import RenderableType
 
 from application_connector.api.clients import ClientState
 from application_connector.api.durations import whole_seconds
 from application_connector.errors import ExplainedError
 from application_connector.kube.objects import Object, dig, timestamp
 from application_connector.pki.trust import read_client
+from application_connector.screen import table
 
 
 @dataclass(frozen=True)
@@ -67,11 +68,11 @@ def parse_span(text: str) -> timedelta:
     return timedelta(days=int(days[1]) if days else 0, seconds=seconds)
 
 
-def clients_table(clients: Iterable[ListedClient]) -> Table:
-    table = Table(box=None, pad_edge=False)
-    for header in ("NAME", "APPLICATION", "STATE", "EXPIRES", "MESSAGE"):
-        table.add_column(header, overflow="fold", no_wrap=header not in ("APPLICATION", "MESSAGE"))
-    for each in clients:
-        expires = f"{each.not_after:%Y-%m-%d}" if each.not_after else ""
-        table.add_row(each.name, each.application, each.state, expires, each.message)
-    return table
+def clients_table(clients: Iterable[ListedClient]) -> RenderableType:
+    rows = (
+        (c.name, c.application, c.state, f"{c.not_after:%Y-%m-%d}" if c.not_after else "", c.message)
+        for c in clients
+    )
+    return table(
+        ("NAME", "APPLICATION", "STATE", "EXPIRES", "MESSAGE"), rows, wrap=("APPLICATION", "MESSAGE")
+    )

@@ -1,30 +1,28 @@
 """A diagnosis for people."""
 
-import typer
-from rich.console import Group, RenderableType
-from rich.table import Table
+from rich.console import RenderableType
 from rich.text import Text
 
 from application_connector.commands.diagnose.chain import Diagnosis
 from application_connector.commands.shared.findings import Level
-from application_connector.commands.shared.options import NOT_OK, ReportFormat
-from application_connector.commands.shared.terminal import print_json, show
+from application_connector.commands.shared.options import ReportFormat
+from application_connector.commands.shared.terminal import print_report
+from application_connector.screen import sections, table
 
 _MOST_RESULTS = 20
 _STYLES = {Level.PROBLEM: "bold red", Level.UNKNOWN: "dim", Level.NOTE: "yellow", Level.OK: "green"}
 
 
 def diagnosis_screen(diagnosis: Diagnosis) -> RenderableType:
-    table = Table.grid(padding=(0, 2))
-    table.add_column(no_wrap=True)
-    table.add_column(no_wrap=True, style="bold")
-    table.add_column(overflow="fold")
-    for name, results in diagnosis.checks.items():
-        for result in results[:_MOST_RESULTS]:
-            table.add_row(Text(result.level, _STYLES[result.level]), name, result.message)
-        if more := results[_MOST_RESULTS:]:
-            table.add_row("", name, f"And {len(more)} more, which `-o json` lists.")
-    return Group(table, "", summary(diagnosis))
+    rows: list[tuple[RenderableType, ...]] = []
+    for name, findings in diagnosis.checks.items():
+        check = Text(name, "bold")
+        rows += [(Text(f.level, _STYLES[f.level]), check, f.message) for f in findings[:_MOST_RESULTS]]
+        if more := findings[_MOST_RESULTS:]:
+            rows.append(("", check, f"And {len(more)} more, which `-o json` lists."))
+    return sections(
+        table(("LEVEL", "CHECK", "MESSAGE"), rows, wrap=["MESSAGE"], show_header=False), summary(diagnosis)
+    )
 
 
 def summary(diagnosis: Diagnosis) -> str:
@@ -35,10 +33,5 @@ def summary(diagnosis: Diagnosis) -> str:
 
 
 def report_diagnosis(diagnosis: Diagnosis, output: ReportFormat) -> None:
-    """Prints it, and exits with 1 if it has a problem."""
-    if output is ReportFormat.JSON:
-        print_json(diagnosis.to_json())
-    else:
-        show(diagnosis_screen(diagnosis))
-    if diagnosis.count(Level.PROBLEM):
-        raise typer.Exit(NOT_OK)
+    is_ok = not diagnosis.count(Level.PROBLEM)
+    print_report(output, diagnosis.to_json(), [diagnosis_screen(diagnosis)], is_ok=is_ok)

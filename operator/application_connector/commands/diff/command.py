@@ -9,9 +9,9 @@ from application_connector.commands.diff.difference import find_difference
 from application_connector.commands.diff.view import as_json, as_text
 from application_connector.commands.shared.connection import Connection, with_cluster
 from application_connector.commands.shared.helm import find_helm
-from application_connector.commands.shared.options import NOT_OK, Output, ReportFormat
+from application_connector.commands.shared.options import Output, ReportFormat
 from application_connector.commands.shared.resource_file import read_resource
-from application_connector.commands.shared.terminal import print_json, show
+from application_connector.commands.shared.terminal import print_report
 
 
 @with_cluster()
@@ -31,9 +31,5 @@ def diff(
     """Show what the operator would change, and which workloads would restart. Writes nothing."""
     proposed = read_resource(file) if file else None
     difference = cluster.run(find_difference, find_helm(), proposed)
-    if output is ReportFormat.JSON:
-        print_json(as_json(difference))
-    else:
-        show(*as_text(difference))
-    if difference.changes or difference.has_problems:
-        raise typer.Exit(NOT_OK)
+    is_ok = not (difference.changes or difference.has_problems)
+    print_report(output, as_json(difference), as_text(difference), is_ok=is_ok)

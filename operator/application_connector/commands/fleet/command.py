@@ -8,8 +8,8 @@ import typer
 
 from application_connector.commands.shared.connection import Connection, with_cluster
 from application_connector.commands.shared.image import warn_of_default_image
-from application_connector.commands.shared.options import NOT_OK, Output, ReportFormat
-from application_connector.commands.shared.terminal import print_json, show
+from application_connector.commands.shared.options import Output, ReportFormat
+from application_connector.commands.shared.terminal import print_report
 from application_connector.fleet import names
 from application_connector.fleet.overview import read_overview
 from application_connector.fleet.overview_view import fleet_screen
@@ -97,9 +97,5 @@ def leave(
 def status(cluster: Connection, output: Output = ReportFormat.TEXT) -> None:
     """Show a hub's clusters, policies, waves and overrides. Exits 1 if one is stuck, failing or silent."""
     fleet = cluster.run(read_overview)
-    if output is ReportFormat.JSON:
-        print_json(fleet.model_dump(mode="json", by_alias=True))
-    else:
-        show(fleet_screen(fleet))
-    if fleet.needs_attention:
-        raise typer.Exit(NOT_OK)
+    as_json = fleet.model_dump(mode="json", by_alias=True)
+    print_report(output, as_json, [fleet_screen(fleet)], is_ok=not fleet.needs_attention)

@@ -8,7 +8,7 @@ from application_connector.commands.history.rollback import read_history, roll_b
 from application_connector.commands.history.view import history_json, history_screen, rollback_lines
 from application_connector.commands.shared.connection import Connection, with_cluster
 from application_connector.commands.shared.options import Output, ReportFormat
-from application_connector.commands.shared.terminal import print_json, show
+from application_connector.commands.shared.terminal import print_report
 from application_connector.output import say
 
 
@@ -16,10 +16,7 @@ from application_connector.output import say
 def history(cluster: Connection, output: Output = ReportFormat.TEXT) -> None:
     """List the stored revisions, and what each has changed."""
     found = history_json(cluster.run(read_history)[1])
-    if output is ReportFormat.JSON:
-        print_json(found)
-    else:
-        show(history_screen(found))
+    print_report(output, found, [history_screen(found)])
 
 
 @with_cluster()

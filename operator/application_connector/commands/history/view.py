@@ -7,13 +7,13 @@ from itertools import zip_longest
 from typing import Any
 
 from rich.console import Group, RenderableType
-from rich.table import Table
 from rich.text import Text
 
 from application_connector.commands.history.changes import Comparer, FieldChange
 from application_connector.commands.history.plan import RollbackPlan
 from application_connector.kube.objects import Object
 from application_connector.module.revisions.revision import StoredRevision
+from application_connector.screen import table
 
 
 def history_json(revisions: Sequence[StoredRevision]) -> Object:
@@ -38,14 +38,12 @@ def history_screen(history: Object) -> RenderableType:
     entries = history["revisions"]
     if not entries:
         return Text("No revision is stored. The operator stores one when it applies the spec; 2.0.0 did not.")
-    table = Table(box=None, pad_edge=False)
-    for header in ("REVISION", "DIGEST", "RELEASE", "READY AT", "CHANGES"):
-        table.add_column(header, overflow="fold", no_wrap=header != "CHANGES")
+    rows = []
     for entry, before in zip_longest(entries, entries[1:]):
         number = f"{entry['revision']}{' (applied)' if entry['applied'] else ''}"
-        cells = number, entry["digest"], entry["release"], entry["readyAt"] or "never"
-        table.add_row(*cells, Group(*_what_changed(entry, before)))
-    return table
+        changes = Group(*_what_changed(entry, before))
+        rows.append((number, entry["digest"], entry["release"], entry["readyAt"] or "never", changes))
+    return table(("REVISION", "DIGEST", "RELEASE", "READY AT", "CHANGES"), rows, wrap=["CHANGES"])
 
 
 def rollback_lines(plan: RollbackPlan, *, dry_run: bool) -> Iterator[str]:

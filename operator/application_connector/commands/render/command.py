@@ -69,7 +69,6 @@ def _cluster_domain(option: str | None, resource: Object) -> str:
 
 
 def _objects(spec: Spec, domain: str) -> list[Object]:
-
     context = RenderContext(
         domain,
         credential_name=spec.tls.secret_name or names.SERVED_SECRET,

@@ -9,6 +9,7 @@ import typer
 from rich.console import RenderableType
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 
+from application_connector.commands.shared.options import NOT_OK, ReportFormat
 from application_connector.errors import ExplainedError, printable
 from application_connector.kube.documents import dump_documents
 from application_connector.kube.objects import Object
@@ -67,3 +68,15 @@ def print_json(value: object, *, indent: int | None = 2) -> None:
 def print_yaml(objects: Iterable[Object]) -> None:
 
     say(*dump_documents(objects).splitlines())
+
+
+def print_report(
+    output: ReportFormat, as_json: object, as_text: Iterable[RenderableType], *, is_ok: bool = True
+) -> None:
+    """Exits with 1 unless `is_ok`."""
+    if output is ReportFormat.JSON:
+        print_json(as_json)
+    else:
+        show(*as_text)
+    if not is_ok:
+        raise typer.Exit(NOT_OK)

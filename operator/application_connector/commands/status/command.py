@@ -8,9 +8,9 @@ import typer
 from rich.live import Live
 
 from application_connector.commands.shared.connection import Connection, with_cluster
-from application_connector.commands.shared.options import NOT_OK, Output, ReportFormat
+from application_connector.commands.shared.options import Output, ReportFormat
 from application_connector.commands.shared.resource import find_served, follow_served
-from application_connector.commands.shared.terminal import print_json, show
+from application_connector.commands.shared.terminal import print_json, print_report, show
 from application_connector.commands.status.view import fitted_screen, is_ready, status_screen
 from application_connector.kube.client import Client
 from application_connector.kube.objects import Object
@@ -29,16 +29,11 @@ def status(
         cluster.run(_follow, output)
         return
     resource = cluster.run(find_served)
-    if output is ReportFormat.JSON:
-        print_json(_as_json(resource))
-    else:
-        show(status_screen(resource, datetime.now(UTC)))
-    if not is_ready(resource):
-        raise typer.Exit(NOT_OK)
+    screen = status_screen(resource, datetime.now(UTC))
+    print_report(output, _as_json(resource), [screen], is_ok=is_ready(resource))
 
 
 async def _follow(client: Client, output: ReportFormat) -> None:
-
     terminal, updates = Screen(), follow_served(client, on_outage=partial(say, stderr=True))
     resource = await anext(updates)
     if output is ReportFormat.TEXT and terminal.is_terminal:

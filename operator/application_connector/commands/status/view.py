@@ -1,10 +1,9 @@
 """The status of the module on one screen."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from datetime import datetime
 
 from rich.console import Console, Group, RenderableType
-from rich.table import Table
 from rich.text import Text
 
 from application_connector.api import names
@@ -18,6 +17,7 @@ from application_connector.api.status import (
 )
 from application_connector.kube.objects import Object, Ref, dig
 from application_connector.module.status import stored_status
+from application_connector.screen import sections, table
 
 _STATE_STYLES: dict[str, str] = {State.READY: "green", State.ERROR: "red", State.WARNING: "yellow"}
 _UNITS = (("d", 86400), ("h", 3600), ("m", 60), ("s", 1))
@@ -42,34 +42,31 @@ def status_screen(resource: Object | None, now: datetime, *, is_brief: bool = Fa
         return Text(f"There is no {names.KIND} in {names.NAMESPACE}; create one to install the module.")
     status = stored_status(resource)
     parts: list[RenderableType] = [_headline(resource, status), _facts(resource, status, now)]
-    if conditions := [each for each in status.conditions or [] if not (is_brief and each.status == "True")]:
-        headers = ("CONDITION", "STATUS", "SINCE", "REASON", *(() if is_brief else ("MESSAGE",)))
-        parts.append(
-            _table(headers, [_condition_row(each, status, now)[: len(headers)] for each in conditions])
-        )
+
+    def add(headers: tuple[str, ...], rows: Sequence[Sequence[RenderableType]]) -> None:
+        """A brief table lacks its last column, which is the long one."""
+        end = -1 if is_brief else None
+        if rows:
+            parts.append(table(headers[:end], [row[:end] for row in rows], wrap=("MESSAGE", "IMAGE")))
+
+    conditions = [each for each in status.conditions or [] if not (is_brief and each.status == "True")]
+    add(
+        ("CONDITION", "STATUS", "SINCE", "REASON", "MESSAGE"),
+        [_condition_row(each, status, now) for each in conditions],
+    )
     if status.applications and status.applications.problems and not is_brief:
         problems = [(each.application, each.reason, each.message) for each in status.applications.problems]
         if omitted := status.applications.omitted:
             problems.append(("", "", f"There are {omitted} more, which `diagnose` lists."))
-        parts.append(_table(("APPLICATION", "PROBLEM", "MESSAGE"), problems))
-    if status.components:
-        counts = [(each.name, _pods(each), each.image) for each in status.components]
-        headers = ("COMPONENT", "READY", *(() if is_brief else ("IMAGE",)))
-        parts.append(_table(headers, [row[: len(headers)] for row in counts]))
-    if status.history and not is_brief:
+        add(("APPLICATION", "PROBLEM", "MESSAGE"), problems)
+    add(("COMPONENT", "READY", "IMAGE"), [(c.name, _pods(c), c.image) for c in status.components or []])
+    if not is_brief:
         revisions = [
-            (
-                each.revision,
-                str(each.generation),
-                each.version,
-                _ago(each.applied_at, now),
-                each.outcome,
-                each.reason,
-            )
-            for each in status.history
+            (r.revision, str(r.generation), r.version, _ago(r.applied_at, now), r.outcome, r.reason)
+            for r in status.history or []
         ]
-        parts.append(_table(("REVISION", "GENERATION", "VERSION", "APPLIED", "OUTCOME", "REASON"), revisions))
-    return Group(*parts)
+        add(("REVISION", "GENERATION", "VERSION", "APPLIED", "OUTCOME", "REASON"), revisions)
+    return sections(*parts)
 
 
 def _is_outdated(resource: Object) -> bool:
@@ -89,7 +86,7 @@ def _headline(resource: Object, status: Status) -> Group:
     return Group(*lines)
 
 
-def _facts(resource: Object, status: Status, now: datetime) -> Table:
+def _facts(resource: Object, status: Status, now: datetime) -> RenderableType:
     certificate = None
     if tls := status.tls:
         certificate = f"{names.ISTIO_NAMESPACE}/{tls.secret_name}, from {tls.source or 'no source yet'}"
@@ -106,7 +103,8 @@ def _facts(resource: Object, status: Status, now: datetime) -> Table:
         "Rollout": _rollout(dig(resource, "spec", "rollout", default={})),
         "Operator": status.version,
     }
-    return _table(("", ""), [(name, value) for name, value in facts.items() if value])
+    rows = [(name, value) for name, value in facts.items() if value]
+    return table(("NAME", "VALUE"), rows, wrap=["VALUE"], show_header=False)
 
 
 def _rollout(policy: Object) -> str:
@@ -141,15 +139,6 @@ def _pods(component: Component) -> str:
     return f"{component.ready}/{component.desired}" + (
         f" ({component.updated} updated)" if has_old_pods else ""
     )
-
-
-def _table(headers: tuple[str, ...], rows: Iterable[tuple[str | Text, ...]]) -> Table:
-    table = Table(box=None, pad_edge=False, show_header=any(headers), title=" ")
-    for header in headers:
-        table.add_column(header, overflow="fold", no_wrap=header not in ("MESSAGE", "IMAGE", ""))
-    for row in rows:
-        table.add_row(*row)
-    return table
 
 
 def _ago(moment: datetime, now: datetime) -> str:
