@@ -1,7 +1,6 @@
 """What `app list` and `app show` report, as JSON."""
 
 from collections import Counter
-from dataclasses import asdict
 from datetime import UTC, datetime
 
 from application_connector.api import names
@@ -39,11 +38,12 @@ async def show_report(client: Client, name: str) -> Object:
     application = existing(applications, name)
     domain = dig(await find_served(client), "status", "domainName")
     clients = await CachedReader(client).list(refs.APPLICATION_CLIENT)
+    findings = await _judge(client, name, applications)
     return _about(application) | {
         "eventsUrl": f"https://{names.gateway_host(domain)}/{name}/events" if domain else None,
         "apis": api_reports(application),
         "clients": [_client(each) for each in clients if each["spec"]["application"] == name],
-        "problems": [asdict(result) for result in await _judge(client, name, applications)],
+        "problems": [{"level": each.level, "message": each.message} for each in findings],
     }
 
 

@@ -1,9 +1,11 @@
-"""The results of a check."""
+"""The result of a check, for `diagnose`, `validate`, `app show` and `client test`."""
 
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Self
 
+from application_connector.api.problems import Severity
 from application_connector.api.reasons import Reason, State
 from application_connector.errors import sentence
 from application_connector.module.conditions import Condition
@@ -22,6 +24,13 @@ class Level(StrEnum):
 class Finding:
     level: Level
     message: str
+    reason: str = ""
+    severity: Severity | None = None
+    """With `reason`, set if a rule that has a public name found it."""
+
+    @classmethod
+    def of_rule(cls, reason: str, severity: Severity, message: str) -> Self:
+        return cls(Level.NOTE if severity == Severity.NOTE else Level.PROBLEM, message, reason, severity)
 
 
 Findings = AsyncIterator[Finding]
@@ -46,7 +55,7 @@ def needs(what: str) -> Finding:
 
 
 def from_condition(condition: Condition) -> Finding:
-    """The operator's own judgement, in its words."""
+    """Keeps the condition's message."""
     if condition.status is None or condition.reason == Reason.READ_FAILED:
         return Finding(Level.UNKNOWN, condition.message)
     if condition.state != State.READY:

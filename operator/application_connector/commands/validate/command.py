@@ -45,7 +45,7 @@ def validate(
     report = ValidationReport()
     contents = FileContents(read_manifests(paths, report), report)
     if not (report.checked or report.problems):
-        skipped = f" ({report.unchecked[0]})" if report.unchecked else ""
+        skipped = "".join(f" ({subject}: {finding.message})" for subject, finding in report.unchecked[:1])
         raise ExplainedError(
             f"There is nothing to validate{skipped}; pass YAML or JSON files with an "
             "ApplicationConnector, Application, ApplicationClient, ConnectorPolicy or Secret."

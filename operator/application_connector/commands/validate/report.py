@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from application_connector.api.mistakes import field_path
 from application_connector.api.problems import Severity
+from application_connector.commands.shared.findings import Finding, Level
 from application_connector.errors import sentence
 from application_connector.kube.objects import Object, dig
 
@@ -76,44 +77,34 @@ def _placeholders(value: Any, location: tuple[int | str, ...]) -> Iterator[str]:
             yield from _placeholders(child, (*location, key))
 
 
-@dataclass(frozen=True)
-class Finding:
+class Subject(NamedTuple):
+    """What a finding is about."""
+
     place: Place
-    kind: str
-    name: str
     field: str
-    message: str
-    reason: str = ""
-    severity: Severity | None = None
-    """None for what was not checked."""
+    kind: str = ""
+    name: str = ""
 
     @classmethod
-    def of(cls, where: Manifest | Place, field: str, message: str) -> "Finding":
+    def of(cls, where: Manifest | Place, field: str) -> "Subject":
         if isinstance(where, Place):
-            return cls(where, "", "", field, sentence(message))
-        return cls(where.place, where.text("kind")[:63], where.name[:253], field, sentence(message))
+            return cls(where, field)
+        return cls(where.place, field, where.text("kind")[:63], where.name[:253])
 
     def __str__(self) -> str:
-        parts = (str(self.place), f"{self.kind} {self.name}".strip(), self.field, self.message)
-        return ": ".join(filter(None, parts))
-
-    def to_json(self) -> Object:
-        where = {"file": self.place.file, "line": self.place.line}
-        what = {"kind": self.kind or None, "name": self.name or None, "field": self.field or None}
-        why = {"severity": self.severity, "reason": self.reason} if self.severity else {}
-        return where | what | why | {"message": self.message}
+        return ": ".join(filter(None, [str(self.place), f"{self.kind} {self.name}".strip(), self.field]))
 
 
 class ValidationReport:
     def __init__(self) -> None:
-        self.problems: list[Finding] = []
-        self.unchecked: list[Finding] = []
+        self.problems: list[tuple[Subject, Finding]] = []
+        self.unchecked: list[tuple[Subject, Finding]] = []
         self.checked: Counter[str] = Counter()
         self.other_kinds = 0
 
     @property
     def count(self) -> int:
-        return sum(each.severity != Severity.NOTE for each in set(self.problems))
+        return sum(finding.level == Level.PROBLEM for _, finding in set(self.problems))
 
     def add(
         self,
@@ -126,18 +117,20 @@ class ValidationReport:
         if isinstance(where, Manifest) and reason != FileReason.FIELD_UNKNOWN and field in where.placeholders:
             self.skip(where, "It holds a placeholder; validate the files once that is filled in", field)
         else:
-            self.problems.append(replace(Finding.of(where, field, message), reason=reason, severity=severity))
+            self.problems.append(
+                (Subject.of(where, field), Finding.of_rule(reason, severity, sentence(message)))
+            )
 
     def skip(self, where: Manifest | Place, why: str, field: str = "") -> None:
-        self.unchecked.append(Finding.of(where, field, why))
+        self.unchecked.append((Subject.of(where, field), Finding(Level.UNKNOWN, sentence(why))))
 
     def to_json(self) -> Object:
         return {
             "valid": not self.count,
             "checked": dict(sorted(self.checked.items())),
             "otherKinds": self.other_kinds,
-            "problems": [each.to_json() for each in _in_order(self.problems)],
-            "unchecked": [each.to_json() for each in _in_order(self.unchecked)],
+            "problems": [_as_json(*each) for each in _in_order(self.problems)],
+            "unchecked": [_as_json(*each) for each in _in_order(self.unchecked)],
         }
 
     def to_lines(self) -> list[str]:
@@ -146,11 +139,21 @@ class ValidationReport:
         found = f"{count:,} problems" if count > 1 else "1 problem" if count else "no problem"
         skipped = f" Objects of other kinds, skipped: {self.other_kinds:,}." if self.other_kinds else ""
         return [
-            *(f"Not checked: {each}" for each in _in_order(self.unchecked)),
-            *(f"{each.severity}: {each} ({each.reason})" for each in _in_order(self.problems)),
+            *(f"Not checked: {subject}: {f.message}" for subject, f in _in_order(self.unchecked)),
+            *(
+                f"{f.severity}: {subject}: {f.message} ({f.reason})"
+                for subject, f in _in_order(self.problems)
+            ),
             f"Found {found} in {total:,} {'object' if total == 1 else 'objects'}.{skipped}",
         ]
 
 
-def _in_order(findings: list[Finding]) -> list[Finding]:
-    return sorted(dict.fromkeys(findings), key=lambda each: (each.place.file, each.place.line or 0))
+def _as_json(subject: Subject, finding: Finding) -> Object:
+    where = {"file": subject.place.file, "line": subject.place.line}
+    what = {"kind": subject.kind or None, "name": subject.name or None, "field": subject.field or None}
+    why = {"severity": finding.severity, "reason": finding.reason} if finding.severity else {}
+    return where | what | why | {"message": finding.message}
+
+
+def _in_order(findings: list[tuple[Subject, Finding]]) -> list[tuple[Subject, Finding]]:
+    return sorted(dict.fromkeys(findings), key=lambda each: (each[0].place.file, each[0].place.line or 0))
