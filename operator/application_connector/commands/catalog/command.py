@@ -1,6 +1,6 @@
 """`application-connector catalog list`: the connected APIs and events."""
 
-from application_connector.catalog.listing import read_snapshot, table_lines
+from application_connector.commands.catalog.listing import read_snapshot, table_lines
 from application_connector.commands.shared.connection import Connection, with_cluster
 from application_connector.commands.shared.domain import Domain, checked_domain
 from application_connector.commands.shared.options import Output, ReportFormat
