@@ -32,7 +32,7 @@ from application_connector.commands.app.store import (
 from application_connector.commands.app.view import change_lines, list_screen, show_screen
 from application_connector.commands.shared.connection import Connection, with_cluster
 from application_connector.commands.shared.findings import Level
-from application_connector.commands.shared.options import Output, ReportFormat
+from application_connector.commands.shared.options import Output, ReportFormat, option
 from application_connector.commands.shared.terminal import ask_password, print_report, print_yaml
 from application_connector.errors import ExplainedError, listing, shown
 from application_connector.kube.objects import Object
@@ -64,22 +64,15 @@ def add_api(
     cluster: Connection,
     name: Name,
     api: Api,
-    url: Annotated[str, typer.Option(metavar="URL", help="Where the gateway sends the calls.")],
-    basic: Annotated[
-        str | None, typer.Option(metavar="USER", help="Log in with this user and a password.")
-    ] = None,
-    oauth: Annotated[
-        str | None, typer.Option(metavar="CLIENT_ID", help="Get a token, with a client secret or --cert.")
-    ] = None,
-    token_url: Annotated[str | None, typer.Option(metavar="URL", help="Where --oauth gets it.")] = None,
-    cert: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A client certificate, PEM or DER.")
-    ] = None,
-    key: Annotated[Path | None, typer.Option(metavar="FILE", help="Its private key.")] = None,
-    csrf_url: Annotated[str | None, typer.Option(metavar="URL", help="Where to fetch a CSRF token.")] = None,
+    url: Annotated[str, option("URL", "Where the gateway sends the calls.")],
+    basic: Annotated[str | None, option("USER", "Log in with this user and a password.")] = None,
+    oauth: Annotated[str | None, option("CLIENT_ID", "Get a token, with a client secret or --cert.")] = None,
+    token_url: Annotated[str | None, option("URL", "Where --oauth gets it.")] = None,
+    cert: Annotated[Path | None, option("FILE", "A client certificate, PEM or DER.")] = None,
+    key: Annotated[Path | None, option("FILE", "Its private key.")] = None,
+    csrf_url: Annotated[str | None, option("URL", "Where to fetch a CSRF token.")] = None,
     parameters: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="YAML or JSON with `headers` and `queryParameters` for each call."),
+        Path | None, option("FILE", "YAML or JSON with `headers` and `queryParameters` for each call.")
     ] = None,
     dry_run: DryRun = False,
     show_secrets: Annotated[
@@ -132,12 +125,7 @@ def add_api(
 
 
 @with_cluster(field_manager=FIELD_MANAGER)
-def remove_api(
-    cluster: Connection,
-    name: Name,
-    api: Api,
-    dry_run: DryRun = False,
-) -> None:
+def remove_api(cluster: Connection, name: Name, api: Api, dry_run: DryRun = False) -> None:
     """Remove an API, and the Secrets that `add-api` made for it."""
     api_name = ApiName(name, api)
     absent = ExplainedError(

@@ -10,10 +10,11 @@ from application_connector.applications.secrets import secret_names
 from application_connector.commands.app.edits import ApplicationEdit, find_api, new_application
 from application_connector.commands.app.options import ApiName
 from application_connector.commands.shared.ownership import require_local
+from application_connector.commands.shared.resource import requiring_crd
 from application_connector.errors import ExplainedError, listing, sentence, shown
 from application_connector.kube import kinds
 from application_connector.kube.client import Client
-from application_connector.kube.errors import ConflictError, KubeError, NotFoundError
+from application_connector.kube.errors import ConflictError, KubeError
 from application_connector.kube.objects import Object, Ref, by_name, dig, is_terminating, pick
 from application_connector.module import refs
 
@@ -41,14 +42,8 @@ class StoredChange:
 
 
 async def read_applications(client: Client) -> Applications:
-    try:
+    with requiring_crd(client, refs.APPLICATION):
         return by_name(await client.list(refs.APPLICATION))
-    except NotFoundError as error:
-        raise ExplainedError(
-            f"The module is not installed in the cluster at {client.credentials.server}, which has no CRD "
-            f"{refs.APPLICATION.crd_name}; apply what `application-connector manifests` prints, create an "
-            f"{names.KIND}, and follow it with `application-connector status`."
-        ) from error
 
 
 def existing(applications: Applications, name: str) -> Object:

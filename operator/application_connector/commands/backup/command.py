@@ -18,7 +18,7 @@ from application_connector.commands.backup.steps import Step
 from application_connector.commands.backup.view import backup_lines, restore_json, restore_lines
 from application_connector.commands.shared.atomic import write_atomically
 from application_connector.commands.shared.connection import Connection, with_cluster
-from application_connector.commands.shared.options import NOT_OK, Output, ReportFormat
+from application_connector.commands.shared.options import NOT_OK, Output, ReportFormat, option
 from application_connector.commands.shared.terminal import ask_hidden, print_json, progress
 from application_connector.errors import ExplainedError
 from application_connector.kube.client import Client
@@ -30,7 +30,7 @@ PASSPHRASE_VARIABLE = "APPLICATION_CONNECTOR_PASSPHRASE"
 @with_cluster()
 def backup(
     cluster: Connection,
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The file to write.")],
+    output: Annotated[Path, option("FILE", "The file to write.", "--output", "-o")],
     no_secrets: Annotated[
         bool,
         typer.Option("--no-secrets", help="Leave out all that may hold a credential, and do not encrypt."),

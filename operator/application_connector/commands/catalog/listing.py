@@ -4,9 +4,8 @@ from collections.abc import Iterator
 
 from application_connector.catalog.builder import SnapshotBuilder
 from application_connector.catalog.snapshot import Snapshot
-from application_connector.errors import ExplainedError
+from application_connector.commands.shared.resource import requiring_crd
 from application_connector.kube.client import Client
-from application_connector.kube.errors import NotFoundError
 from application_connector.kube.objects import Object
 from application_connector.module import refs
 
@@ -16,14 +15,9 @@ _WIDEST_COLUMN = 64
 
 async def read_snapshot(client: Client, domain: str) -> Snapshot:
     builder = SnapshotBuilder(domain)
-    try:
+    with requiring_crd(client, refs.APPLICATION):
         pages = client.pages(refs.APPLICATION)
         return builder.build([builder.draft(obj) async for page in pages for obj in page["items"]])
-    except NotFoundError as error:
-        raise ExplainedError(
-            f"The cluster at {client.credentials.server} has no CRD {refs.APPLICATION.crd_name}; check the "
-            "context, or install the module."
-        ) from error
 
 
 def table_lines(snapshot: Snapshot) -> Iterator[str]:

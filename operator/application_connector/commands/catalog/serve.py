@@ -3,8 +3,6 @@
 from functools import partial
 from typing import Annotated
 
-import typer
-
 from application_connector.api import names
 from application_connector.catalog.process import run_catalog
 from application_connector.commands.shared.domain import Domain, checked_domain
@@ -15,14 +13,13 @@ from application_connector.commands.shared.options import (
     MetricsAddress,
     ProbeAddress,
     namespace_option,
+    option,
 )
 from application_connector.runtime.process import Flags, start
 
 
 def serve(
-    bind_address: Annotated[
-        str, typer.Option(metavar="ADDRESS", help="Where the catalog is served.")
-    ] = ":8080",
+    bind_address: Annotated[str, option("ADDRESS", "Where the catalog is served.")] = ":8080",
     domain: Domain = "",
     health_probe_bind_address: ProbeAddress = "0",
     metrics_bind_address: MetricsAddress = "0",

@@ -6,9 +6,10 @@ from collections.abc import Collection
 
 from application_connector.api.clients import ClientState
 from application_connector.api.identifiers import OBJECT_NAME
+from application_connector.commands.shared.resource import requiring_crd
 from application_connector.errors import ExplainedError, listing
 from application_connector.kube.client import Client
-from application_connector.kube.errors import KubeError, NotFoundError
+from application_connector.kube.errors import KubeError
 from application_connector.kube.objects import Object, Ref, dig
 from application_connector.module import refs
 
@@ -25,13 +26,8 @@ def check_name(name: str) -> str:
 
 
 async def list_clients(client: Client, application: str | None) -> list[Object]:
-    try:
+    with requiring_crd(client, refs.APPLICATION_CLIENT):
         found = await client.list(refs.APPLICATION_CLIENT)
-    except NotFoundError as error:
-        raise ExplainedError(
-            f"The cluster at {client.credentials.server} has no CRD {refs.APPLICATION_CLIENT.crd_name}; "
-            "check the context, or install or upgrade the module."
-        ) from error
     return [each for each in found if application in (None, each["spec"]["application"])]
 
 

@@ -21,28 +21,24 @@ from application_connector.commands.client.listing import ListedClient, clients_
 from application_connector.commands.client.probe import probe, read_folder
 from application_connector.commands.diagnose.view import report_diagnosis
 from application_connector.commands.shared.connection import Connection, with_cluster
-from application_connector.commands.shared.options import Output, ReportFormat
+from application_connector.commands.shared.options import Output, ReportFormat, option
 from application_connector.commands.shared.terminal import ask_password, print_report, print_yaml
 from application_connector.errors import ExplainedError, when
 from application_connector.kube.objects import Ref
 from application_connector.output import OutputError, say
 from application_connector.pki.client_keys import check_password, new_key, requested_key
 
-ConnectTo = Annotated[
-    str | None, typer.Option(metavar="HOST:PORT", help="Where to connect, instead of asking DNS.")
-]
-Timeout = Annotated[int, typer.Option(metavar="SECONDS", min=1, max=3600, help="How long to wait.")]
+ConnectTo = Annotated[str | None, option("HOST:PORT", "Where to connect, instead of asking DNS.")]
+Timeout = Annotated[int, option("SECONDS", "How long to wait.", min=1, max=3600)]
 
 
 @with_cluster(field_manager=FIELD_MANAGER)
 def issue(
     cluster: Connection,
     application: Annotated[str, typer.Argument(metavar="APP", help="The Application that it speaks for.")],
-    output: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the system's files.")],
-    csr: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A request of a system that keeps its own key.")
-    ] = None,
-    days: Annotated[int, typer.Option(metavar="N", help="How long it is valid.")] = 365,
+    output: Annotated[Path, option("DIR", "The folder for the system's files.")],
+    csr: Annotated[Path | None, option("FILE", "A request of a system that keeps its own key.")] = None,
+    days: Annotated[int, option("N", "How long it is valid.")] = 365,
     p12: Annotated[
         bool,
         typer.Option("--p12", help="Also write client.p12, with a password from standard input or a prompt."),
@@ -96,10 +92,9 @@ def issue(
 @with_cluster()
 def list_(
     cluster: Connection,
-    application: Annotated[str | None, typer.Option(metavar="APP", help="Only this Application's.")] = None,
+    application: Annotated[str | None, option("APP", "Only this Application's.")] = None,
     expiring: Annotated[
-        str | None,
-        typer.Option(metavar="SPAN", help="Only those that end within it, such as 30d. Exits 1 if any do."),
+        str | None, option("SPAN", "Only those that end within it, such as 30d. Exits 1 if any do.")
     ] = None,
     output: Output = ReportFormat.TEXT,
 ) -> None:
@@ -123,7 +118,7 @@ def revoke(
     name: Annotated[
         str | None, typer.Argument(metavar="NAME", help="The ApplicationClient, as `client list` names it.")
     ] = None,
-    application: Annotated[str | None, typer.Option(metavar="APP", help="All of this Application's.")] = None,
+    application: Annotated[str | None, option("APP", "All of this Application's.")] = None,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Print the revoked objects instead of storing them.")
     ] = False,
@@ -145,12 +140,8 @@ def revoke(
 def probe_(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="What `client issue` has written.")],
     connect_to: ConnectTo = None,
-    key: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="The system's key. Default: client.key in DIR.")
-    ] = None,
-    url: Annotated[
-        str | None, typer.Option(metavar="URL", help="Where events go. Default: events-url.txt in DIR.")
-    ] = None,
+    key: Annotated[Path | None, option("FILE", "The system's key. Default: client.key in DIR.")] = None,
+    url: Annotated[str | None, option("URL", "Where events go. Default: events-url.txt in DIR.")] = None,
     timeout: Timeout = 10,
     output: Output = ReportFormat.TEXT,
 ) -> None:

@@ -14,7 +14,6 @@ from application_connector.commands.client import folder as client_folder
 from application_connector.commands.client.clients import SEE_DIAGNOSE, check_name, wait_for
 from application_connector.commands.client.endpoint import EventsURL
 from application_connector.commands.client.folder import ClientFolder
-from application_connector.commands.client.server_ca import read_server_ca
 from application_connector.commands.shared.ownership import require_local
 from application_connector.commands.shared.resource import find_served
 from application_connector.errors import ExplainedError, sentence
@@ -27,6 +26,7 @@ from application_connector.pki.certificates import fingerprint, pem
 from application_connector.pki.client_keys import key_store
 from application_connector.pki.keys import key_pem
 from application_connector.pki.signing import sign_client
+from application_connector.pki.tls_secrets import root_of
 
 _MOST_DAYS = 3650
 
@@ -72,8 +72,11 @@ async def find_destination(client: Client, application: str) -> Destination:
         )
     require_local(live)
     url = EventsURL.parse(f"{status.gateway_url}/{application}/events", "status.gatewayURL")
+    served = refs.istio_secret(status.tls.secret_name)
+    # The operator's copy has only the key pair, so the CA is in the Secret that it was copied from.
+    secrets = [served, refs.ISSUED_SECRET] if served == refs.SERVED_SECRET else [served]
     try:
-        root = await read_server_ca(client, status.tls.secret_name)
+        root = root_of([await client.get(each) for each in secrets])
         why = "the cluster does not hold the root CA of the server's certificate"
     except ApiError as error:
         if error.status != 403:

@@ -3,13 +3,11 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from application_connector.commands.diff.difference import find_difference
 from application_connector.commands.diff.view import as_json, as_text
 from application_connector.commands.shared.connection import Connection, with_cluster
 from application_connector.commands.shared.helm import find_helm
-from application_connector.commands.shared.options import Output, ReportFormat
+from application_connector.commands.shared.options import Output, ReportFormat, option
 from application_connector.commands.shared.resource_file import read_resource
 from application_connector.commands.shared.terminal import print_report
 
@@ -19,12 +17,7 @@ def diff(
     cluster: Connection,
     file: Annotated[
         Path | None,
-        typer.Option(
-            "--file",
-            "-f",
-            metavar="FILE",
-            help="An ApplicationConnector, or - for stdin. Default: the live one.",
-        ),
+        option("FILE", "An ApplicationConnector, or - for stdin. Default: the live one.", "--file", "-f"),
     ] = None,
     output: Output = ReportFormat.TEXT,
 ) -> None:

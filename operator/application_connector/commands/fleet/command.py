@@ -8,7 +8,7 @@ import typer
 
 from application_connector.commands.shared.connection import Connection, with_cluster
 from application_connector.commands.shared.image import warn_of_default_image
-from application_connector.commands.shared.options import Output, ReportFormat
+from application_connector.commands.shared.options import Output, ReportFormat, option
 from application_connector.commands.shared.terminal import print_report
 from application_connector.fleet import names
 from application_connector.fleet.overview import read_overview
@@ -19,15 +19,10 @@ from application_connector.kube.credentials import Credentials
 from application_connector.output import say
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The cluster's name in the fleet.")]
-HubKubeconfig = Annotated[
-    Path, typer.Option(metavar="FILE", help="An admin's, for the hub. It is not stored.")
-]
-HubContext = Annotated[
-    str | None, typer.Option(metavar="NAME", help="Its context. Default: the current one.")
-]
+HubKubeconfig = Annotated[Path, option("FILE", "An admin's, for the hub. It is not stored.")]
+HubContext = Annotated[str | None, option("NAME", "Its context. Default: the current one.")]
 Image = Annotated[
-    str | None,
-    typer.Option(metavar="NAME", help="The image; without a tag, this version. Default: the one that runs."),
+    str | None, option("NAME", "The image; without a tag, this version. Default: the one that runs.")
 ]
 
 
@@ -48,15 +43,13 @@ def join(
     hub_kubeconfig: HubKubeconfig,
     hub_context: HubContext = None,
     label: Annotated[
-        list[str] | None, typer.Option(metavar="KEY=VALUE", help="For policies to select. May be repeated.")
+        list[str] | None, option("KEY=VALUE", "For policies to select. May be repeated.")
     ] = None,
     allow: Annotated[
-        list[str] | None,
-        typer.Option(metavar="PATH", help="A further setting that the hub may set. May be repeated."),
+        list[str] | None, option("PATH", "A further setting that the hub may set. May be repeated.")
     ] = None,
     hub_url: Annotated[
-        str | None,
-        typer.Option(metavar="URL", help="Where pods reach the hub. Default: as in its kubeconfig."),
+        str | None, option("URL", "Where pods reach the hub. Default: as in its kubeconfig.")
     ] = None,
     image: Image = None,
 ) -> None:

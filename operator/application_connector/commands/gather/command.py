@@ -3,20 +3,18 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from application_connector.commands.diagnose.view import summary
 from application_connector.commands.gather import archive as gathering
 from application_connector.commands.shared.atomic import write_atomically
 from application_connector.commands.shared.connection import Connection, with_cluster
+from application_connector.commands.shared.options import option
 from application_connector.commands.shared.terminal import progress
 from application_connector.output import say
 
 
 @with_cluster()
 def gather(
-    cluster: Connection,
-    output: Annotated[Path, typer.Option(metavar="FILE", help="The archive to write, a .tar.gz.")],
+    cluster: Connection, output: Annotated[Path, option("FILE", "The archive to write, a .tar.gz.")]
 ) -> None:
     """Collect objects, Events, logs and the diagnosis for a support ticket, without credentials."""
     with write_atomically(output) as file, progress() as bars:

@@ -7,7 +7,7 @@ import typer
 from application_connector.commands.history.rollback import read_history, roll_back
 from application_connector.commands.history.view import history_json, history_screen, rollback_lines
 from application_connector.commands.shared.connection import Connection, with_cluster
-from application_connector.commands.shared.options import Output, ReportFormat
+from application_connector.commands.shared.options import Output, ReportFormat, option
 from application_connector.commands.shared.terminal import print_report
 from application_connector.output import say
 
@@ -24,9 +24,9 @@ def rollback(
     cluster: Connection,
     to: Annotated[
         str | None,
-        typer.Option(
-            metavar="REVISION",
-            help="A number or a digest from `history`. Default: the latest Ready one with other settings.",
+        option(
+            "REVISION",
+            "A number or a digest from `history`. Default: the latest Ready one with other settings.",
         ),
     ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what it would write.")] = False,

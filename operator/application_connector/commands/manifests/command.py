@@ -9,16 +9,14 @@ import typer
 from application_connector.commands.manifests.module import release_files
 from application_connector.commands.shared.helm import find_helm
 from application_connector.commands.shared.image import warn_of_default_image
+from application_connector.commands.shared.options import option
 from application_connector.commands.shared.terminal import print_yaml
 from application_connector.errors import ExplainedError
 from application_connector.output import say, warn
 from application_connector.render.manifest import install_manifest
 
 Image = Annotated[
-    str | None,
-    typer.Option(
-        metavar="NAME", help="The image; without a tag, this version. The default is not published."
-    ),
+    str | None, option("NAME", "The image; without a tag, this version. The default is not published.")
 ]
 
 
@@ -48,19 +46,14 @@ def manifests(
 
 
 def build(
-    output: Annotated[str, typer.Option(metavar="DIR", help="The folder to write to or create.")],
+    output: Annotated[str, option("DIR", "The folder to write to or create.")],
     image: Image = None,
     base_url: Annotated[
         str | None,
-        typer.Option(
-            metavar="URL", help="Where you will publish the files, over https. The default is a placeholder."
-        ),
+        option("URL", "Where you will publish the files, over https. The default is a placeholder."),
     ] = None,
     release_meta: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="FILE", help="The module's present ModuleReleaseMeta, whose other channels stay."
-        ),
+        Path | None, option("FILE", "The module's present ModuleReleaseMeta, whose other channels stay.")
     ] = None,
 ) -> None:
     """Write the ModuleTemplate, ModuleReleaseMeta, modulectl's config, the manifest and the default CR."""

@@ -5,13 +5,12 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from application_connector.api import names
 from application_connector.api.reasons import CertificateSource
 from application_connector.api.spec import Spec, parse_spec
 from application_connector.commands.shared.domain import checked_domain
 from application_connector.commands.shared.helm import find_helm
+from application_connector.commands.shared.options import option
 from application_connector.commands.shared.resource_file import read_resource
 from application_connector.commands.shared.terminal import print_json, print_yaml
 from application_connector.commands.validate.connectors import never_served
@@ -32,18 +31,13 @@ class Format(StrEnum):
 def render(
     file: Annotated[
         Path | None,
-        typer.Option(
-            "--file", "-f", metavar="FILE", help="An ApplicationConnector, or - for stdin. Default: no spec."
-        ),
+        option("FILE", "An ApplicationConnector, or - for stdin. Default: no spec.", "--file", "-f"),
     ] = None,
     domain: Annotated[
-        str | None,
-        typer.Option(
-            metavar="NAME", help="Used unless the spec has a domainName. Default: status.domainName."
-        ),
+        str | None, option("NAME", "Used unless the spec has a domainName. Default: status.domainName.")
     ] = None,
     output: Annotated[
-        Format, typer.Option("--output", "-o", metavar="yaml|json", help="A YAML stream or a JSON List.")
+        Format, option("yaml|json", "A YAML stream or a JSON List.", "--output", "-o")
     ] = Format.YAML,
 ) -> None:
     """Print the objects for a resource, as for a cluster with Istio and cert-manager and without Compass."""

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from application_connector.commands.shared.options import NOT_OK
+from application_connector.commands.shared.options import NOT_OK, option
 from application_connector.errors import ExplainedError
 from application_connector.sandbox.fleet_session import run_fleet_sandbox
 from application_connector.sandbox.session import run_sandbox
@@ -20,8 +20,7 @@ class Dependency(StrEnum):
 
 def sandbox(
     without: Annotated[
-        list[Dependency] | None,
-        typer.Option(metavar="|".join(Dependency), help="Leave it out. May be repeated."),
+        list[Dependency] | None, option("|".join(Dependency), "Leave it out. May be repeated.")
     ] = None,
     once: Annotated[
         bool, typer.Option("--once", help="Exit when the module has settled: 0 if it is Ready, else 1.")
@@ -36,7 +35,7 @@ def sandbox(
         ),
     ] = False,
     traffic_port: Annotated[
-        int | None, typer.Option(metavar="PORT", min=1, max=65535, help="For --traffic. Default: a free one.")
+        int | None, option("PORT", "For --traffic. Default: a free one.", min=1, max=65535)
     ] = None,
 ) -> None:
     """Run the operator on a real control plane on this machine, with a simulated node."""

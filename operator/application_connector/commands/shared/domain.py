@@ -2,14 +2,11 @@
 
 from typing import Annotated
 
-import typer
-
 from application_connector.api.domains import clean_domain
+from application_connector.commands.shared.options import option
 from application_connector.errors import ExplainedError
 
-Domain = Annotated[
-    str, typer.Option(metavar="NAME", help="The module's status.domainName. Without it, events have no URL.")
-]
+Domain = Annotated[str, option("NAME", "The module's status.domainName. Without it, events have no URL.")]
 
 
 def checked_domain(text: str, origin: str = "--domain") -> str:

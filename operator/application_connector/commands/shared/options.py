@@ -19,22 +19,20 @@ class ReportFormat(StrEnum):
     JSON = "json"
 
 
-Output = Annotated[
-    ReportFormat, typer.Option("--output", "-o", metavar="text|json", help="The output format.")
-]
+def option(metavar: str, summary: str, *spellings: str, **settings: Any) -> Any:
+    """A flag with a value. Without a metavar, the help would show its Python type."""
+    return typer.Option(*spellings, metavar=metavar, help=summary, **settings)
+
+
+Output = Annotated[ReportFormat, option("text|json", "The output format.", "--output", "-o")]
 Kubeconfig = Annotated[
-    Path | None,
-    typer.Option(metavar="FILE", help="Default: KUBECONFIG, ~/.kube/config, or the pod's ServiceAccount."),
+    Path | None, option("FILE", "Default: KUBECONFIG, ~/.kube/config, or the pod's ServiceAccount.")
 ]
-Context = Annotated[
-    str | None, typer.Option(metavar="NAME", help="The kubeconfig context. Default: the current one.")
-]
+Context = Annotated[str | None, option("NAME", "The kubeconfig context. Default: the current one.")]
 LeaderElect = Annotated[bool, typer.Option("--leader-elect", help="Write only while holding the Lease.")]
-ProbeAddress = Annotated[
-    str, typer.Option(metavar="ADDRESS", help="Serves /healthz and /readyz; 0 disables it.")
-]
-MetricsAddress = Annotated[str, typer.Option(metavar="ADDRESS", help="Serves /metrics; 0 disables it.")]
-LogLevel = Annotated[str, typer.Option(metavar="LEVEL", help="debug, info, warn or error.")]
+ProbeAddress = Annotated[str, option("ADDRESS", "Serves /healthz and /readyz; 0 disables it.")]
+MetricsAddress = Annotated[str, option("ADDRESS", "Serves /metrics; 0 disables it.")]
+LogLevel = Annotated[str, option("LEVEL", "debug, info, warn or error.")]
 
 
 def namespace_option(only: str) -> Any:
@@ -48,4 +46,4 @@ def namespace_option(only: str) -> Any:
             )
 
     summary = f"As for kubectl. It can only be {only}, whatever the context says."
-    return typer.Option("--namespace", "-n", metavar="NAME", callback=check, help=summary)
+    return option("NAME", summary, "--namespace", "-n", callback=check)

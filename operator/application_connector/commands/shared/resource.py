@@ -1,26 +1,35 @@
 """Finds the ApplicationConnector that the operator serves."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import contextmanager
 
 from application_connector.api import names
 from application_connector.errors import ExplainedError, sentence
 from application_connector.kube.cache import Cache
 from application_connector.kube.client import Client
 from application_connector.kube.errors import KubeError, NotFoundError
-from application_connector.kube.objects import Object
+from application_connector.kube.objects import Kind, Object
 from application_connector.module import refs
 from application_connector.module.served import choose_served
 
 
-async def find_served(client: Client) -> Object | None:
+@contextmanager
+def requiring_crd(client: Client, kind: Kind) -> Iterator[None]:
+    """Explains the 404 that a list of this kind gets without its CRD."""
     try:
-        return choose_served(await client.list(refs.CONNECTOR, names.NAMESPACE))[0]
+        yield
     except NotFoundError as error:
         raise ExplainedError(
-            f"The cluster at {client.credentials.server} has no CRD {refs.CONNECTOR.crd_name}; check the "
-            "context, or apply what `application-connector manifests` prints."
+            f"The cluster at {client.credentials.server} has no CRD {kind.crd_name}, so the module is not "
+            "installed or too old; check the context, or apply what `application-connector manifests` "
+            f"prints and create an {names.KIND}."
         ) from error
+
+
+async def find_served(client: Client) -> Object | None:
+    with requiring_crd(client, refs.CONNECTOR):
+        return choose_served(await client.list(refs.CONNECTOR, names.NAMESPACE))[0]
 
 
 async def follow_served(client: Client, on_outage: Callable[[str], None]) -> AsyncIterator[Object | None]:

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from application_connector.commands.shared.connection import Connection, with_cluster
-from application_connector.commands.shared.options import NOT_OK, Output, ReportFormat
+from application_connector.commands.shared.options import NOT_OK, Output, ReportFormat, option
 from application_connector.commands.shared.terminal import print_json
 from application_connector.commands.validate.checks import check_files, read_cluster
 from application_connector.commands.validate.contents import FileContents
@@ -22,9 +22,7 @@ def validate(
     cluster: Connection,
     files: Annotated[
         list[Path] | None,
-        typer.Option(
-            "--file", "-f", metavar="PATH", help="A file, a folder, or - for stdin. More may follow."
-        ),
+        option("PATH", "A file, a folder, or - for stdin. More may follow.", "--file", "-f"),
     ] = None,
     more: Annotated[
         list[Path] | None, typer.Argument(metavar="PATH", help="Further files and folders.")
