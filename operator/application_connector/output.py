@@ -1,4 +1,4 @@
-"""The one way out to the terminal. Text from a cluster or a file stays text, and a failed write is told."""
+"""All terminal output. It removes control characters from untrusted text, and reports a failed write."""
 
 import io
 import logging
@@ -12,7 +12,7 @@ from application_connector.errors import ExplainedError, printable
 
 
 class OutputError(ExplainedError):
-    """No OSError, since Typer and Rich would turn a closed pipe into exit status 1, which means a finding."""
+    """Not an OSError, or Typer and Rich would exit with 1 on a closed pipe, which means a finding."""
 
     def __init__(self, error: OSError) -> None:
         self.cause, self.is_closed_pipe = error.strerror, isinstance(error, BrokenPipeError)
@@ -60,7 +60,7 @@ def guarded_streams() -> Iterator[None]:
 
 
 class _GuardedStream:
-    """Flushes each write, so that a failure comes while it can still be told."""
+    """Flushes each write, so that a failure is raised while it can still be reported."""
 
     def __init__(self, stream: TextIO, *, is_essential: bool) -> None:
         self._stream, self._is_essential = stream, is_essential

@@ -16,7 +16,7 @@ _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 
 def read_parameters(path: Path) -> dict[str, str]:
 
-    # Not by its path, which may be a value that was meant for the file.
+    # Errors omit the path, since a user may have passed a secret value in its place.
     source = "the file of --parameters"
     try:
         with path.open("rb") as file:
@@ -33,21 +33,21 @@ def read_parameters(path: Path) -> dict[str, str]:
 def parameters_from(documents: list[object], source: str) -> dict[str, str]:
     """Each key as JSON that maps a name to a list of values."""
     match documents:
-        case [dict(given)] if any(given.values()) and given.keys() <= set(PARAMETER_KEYS):
-            return {key: json.dumps(_lists(given.get(key) or {}, key, source)) for key in PARAMETER_KEYS}
+        case [dict(mapping)] if any(mapping.values()) and mapping.keys() <= set(PARAMETER_KEYS):
+            return {key: json.dumps(_lists(mapping.get(key) or {}, key, source)) for key in PARAMETER_KEYS}
     raise ExplainedError(
         f"Expected headers, queryParameters or both in {source}, and nothing else; "
         'write it like `headers: {X-Api-Key: "value"}`.'
     )
 
 
-def _lists(given: object, key: str, source: str) -> dict[str, list[str]]:
-    if not isinstance(given, dict):
+def _lists(mapping: object, key: str, source: str) -> dict[str, list[str]]:
+    if not isinstance(mapping, dict):
         raise ExplainedError(
             f'In {source}, {key} is not a mapping; write it like `{key}: {{name: "value"}}`.'
         )
-    lists = {name: value if isinstance(value, list) else [value] for name, value in given.items()}
-    # By number, since a slip in the YAML makes a value part of the name.
+    lists = {name: value if isinstance(value, list) else [value] for name, value in mapping.items()}
+    # Errors give the entry's number, since a typo in the YAML can put a secret value into its name.
     for number, (name, values) in enumerate(lists.items(), start=1):
         where = f"In {source}, entry {number} of {key}"
         if not name or (key == "headers" and not _HEADER_NAME.fullmatch(name)):

@@ -1,4 +1,4 @@
-"""An Application as the `app` commands leave it. No I/O."""
+"""The edits that the `app` commands make to an Application. No I/O."""
 
 import copy
 import uuid
@@ -59,7 +59,7 @@ def with_api(application: Object, options: ApiOptions, others: Iterable[Object])
     for key, path in _SECRET_FIELDS.items():
         if key in new or not (secret := dig(old, *path)):
             continue
-        if options.name.has_named(secret):
+        if options.name.is_secret_name(secret):
             del api.entry[key]
         elif origin(old.get("targetUrl", "")) == origin(options.url):
             notes.append(f"It keeps the Secret {shown(secret)}, which `app add-api` did not make.")
@@ -120,7 +120,7 @@ def for_git(application: Object, *, may_show_secrets: bool) -> Object:
 
 def _add_entry(application: Object, name: ApiName) -> API:
     services = application.setdefault("spec", {}).setdefault("services", [])
-    # The same each time, for git, and never that of a service that has been renamed since.
+    # Stable, for git. The seed has the existing IDs, so that a renamed service's ID is not reused.
     seed = " ".join([name.digest, *(service.get("id", "") for service in services)])
     service = {
         "id": str(uuid.uuid5(uuid.NAMESPACE_OID, seed)),

@@ -1,4 +1,4 @@
-"""What `app add-api` is asked for, checked, and the entry and Secret names that follow from it."""
+"""The validated flags of `app add-api`, and the API entry and Secret names derived from them."""
 
 import hashlib
 import json
@@ -31,7 +31,7 @@ class ApiName:
         """The digest keeps `a-b` with `c` apart from `a` with `b-c`."""
         return f"{self._stem}-{purpose.lower()}-{_digest(self.digest, *destinations)}"
 
-    def has_named(self, secret_name: str) -> bool:
+    def is_secret_name(self, secret_name: str) -> bool:
         return bool(re.fullmatch(rf"{self._stem}-[a-z]+-[0-9a-f]{{12}}", secret_name))
 
     @property
@@ -82,8 +82,8 @@ class ApiOptions:
 
     @property
     def urls(self) -> dict[str, str]:
-        given = {"--url": self.url, "--token-url": self.token_url, "--csrf-url": self.csrf_url}
-        return {option: url for option, url in given.items() if url is not None}
+        urls = {"--url": self.url, "--token-url": self.token_url, "--csrf-url": self.csrf_url}
+        return {option: url for option, url in urls.items() if url is not None}
 
     @property
     def credentials_type(self) -> str | None:

@@ -108,7 +108,7 @@ class ApiWriter:
         except KubeError as error:
             raise ExplainedError(
                 f"The change is stored, but Secrets that it no longer needs may be left; run the command "
-                f"again once this is mended: {error}"
+                f"again once this is fixed: {error}"
             ) from error
         return change
 
@@ -170,12 +170,12 @@ class ApiWriter:
             name = secret["metadata"]["name"]
             original, sent = self._written.get(name, (live, wanted))
             is_as_sent = dig(live, "data") == sent["data"]
-            # Noted first, since a write may arrive and its answer be lost.
+            # Recorded first, since a write may arrive and its answer be lost.
             self._written[name] = (original if is_as_sent else live, wanted)
             await (self._client.replace if live else self._client.create)(wanted)
 
     async def _undo(self, cause: BaseException) -> StoredChange | None:
-        """Takes back the Secrets, unless the change has arrived after all; then it returns that."""
+        """Reverts the Secrets. If the Application was written after all, returns that change instead."""
         if not self._written and not self._sent:
             return None
         try:
@@ -201,7 +201,7 @@ class ApiWriter:
         return None
 
     async def _prune(self, change: StoredChange) -> None:
-        """Also takes what a killed run has left."""
+        """Deletes this API's unused Secrets, including those that a killed run has left."""
         labelled = await self._client.list(
             kinds.SECRET, names.NAMESPACE, labels=f"{API_LABEL}={self._api.digest}", metadata_only=True
         )
@@ -217,9 +217,9 @@ class ApiWriter:
         )
 
     def _is_own(self, secret: Object) -> bool:
-        """Somebody's copy has the label too, but not the name."""
+        """Checks the name too, since a user's copy of the Secret keeps the label."""
         has_label = dig(secret, "metadata", "labels", API_LABEL) == self._api.digest
-        return has_label and self._api.has_named(secret["metadata"]["name"])
+        return has_label and self._api.is_secret_name(secret["metadata"]["name"])
 
 
 def _named(applications: Applications) -> set[str]:

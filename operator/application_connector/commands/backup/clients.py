@@ -13,12 +13,12 @@ from application_connector.module import refs
 from application_connector.module.trust.clients import judge_clients
 
 _IMMUTABLE = ("application", "certificate", "issuer")
-# So that no expiry hides another verdict.
+# Judged at this time no certificate has expired, which would hide that it is invalid.
 _LONG_AGO = datetime.min.replace(tzinfo=UTC)
 
 
-def lost_for_good(clients: list[Object], applications: list[Object]) -> set[Ref]:
-    """Only their status keeps these out, so restored without it they would be trusted again."""
+def permanently_invalid(clients: list[Object], applications: list[Object]) -> set[Ref]:
+    """Clients that only their status keeps invalid. A restore drops it, so they would be trusted again."""
     judged = judge_clients(clients, by_name(applications), _LONG_AGO)
     return {Ref.of(each.obj) for each in judged if each.was_trusted and each.state == ClientState.INVALID}
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from application_connector.api import names
 from application_connector.api.reasons import CertificateSource
-from application_connector.commands.backup.clients import lost_for_good
+from application_connector.commands.backup.clients import permanently_invalid
 from application_connector.commands.backup.file import Contents
 from application_connector.commands.backup.objects import (
     AGENT_CERTIFICATES,
@@ -40,9 +40,9 @@ async def collect(
     resource = None if is_only_a_hub else await find_served(client)
     objects = [resource] if resource else []
     found = {kind: [obj async for obj in each_of(client, kind, "", on_progress)] for kind in crds}
-    lost = lost_for_good(found.get(refs.APPLICATION_CLIENT, []), found.get(refs.APPLICATION, []))
+    invalid = permanently_invalid(found.get(refs.APPLICATION_CLIENT, []), found.get(refs.APPLICATION, []))
     for kind, crd in crds.items():
-        if listed := [obj for obj in found[kind] if is_worth_saving(obj) and Ref.of(obj) not in lost]:
+        if listed := [obj for obj in found[kind] if is_worth_saving(obj) and Ref.of(obj) not in invalid]:
             objects += [crd, *listed]
     if not objects:
         raise ExplainedError(
@@ -50,8 +50,8 @@ async def collect(
             "back up; check the context"
         )
     notes = [] if resource or is_only_a_hub else [f"The cluster has no {names.KIND}, so the backup has none."]
-    if lost:
-        cut_off = listing(sorted(ref.name for ref in lost))
+    if invalid:
+        cut_off = listing(sorted(ref.name for ref in invalid))
         notes.append(
             f"These ApplicationClients are cut off, and are left out so that they stay so: {cut_off}."
         )
@@ -98,12 +98,14 @@ def _as_objects(state: PersistedState | None) -> list[Object]:
 def _module_secrets(resource: Object | None, state: PersistedState | None) -> set[Ref]:
     spec = dig(resource, "spec", default={})
     serving = state.serving if state else None
-    given = {name} if (name := dig(spec, "tls", "secretName")) else set()
-    credentials = given | ({serving.secret_name} if serving else {names.SERVED_SECRET, names.KYMA_SECRET})
-    # A certificate that was issued for us is issued again.
+    user_provided = {name} if (name := dig(spec, "tls", "secretName")) else set()
+    credentials = user_provided | (
+        {serving.secret_name} if serving else {names.SERVED_SECRET, names.KYMA_SECRET}
+    )
+    # A certificate that the operator requested is not saved, since it is issued again.
     if serving and serving.source in (CertificateSource.SECRET, CertificateSource.KYMA):
-        given.add(serving.secret_name)
-    in_istio = given | set(map(names.client_ca_secret, credentials))
+        user_provided.add(serving.secret_name)
+    in_istio = user_provided | set(map(names.client_ca_secret, credentials))
     return {refs.AGENT_CONFIGURATION, AGENT_CERTIFICATES, refs.OWN_CA, *map(refs.istio_secret, in_istio)}
 
 

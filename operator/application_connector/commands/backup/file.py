@@ -124,7 +124,7 @@ def pack(contents: Contents, passphrase: str | None) -> bytes:
 
 def unpack(path: Path, ask_passphrase: Callable[[], str]) -> tuple[Header, Contents]:
     """Asks for the passphrase only if the file is intact and encrypted."""
-    # One more than there should be. A list of all could take many times the file's size.
+    # Four lines are enough to see an extra one. A list of all could take many times the file's size.
     lines = [line[0] for line in islice(re.finditer(rb"[^\r\n]+", _read(path)), 4)]
     try:
         # Before all else, since a later version may change everything but this line's first two keys.

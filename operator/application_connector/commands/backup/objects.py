@@ -34,10 +34,10 @@ _URL = re.compile(r'://[^\s"]*')
 
 
 def is_worth_saving(obj: Object) -> bool:
-    """An object that is kept out of a backup takes the Secrets that it names with it."""
-    # Restored, a hub's copy would count as the cluster's own, and win over the hub for ever.
-    is_the_hubs = fleet.has_label(obj, fleet.SYNCED_LABEL) and not fleet.is_kept_local(obj)
-    return not (is_terminating(obj) or is_the_hubs)
+    """If not, the Secrets that it names are left out too."""
+    # A restored copy of a synced object would count as local, and the hub could never update it.
+    is_synced = fleet.has_label(obj, fleet.SYNCED_LABEL) and not fleet.is_kept_local(obj)
+    return not (is_terminating(obj) or is_synced)
 
 
 def is_known(ref: Ref) -> bool:

@@ -19,31 +19,31 @@ class Owners:
 
     async def look_up(self, saved: Object) -> None:
         """Finds the owners that `learn` has not been told of."""
-        for places in (_places(owner, saved) for owner in references(saved)):
-            if any(place in self._uids for place in places):
+        for candidates in (_candidates(owner, saved) for owner in references(saved)):
+            if any(ref in self._uids for ref in candidates):
                 continue
-            for place in places:
+            for ref in candidates:
                 try:
-                    self.learn(place, await self._client.get(place))
+                    self.learn(ref, await self._client.get(ref))
                 except ApiError as error:
                     if error.status != 403:
                         raise
-                    self.learn(place, None)
+                    self.learn(ref, None)
 
-    def mended(self, saved: Object, live: Object | None) -> list[Object]:
+    def resolved(self, saved: Object, live: Object | None) -> list[Object]:
         """The live references, and the saved ones whose owners exist."""
-        mended = {_identity(owner): owner for owner in references(live)}
+        resolved = {_identity(owner): owner for owner in references(live)}
         for owner in references(saved):
-            uid = next(filter(None, map(self._uids.get, _places(owner, saved))), None)
-            has_controller = any(each.get("controller") for each in mended.values())
-            if uid and _identity(owner) in mended:
-                mended[_identity(owner)] = mended[_identity(owner)] | {"uid": uid}
+            uid = next(filter(None, map(self._uids.get, _candidates(owner, saved))), None)
+            has_controller = any(each.get("controller") for each in resolved.values())
+            if uid and _identity(owner) in resolved:
+                resolved[_identity(owner)] = resolved[_identity(owner)] | {"uid": uid}
             elif uid and not (owner.get("controller") and has_controller):
-                mended[_identity(owner)] = owner | {"uid": uid}
-        return list(mended.values())
+                resolved[_identity(owner)] = owner | {"uid": uid}
+        return list(resolved.values())
 
     def lacks_one(self, saved: Object, live: Object) -> bool:
-        present = set(map(_identity, self.mended(saved, live)))
+        present = set(map(_identity, self.resolved(saved, live)))
         return any(_identity(owner) not in present for owner in references(saved))
 
 
@@ -55,6 +55,6 @@ def _identity(owner: Object) -> Ref:
     return Kind.of(owner).named(owner["name"])
 
 
-def _places(owner: Object, owned: Object) -> set[Ref]:
+def _candidates(owner: Object, owned: Object) -> set[Ref]:
     """A reference does not say whether its kind has namespaces."""
     return {_identity(owner), replace(_identity(owner), namespace=Ref.of(owned).namespace)}

@@ -12,7 +12,7 @@ from application_connector.kube.objects import Object
 from application_connector.module import refs
 from application_connector.module.inventory import Inventory, PersistedState
 
-# A restore starts rollouts, and each of their passes that is under way saves the state that it began with.
+# A restore starts rollouts, and any running pass overwrites the inventory with the state that it read.
 _ATTEMPTS = 30
 
 

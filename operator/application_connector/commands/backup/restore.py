@@ -64,7 +64,7 @@ class Restore:
                 if stage == Stage.FOUNDATIONS:
                     await self._wait_for_crds()
             await self._hand_over_state()
-            await self._mend_owners()
+            await self._update_owners()
             await self._follow_certificates(issued)
         except ExplainedError as error:
             raise ExplainedError(f"The restore stopped partway and can be repeated: {error}") from error
@@ -82,12 +82,12 @@ class Restore:
             self._owners.learn(step.ref, written)
 
     async def _amend(self, step: Step, dry_run: bool) -> Object:
-        # By UID and not by version, since the operator writes the status meanwhile. Its own writes name a
-        # version, so none that began earlier can undo this one.
+        # The precondition is the UID, since the operator's status writes change the resourceVersion.
+        # Those writes carry a resourceVersion, so none that began earlier can undo this one.
         same = {"metadata": {"uid": dig(step.live, "metadata", "uid")}}
         if step.amendment == Amendment.REVOKE:
             return await self._client.patch(step.ref, same | {"spec": {"revoked": True}}, dry_run=dry_run)
-        # Replaced and not cleared, so that no other Application of that name can ever claim the client.
+        # Set rather than cleared, so that no later Application of that name can claim the client.
         status = {"applicationUID": dig(self._live[application_of(step.saved)], "metadata", "uid")}
         return await self._client.patch(
             step.ref, same | {"status": status}, subresource="status", dry_run=dry_run
@@ -119,7 +119,7 @@ class Restore:
         metadata = dict((live or Ref.of(saved).new())["metadata"])
         for key in ("labels", "annotations"):
             metadata[key] = metadata.get(key, {}) | saved["metadata"].get(key, {})
-        return saved | {"metadata": metadata | {"ownerReferences": self._owners.mended(saved, live)}}
+        return saved | {"metadata": metadata | {"ownerReferences": self._owners.resolved(saved, live)}}
 
     async def _wait_for_crds(self) -> None:
         for crd in (ref for ref in self._settled if ref.kind == kinds.CRD):
@@ -141,24 +141,24 @@ class Restore:
         if not await hand_over(self._client, saved_state(step.saved), before, patience):
             self.notes.append("The operator has not taken over all of its saved state; see `status`.")
 
-    async def _mend_owners(self) -> None:
+    async def _update_owners(self) -> None:
         """For owners that were created after what they own, by this restore or an interrupted one."""
         orphans = []
 
-        async def mend(step: Step) -> None:
+        async def update(step: Step) -> None:
             live = self._live[step.ref] or {}
-            if (mended := self._owners.mended(step.saved, live)) != references(live):
-                await self._client.patch(step.ref, {"metadata": {"ownerReferences": mended}})
+            if (resolved := self._owners.resolved(step.saved, live)) != references(live):
+                await self._client.patch(step.ref, {"metadata": {"ownerReferences": resolved}})
             if step.writes and self._owners.lacks_one(step.saved, live):
                 orphans.append(str(step.ref))
 
-        await self._for_each("Mending owners", self._owned(), mend)
+        await self._for_each("Updating owners", self._owned(), update)
         if orphans:
             named = listing(sorted(orphans))
             self.notes.append(f"Restored without an owner that this cluster lacks: {named}.")
 
     async def _follow_certificates(self, issued: Object | None) -> None:
-        # A module that ran before the restore has issued its certificate under a CA that nobody trusts.
+        # A module that ran before the restore has a certificate from the CA that was replaced.
         ca = self._settled.get(refs.OWN_CA)
         if ca and issued and is_signed_by_another_key(issued, ca.saved):
             with suppress(ConflictError):  # A running operator has had it issued again already.

@@ -20,7 +20,7 @@ class Stage(IntEnum):
     CLIENTS = auto()
     # The agent exits if it finds a connection without certificates.
     CONNECTION = auto()
-    # Else the operator would take itself for a fresh installation, and choose a certificate.
+    # Before the resource, or the operator would assume a fresh installation and choose a certificate.
     INVENTORY = auto()
     RESOURCE = auto()
     # The operator starts the agent once this exists.

@@ -19,8 +19,8 @@ _HEADINGS = {
     RestoreAction.OVERWRITE: ("Overwrote", "Would overwrite"),
     RestoreAction.UNCHANGED: ("Already in place", "Already in place"),
     RestoreAction.DIFFERS: (
-        "Left different, for want of --overwrite",
-        "Would leave different, for want of --overwrite",
+        "Left different without --overwrite",
+        "Would leave different without --overwrite",
     ),
     RestoreAction.SKIP: ("Skipped", "Would skip"),
 }

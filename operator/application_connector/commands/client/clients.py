@@ -1,4 +1,4 @@
-"""Finds ApplicationClients, waits for the operator's word on them, and revokes them."""
+"""Finds ApplicationClients, waits for their status, and revokes them."""
 
 import asyncio
 import time
@@ -41,7 +41,7 @@ async def wait_for(client: Client, ref: Ref, states: Collection[str], deadline: 
 
 
 async def select(client: Client, name: str | None, application: str | None) -> list[Object]:
-    """Never looks at the Application: whoever owns it, and also when it is gone, a client can be cut off."""
+    """Ignores the Application, so that a client can be revoked whoever owns it, or after its deletion."""
     if name is None:
         found, missing = await list_clients(client, application), f"{application} has no ApplicationClient"
     else:

@@ -35,7 +35,7 @@ Timeout = Annotated[int, option("SECONDS", "How long to wait.", min=1, max=3600)
 @with_cluster(field_manager=FIELD_MANAGER)
 def issue(
     cluster: Connection,
-    application: Annotated[str, typer.Argument(metavar="APP", help="The Application that it speaks for.")],
+    application: Annotated[str, typer.Argument(metavar="APP", help="The Application that it is for.")],
     output: Annotated[Path, option("DIR", "The folder for the system's files.")],
     csr: Annotated[Path | None, option("FILE", "A request of a system that keeps its own key.")] = None,
     days: Annotated[int, option("N", "How long it is valid.")] = 365,
@@ -55,7 +55,7 @@ def issue(
         raise ExplainedError("With --csr the key stays with the system, so there is no --p12; leave one out.")
     address = None if connect_to is None else Address.parse(connect_to)
     folder = files.ClientFolder(output)
-    # Beside a request may lie its own key. Any other old file would pass for a part of the new client.
+    # With --csr, the system's key may be there already. Other old files could be mistaken for new.
     by_key = files.ISSUER if csr else files.KEY
     folder.require_absent([files.CERTIFICATE, by_key, files.KEY_STORE, files.SERVER_CA, files.EVENTS_URL])
     cluster.load()  # The request may come through a pipe.
@@ -124,7 +124,7 @@ def revoke(
     ] = False,
     timeout: Timeout = 60,
 ) -> None:
-    """Cut a system off for good, also on open connections, and wait until the operator has acted."""
+    """Revoke a certificate permanently, also on open connections, and wait for the operator."""
     if (name is None) == (application is None):
         raise ExplainedError("Name either one client, or an Application with --application.")
     check_name(name or application or "")
@@ -145,7 +145,7 @@ def probe_(
     timeout: Timeout = 10,
     output: Output = ReportFormat.TEXT,
 ) -> None:
-    """Connect as the system would, and name the first broken link. Needs no cluster, and sends no event."""
+    """Connect as the system would, and name the first failure. Needs no cluster, and sends no event."""
     address = None if connect_to is None else Address.parse(connect_to)
     diagnosis = probe(read_folder(folder, key, url), address, timeout)
     report_diagnosis(diagnosis, output)

@@ -111,12 +111,12 @@ def make_client(
 
 
 async def store(client: Client, issued: IssuedClient, folder: ClientFolder, seconds: int) -> None:
-    """Returns once it is Active. The files come first and go last, which holds also if we are killed."""
+    """Returns once it is Active. Writes the files first and removes them last, in case of a kill."""
     ref = Ref.of(issued.obj)
     folder.write(issued.files)
     creating = asyncio.create_task(client.create(issued.obj))
     try:
-        # Ctrl-C must not leave it open whether the server has stored it.
+        # Shielded, so that after Ctrl-C we still learn whether it was created.
         await asyncio.shield(creating)
         await _wait_until_active(client, ref, seconds)
     except BaseException as error:
@@ -145,7 +145,7 @@ async def _wait_until_active(client: Client, ref: Ref, seconds: int) -> None:
 
 
 async def _withdraw(client: Client, ref: Ref, creating: "asyncio.Task[Object]") -> bool:
-    """Whether the client is surely not in the cluster."""
+    """Deletes the client. Returns whether it is certain to be gone."""
     try:
         created: Object | None = await creating
     except KubeError as error:
@@ -153,7 +153,7 @@ async def _withdraw(client: Client, ref: Ref, creating: "asyncio.Task[Object]") 
             return True
         created = None
     try:
-        # Without a clear refusal it may have been stored, and if not, it still may be.
+        # After a timeout or a 5xx, the create may have succeeded, or may still succeed.
         if created := created or await client.get(ref):
             await client.delete(ref, uid=created["metadata"]["uid"])
     except KubeError:

@@ -28,7 +28,7 @@ class ListedClient:
 
     @classmethod
     def of(cls, obj: Object, now: datetime) -> Self:
-        """The state is the operator's word, except where a stopped operator would make that untrue."""
+        """Uses the status, corrected where a stopped operator has left it out of date."""
         spec, is_revoked = obj["spec"], bool(obj["spec"].get("revoked"))
         found = read_client(spec["application"], spec["certificate"], spec["issuer"])
         state = dig(obj, "status", "state", default=ClientState.PENDING)

@@ -1,4 +1,4 @@
-"""Plays an external system, link by link. It only ever sends a GET, which publishes no event."""
+"""Connects as an external system would, step by step. It only ever sends a GET, which publishes no event."""
 
 import http.client
 import os
@@ -22,7 +22,7 @@ from application_connector.pki.certificates import pem
 from application_connector.pki.files import read_certificates, read_private_key
 from application_connector.pki.keys import belongs_to, key_pem
 
-LINKS = ("Certificate", "DNS", "Connection", "Server certificate", "Handshake", "Route")
+STEPS = ("Certificate", "DNS", "Connection", "Server certificate", "Handshake", "Route")
 _ASK = "ask the cluster's operator to run"
 # OpenSSL's codes for a certificate that has expired, is not valid yet, or is for another host.
 _SERVERS_FAULT = (9, 10, 62)
@@ -30,7 +30,7 @@ _SERVERS_FAULT = (9, 10, 62)
 
 @dataclass(frozen=True)
 class SystemFiles:
-    """What a system has been given."""
+    """The contents of the folder that `client issue` wrote."""
 
     url: EventsURL
     chain: list[x509.Certificate]
@@ -55,16 +55,16 @@ def read_folder(folder: Path, key: Path | None, url: str | None) -> SystemFiles:
 
 
 def probe(files: SystemFiles, connect_to: Address | None, seconds: int) -> Diagnosis:
-    checks = {name: [Finding(Level.UNKNOWN, "Not tried.")] for name in LINKS}
-    for name, result in zip(LINKS, _links(files, connect_to, seconds), strict=False):
+    checks = {name: [Finding(Level.UNKNOWN, "Not tried.")] for name in STEPS}
+    for name, result in zip(STEPS, _steps(files, connect_to, seconds), strict=False):
         checks[name] = [result]
         if result.level == Level.PROBLEM:
             break
     return Diagnosis(checks)
 
 
-def _links(files: SystemFiles, connect_to: Address | None, seconds: int) -> Iterator[Finding]:
-    """A result for each of LINKS. It is not resumed after a problem."""
+def _steps(files: SystemFiles, connect_to: Address | None, seconds: int) -> Iterator[Finding]:
+    """A result for each of STEPS. It is not resumed after a problem."""
     yield judge_certificate(files, datetime.now(UTC))
     address, context = connect_to or files.url.address, _context(files)
     yield note("Not checked, because of --connect-to") if connect_to else _resolve(address)
@@ -102,7 +102,7 @@ def _resolve(address: Address) -> Finding:
 
 def _context(files: SystemFiles) -> ssl.SSLContext:
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    # As for curl and Java, a given CA need not be a root.
+    # As for curl and Java, a trusted CA need not be a root.
     context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
     if files.server_cas:
         context.load_verify_locations(cadata="".join(map(pem, files.server_cas)))

@@ -1,4 +1,4 @@
-"""`application-connector diagnose`: which link of the chain is broken, and what to do."""
+"""`application-connector diagnose`: what is broken, and how to fix it."""
 
 from application_connector.commands.diagnose.chain import diagnose_cluster
 from application_connector.commands.diagnose.view import report_diagnosis
@@ -9,5 +9,5 @@ from application_connector.commands.shared.terminal import progress
 
 @with_cluster()
 def diagnose(cluster: Connection, output: Output = ReportFormat.TEXT) -> None:
-    """Check each link from the operator to every Application, and give a remedy for each broken one."""
+    """Check everything from the operator to each Application, and say how to fix what is broken."""
     report_diagnosis(cluster.run(diagnose_cluster, progress()), output)

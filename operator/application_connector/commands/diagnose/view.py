@@ -28,7 +28,7 @@ def diagnosis_screen(diagnosis: Diagnosis) -> RenderableType:
 def summary(diagnosis: Diagnosis) -> str:
     problems = diagnosis.count(Level.PROBLEM)
     if problems > 1:
-        return f"Found {problems} problems; mend the first one first, since later links depend on it."
+        return f"Found {problems} problems; fix the first one first, since later checks depend on it."
     return "Found 1 problem." if problems else "Found no problem."
 
 

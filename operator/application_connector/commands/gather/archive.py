@@ -105,7 +105,7 @@ async def gather(client: Client, file: BinaryIO, progress: Progress) -> Gathered
 
 
 def _logs_of(objects: list[Object]) -> Iterator[_Log]:
-    """Not those of the ingress pods, which tell of everyone's traffic."""
+    """Not those of the ingress pods, which log other workloads' traffic too."""
     for pod in (obj for obj in objects if Kind.of(obj) == kinds.POD):
         if (ref := Ref.of(pod)).namespace == names.ISTIO_NAMESPACE:
             continue
@@ -117,7 +117,7 @@ def _logs_of(objects: list[Object]) -> Iterator[_Log]:
 
 
 async def _read_logs(reader: CachedReader, wanted: list[_Log], progress: Progress) -> dict[str, str]:
-    logs, turns = {}, asyncio.Semaphore(_LOGS_AT_ONCE)
+    logs, semaphore = {}, asyncio.Semaphore(_LOGS_AT_ONCE)
     bar = progress.add_task("Reading logs", total=len(wanted))
 
     async def read(log: _Log) -> None:
@@ -129,7 +129,7 @@ async def _read_logs(reader: CachedReader, wanted: list[_Log], progress: Progres
         }
         path = f"{log.pod.path}/log"
         try:
-            async with turns, reader.client.open("GET", path, query, seconds=_LOG_SECONDS) as answer:
+            async with semaphore, reader.client.open("GET", path, query, seconds=_LOG_SECONDS) as answer:
                 logs[log.file] = (await answer.read()).decode(errors="replace")
         except KubeError as error:
             reader.failures[log.file] = error

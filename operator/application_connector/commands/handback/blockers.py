@@ -44,7 +44,7 @@ def _credential(found: Installation) -> str:
 
 
 def _go_host(found: Installation) -> str | None:
-    """The Go manager takes the domain as it is written, and remembers none."""
+    """The Go manager neither normalises the domain nor keeps an earlier one."""
     domain = found.spec.get("domainName") or found.shoot_domain
     return names.gateway_host(domain) if domain else None
 
@@ -153,7 +153,7 @@ def _named(cas: set[str]) -> str:
 def _settings(found: Installation) -> Iterator[str]:
     if dig(found.spec, "appConnValidator", "logLevel") == "panic":
         yield "The Go manager's validator exits if spec.appConnValidator.logLevel is panic; set it to fatal."
-    # The dashboard's form stores that for an emptied field.
+    # The dashboard's form stores "" for an emptied field.
     for path in sorted(go_manager.FIELDS - {"domainName"}):
         if dig(found.spec, *path.split(".")) == "":
             yield f'The Go manager does not take "" for unset; remove spec.{path}.'

@@ -16,7 +16,7 @@ from application_connector.kube.client import Client
 from application_connector.output import say
 
 _OUTCOMES = {
-    "Refused": "Refused, and nothing was changed. Mend the reasons above, or accept them with --force.",
+    "Refused": "Refused, and nothing was changed. Fix the reasons above, or accept them with --force.",
     "DryRun": "Nothing was changed. Run it without --dry-run to hand the module back.",
     "HandedBack": "The operator is removed, and nothing heals the workloads until the Go manager runs. Next, "
     "with the manifest of its release as GO_MANIFEST:",

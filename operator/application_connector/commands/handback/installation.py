@@ -1,4 +1,4 @@
-"""Reads all that a handback goes by. A read that fails stops it."""
+"""Reads everything that a handback depends on. A failed read stops it."""
 
 import asyncio
 from collections.abc import Iterable, Mapping
@@ -46,12 +46,12 @@ class Installation:
     is_agent_configured: bool = False
     agent: Object | None = None
     gateway: Object | None = None
-    """Istio's."""
+    """The Istio Gateway."""
     secrets: Mapping[str, Object | None] = field(default_factory=dict)
-    """In istio-system: those that the Gateway goes by, today or under the Go manager, and our CA."""
+    """In istio-system: those that the Gateway uses, today or under the Go manager, and our CA."""
     clients: list[JudgedClient] = field(default_factory=list)
     module_objects: Mapping[Ref, Object] = field(default_factory=dict)
-    """To be deleted: those that are visibly ours, and that neither the Go manager nor a user needs."""
+    """To be deleted: those that the operator owns, and that neither the Go manager nor a user needs."""
     manifest_objects: Mapping[Ref, Object] = field(default_factory=dict)
     """To be deleted too. The CRD is not among them, since the resource would go with it."""
     helm_release: str | None = None
@@ -59,14 +59,14 @@ class Installation:
 
     @property
     def spec(self) -> Object:
-        """As stored, since an invalid one must not keep anybody from leaving."""
+        """Not parsed, since an invalid spec must not block a handback."""
         spec: Object = dig(next(iter(self.resources), None), "spec", default={})
         return spec
 
 
 async def read_installation(client: Client, helm: Helm) -> Installation:
     served, reader = await find_served(client), CachedReader(client)
-    await _refuse_if_not_ours_to_hand_back(client, served)
+    await _check_preconditions(client, served)
     facts = await gather_facts(client)
     if (unknown := first_unknown(vars(facts).values())) is not None:
         raise KubeError(unknown.cause)
@@ -111,7 +111,7 @@ def environment(deployment: Object | None) -> dict[str, str]:
     }
 
 
-async def _refuse_if_not_ours_to_hand_back(client: Client, served: Object | None) -> None:
+async def _check_preconditions(client: Client, served: Object | None) -> None:
     # Both managers' Deployments have one name, but only ours knows the catalog.
     manager = await client.get(MANAGER)
     if manager and names.CATALOG not in default_images_from(environment(manager)):

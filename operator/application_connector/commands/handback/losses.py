@@ -64,7 +64,7 @@ def _protections(found: Installation) -> Iterator[str]:
 
 
 def _dropped_fields(spec: Object) -> Iterator[str]:
-    """Whatever the Go manager's CRD prunes, so that no field of a later release goes unnamed."""
+    """Every field that the Go manager's CRD prunes, including those without an entry in _EFFECTS."""
     for key, block in sorted(spec.items()):
         inner = {f"{key}.{name}": each for name, each in block.items()} if isinstance(block, dict) else None
         for path, value in sorted(({key: block} if inner is None else inner).items()):

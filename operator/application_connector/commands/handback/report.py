@@ -31,7 +31,7 @@ def report_on_handback(found: Installation) -> HandbackReport:
         created=[str(Ref.of(copy))] if copy else [],
         deleted=list(map(str, deleted)),
         kept=what_stays(found),
-        # Once all is handed back, a refusal would protect nothing.
+        # With nothing left to delete, there is nothing to refuse.
         blockers=find_blockers(found) if deleted else [],
     )
 

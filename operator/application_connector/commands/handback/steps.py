@@ -22,7 +22,7 @@ from application_connector.module import refs
 _PATIENCE_SECONDS = 90
 _POLL_SECONDS = 0.25
 _CA_CERTIFICATE = refs.CERT_MANAGER_CERTIFICATE.named(names.OWN_CA, names.ISTIO_NAMESPACE)
-_UNWATCHED = {
+_HANDED_BACK = {
     "state": ClientState.PENDING,
     "message": "The module was handed back to the Go manager, which does not act on ApplicationClients.",
 }
@@ -48,8 +48,8 @@ async def stop_operator(client: Client) -> None:
 
 
 async def hand_back(client: Client, found: Installation) -> None:
-    """Once the operator has stopped."""
-    # First what stands in for the objects that are about to go.
+    """Call it once the operator has stopped."""
+    # Create the replacements before deleting what they replace.
     if copy := client_ca_copy(found):
         await client.create(copy)
     if found.gateway and (servers := _go_servers(found.gateway)) != dig(found.gateway, "spec", "servers"):
@@ -63,14 +63,14 @@ async def hand_back(client: Client, found: Installation) -> None:
     if certificate and dig(found.secrets[names.OWN_CA], "metadata", "ownerReferences"):
         await client.delete(_CA_CERTIFICATE, uid=certificate["metadata"]["uid"], propagationPolicy="Orphan")
     await _delete_all(client, found.module_objects.keys() - {refs.INVENTORY, CLIENT_CRD}, MODULE_OWNER)
-    # Asked again, since a client that was made meanwhile would go with its CRD.
+    # Listed again, since deleting the CRD would delete a client that was created meanwhile.
     if (crd := found.module_objects.get(CLIENT_CRD)) and not await client.list(refs.APPLICATION_CLIENT):
         await delete(client, crd, MODULE_OWNER)
 
-    # Nobody keeps these up to date any more.
+    # No controller updates these statuses any more.
     for each in found.clients:
         if dig(each.obj, "status", "state") == ClientState.ACTIVE:
-            await client.patch(Ref.of(each.obj), {"status": _UNWATCHED}, subresource="status")
+            await client.patch(Ref.of(each.obj), {"status": _HANDED_BACK}, subresource="status")
     for resource in found.resources:
         if "status" in resource:
             await client.patch(Ref.of(resource), {"status": None}, subresource="status")
@@ -95,7 +95,7 @@ async def _delete_all(client: Client, objects: Collection[Ref], owner: Owner) ->
         changes = await resources.delete_all(objects)
         for entry in changes.failed:
             raise ExplainedError(
-                f"Cannot delete {entry.ref} ({entry.detail}); mend that, and run `handback` again."
+                f"Cannot delete {entry.ref} ({entry.detail}); fix that, and run `handback` again."
             )
         return next((f"the deletion of {each.ref} ({each.detail})" for each in changes.unfinished), None)
 

@@ -89,7 +89,7 @@ def _previous(resource: Object, revisions: Sequence[StoredRevision]) -> StoredRe
 
 
 def _is_upgrade_unfinished(resource: Object, applied: StoredRevision, last_ready: StoredRevision) -> bool:
-    """Undoing an older edit is then not what anybody means."""
+    """If so, the user wants the earlier release back, and undoing an older edit would not help."""
     ready = condition(resource, ConditionType.READY)
     is_current = ready.get("observedGeneration") == resource["metadata"]["generation"]
     if is_current and ready["reason"] == Reason.ROLLED_BACK:

@@ -16,7 +16,7 @@ from application_connector.kube.objects import Object, Ref, dig
 from application_connector.module.facts import Unknown
 from application_connector.module.revisions.revision import StoredRevision, stored_revisions
 
-# Flux, like our engine, takes a manager that begins with "kubectl" for a person.
+# Flux and our engine treat a field manager that begins with "kubectl" as a manual edit.
 FIELD_MANAGER = "kubectl-application-connector"
 _ATTEMPTS = 5
 
@@ -43,7 +43,7 @@ async def roll_back(client: Client, to: str | None, *, dry_run: bool) -> Rollbac
 
 
 async def write_spec(client: Client, resource: Object, spec: Object, *, dry_run: bool = False) -> None:
-    """Only over the spec that was read. A new status, as during a rollout, is no reason to give up."""
+    """Fails if the spec has changed since it was read, and retries if only the status has."""
     client.field_manager = FIELD_MANAGER
     ref, metadata = Ref.of(resource), resource["metadata"]
     version = metadata["resourceVersion"]

@@ -37,7 +37,7 @@ def history_json(revisions: Sequence[StoredRevision]) -> Object:
 def history_screen(history: Object) -> RenderableType:
     entries = history["revisions"]
     if not entries:
-        return Text("No revision is stored. The operator stores one when it applies the spec; 2.0.0 did not.")
+        return Text("No revision is stored. The operator stores one when it applies the spec.")
     rows = []
     for entry, before in zip_longest(entries, entries[1:]):
         number = f"{entry['revision']}{' (applied)' if entry['applied'] else ''}"

@@ -19,7 +19,7 @@ class KnownValues:
 
     def __init__(self, values: Iterable[bytes]) -> None:
         self._lengths: dict[str, int] = {}
-        """Of the longest form that has this head."""
+        """The length of the longest encoding that starts with this prefix."""
         self._words: set[str] = set()
         self._head_sizes: dict[str, set[int]] = defaultdict(set)
         """By a head's first characters."""

@@ -73,7 +73,7 @@ class Redactor:
     def __init__(self, objects: Iterable[Object]) -> None:
         """Learns what is confidential in these objects."""
         values: set[bytes] = set()
-        # Hiding a name would tell as much as showing it, and would make the rest unreadable.
+        # An object's name is shown anyway, and hiding it elsewhere would make the text unreadable.
         public = {*_COMMON_WORDS, names.NAMESPACE, names.ISTIO_NAMESPACE}
         for obj in objects:
             public.add(Ref.of(obj).name)

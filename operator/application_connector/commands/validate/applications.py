@@ -1,4 +1,4 @@
-"""Gives the rules for Applications their facts, from files that may define one name several times."""
+"""Applies the rules for Applications to files, which may define one name several times."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -42,11 +42,11 @@ def check_definitions(
             claimants[claim.key].setdefault(claim.application, claim)
 
     for definition, facts in zip(definitions, all_facts, strict=True):
-        # Another definition of the same Application is no rival.
+        # Another definition of the same Application is no conflict.
         claims: dict[str, list[Claim]] = defaultdict(list)
         for claim in facts.claims:
-            rivals = (each for name, each in claimants[claim.key].items() if name != facts.name)
-            claims[claim.key] += [claim, *islice(rivals, 1)]
+            conflicts = (each for name, each in claimants[claim.key].items() if name != facts.name)
+            claims[claim.key] += [claim, *islice(conflicts, 1)]
         _add(definition, judge(facts, KnownSecrets(), claims, now).problems, "", report)
         _check_secrets(definition, facts, find, now, report)
 

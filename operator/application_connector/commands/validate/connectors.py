@@ -1,4 +1,4 @@
-"""What holds for an ApplicationConnector beyond its fields."""
+"""The checks of an ApplicationConnector beyond its schema."""
 
 from application_connector.api import names
 from application_connector.commands.validate.report import FileReason, Manifest, ValidationReport

@@ -1,4 +1,4 @@
-"""What holds for a ConnectorPolicy beyond its fields."""
+"""The checks of a ConnectorPolicy beyond its schema."""
 
 from collections.abc import Iterator
 from datetime import datetime
@@ -58,7 +58,7 @@ def check_policy(
 
 
 def _spec_of(policy: Object) -> PolicySpec:
-    """What it hands out. Its fields were checked before, and unknown ones must not end the check."""
+    """Without validation: its fields were checked before, and unknown ones must not end the check."""
     return PolicySpec.model_construct(
         settings=dig(policy, "spec", "settings", default={}),
         secrets=dig(policy, "spec", "secrets", default=[]),
@@ -70,7 +70,7 @@ def _spec_of(policy: Object) -> PolicySpec:
 
 
 def _refusals(name: str, spec: PolicySpec) -> Iterator[tuple[str, str]]:
-    """By the hub's API server, its controller, or every cluster."""
+    """The fields that the hub's API server, its controller or every cluster would refuse, and why."""
     if len(name) > _LONGEST_NAME:
         yield "metadata.name", f"It must have at most {_LONGEST_NAME} characters"
     try:

@@ -22,13 +22,13 @@ class ClusterContents:
 
 class FoundSecret(NamedTuple):
     facts: SecretFacts | str
-    """Or why there are none, to follow "The Secret NAME"."""
+    """Or why they are unknown, as the end of a sentence that begins "The Secret NAME"."""
     place: Place | None = None
 
 
 class FileSecrets:
     def __init__(self) -> None:
-        # Under each folder above its file. Of several that are alike, the first.
+        # Indexed by every folder above its file. Of identical Secrets, only the first is kept.
         self._below: dict[tuple[Path, str, str], dict[SecretFacts | str, Place]] = defaultdict(dict)
         self._anywhere: dict[str, tuple[str, Place]] = {}
 

@@ -3,7 +3,7 @@
 import pytest
 
 from application_connector.api import names
-from application_connector.commands.backup.clients import client_steps, lost_for_good
+from application_connector.commands.backup.clients import client_steps, permanently_invalid
 from application_connector.commands.backup.objects import without_credentials
 from application_connector.commands.backup.steps import Amendment, RestoreAction, Step
 from tests.helpers.commands.backup.scene import ERP
@@ -31,7 +31,7 @@ def recreated(manager):
     ],
 )
 def test_which_clients_a_backup_must_not_revive(changes, applications, is_lost):
-    assert bool(lost_for_good([samples.client(**changes)], applications)) == is_lost
+    assert bool(permanently_invalid([samples.client(**changes)], applications)) == is_lost
 
 
 @pytest.mark.parametrize(
