@@ -88,14 +88,14 @@ class LazyCommand(TyperCommand):
     def load(self) -> Any:
         function = getattr(import_module(f"{__package__}.{self._module}"), self._function)
         single = typer.Typer(add_completion=False, rich_markup_mode=None)
-        single.command(self.name, cls=_Command, help=function.__doc__ or self.short_help)(function)
+        single.command(self.name, cls=_PlainCommand, help=function.__doc__ or self.short_help)(function)
         return typer.main.get_command(single)
 
     def make_context(self, *arguments: Any, **options: Any) -> Any:
         return self.load().make_context(*arguments, **options)
 
 
-class _Command(TyperCommand):
+class _PlainCommand(TyperCommand):
     """Shows an argument as NAME, where Typer writes `{NAME}` and `NAME <str>`."""
 
     def collect_usage_pieces(self, ctx: Any) -> list[str]:
