@@ -6,7 +6,7 @@ import pytest
 
 from application_connector.api import names as module
 from application_connector.fleet import names
-from application_connector.fleet.sync.health import ApplicationHealth
+from application_connector.fleet.sync.health import HealthCheck
 from application_connector.fleet.sync.reconciler import trim
 from application_connector.kube import kinds
 from application_connector.kube.watch import Scope
@@ -33,7 +33,7 @@ def secret(labels, **texts):
 def judged(*services, others=(), secrets=None, health=None, now=NOW, **spec):
     live = [trim(Scope(refs.APPLICATION), each) for each in others]
     specs = {"erp": {"services": [*services], **spec}}
-    results = (health or ApplicationHealth()).check(specs, live, secrets or {}, now)
+    results = (health or HealthCheck()).check(specs, live, secrets or {}, now)
     assert [*results] == ["erp"]
     return results["erp"]
 
@@ -83,7 +83,7 @@ def test_nothing_else_fails_it(facts, labels):
 def test_a_certificate_fails_it_from_the_moment_that_it_expires():
     pair, health = (
         issuing.issue(common_name="erp", not_before=NOW, lifetime=timedelta(days=90)),
-        ApplicationHealth(),
+        HealthCheck(),
     )
     secrets, end = secret(ALLOWED, crt=pair.certificate_pem, key=pair.key_pem), NOW + timedelta(days=90)
     api, just_before = service(type_="CertificateGen"), end - timedelta(seconds=5)

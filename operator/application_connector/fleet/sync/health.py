@@ -20,7 +20,7 @@ _FACTS = "facts"
 HEALTHY = "It has no error in this cluster."
 
 
-class ApplicationHealth:
+class HealthCheck:
     def __init__(self) -> None:
         self._index = ApplicationIndex()
 

@@ -22,7 +22,7 @@ from application_connector.fleet.sync.accepted import (
     overridden,
     winners,
 )
-from application_connector.fleet.sync.health import ApplicationHealth, facts_to_keep
+from application_connector.fleet.sync.health import HealthCheck, facts_to_keep
 from application_connector.fleet.sync.object_sync import SUSPENDED, ObjectSync
 from application_connector.fleet.sync.settings import SettingsSync
 from application_connector.fleet.sync.store import Store
@@ -56,7 +56,7 @@ class ClusterReconciler:
         self._backoff = DriftBackoff()
         self._leaving_secrets: set[str] = set()
         self._is_suspended = False
-        self._health = ApplicationHealth()
+        self._health = HealthCheck()
         self._settings = SettingsSync(client, store, self._backoff, metrics)
         self._objects = ObjectSync(client, store, self._backoff, metrics)
 
