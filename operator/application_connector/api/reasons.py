@@ -36,7 +36,7 @@ class Reason(StrEnum):
     DELETION_BLOCKED = "DeletionBlocked"
     READ_FAILED = "ReadFailed"
     CONTESTED = "Contested"
-    NAME_CONFLICT = "NameConflict"
+    OBJECT_CONFLICT = "ObjectConflict"
 
     # The Go manager's, on the condition Installed.
     INITIALIZED = "Initialized"

@@ -9,7 +9,7 @@ from application_connector.api.problems import Problem, ProblemReason, Severity
 from application_connector.api.reasons import ConditionType, Reason
 from application_connector.api.status import ApplicationProblem, ApplicationsStatus
 from application_connector.errors import sentence
-from application_connector.kube.events import Event, ObjectEvent
+from application_connector.kube.events import Event
 from application_connector.kube.objects import Object
 from application_connector.module.conditions import Condition, fine
 from application_connector.module.status import stored_status
@@ -28,7 +28,6 @@ class ApplicationHealth:
     status: ApplicationsStatus | None
     counts: Mapping[ProblemReason, int] | None = None
     """How many Applications have a problem with each reason. None until they have been checked."""
-    events: Sequence[ObjectEvent] = ()
 
 
 def health_of(total: int, problems: Problems) -> ApplicationHealth:

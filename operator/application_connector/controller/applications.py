@@ -15,6 +15,7 @@ from application_connector.kube import kinds
 from application_connector.kube.cache import Cache
 from application_connector.kube.client import Client
 from application_connector.kube.errors import KubeError
+from application_connector.kube.events import ObjectEvent
 from application_connector.kube.named import NamedObjects
 from application_connector.kube.objects import Object, by_name
 from application_connector.kube.watch import Scope
@@ -65,15 +66,17 @@ class ApplicationLoop:
             self._task = self._monitor = self._health = None
             self._note_listed([])
 
+    @property
     def latest(self) -> ApplicationHealth | None:
-        """With the next Events, which the caller sends. Until the first result, what the status says."""
-        if self._health is None or self._monitor is None:
-            return self._health or as_stored(self._resource)
-        events = self._monitor.take_events(_EVENTS_PER_PASS)
-        if self._monitor.has_events:
+        """Until the first result, what the status says."""
+        return self._health or as_stored(self._resource)
+
+    def take_events(self) -> list[ObjectEvent]:
+        """The next few, which the caller sends."""
+        events = self._monitor.take_events(_EVENTS_PER_PASS) if self._monitor else []
+        if self._monitor and self._monitor.has_events:
             self._on_change()
-        about = [(self._objects[name], event) for name, event in events if name in self._objects]
-        return replace(self._health, events=about)
+        return [(self._objects[name], event) for name, event in events if name in self._objects]
 
     async def _judge(self) -> Result:
         before, stored = self._health, stored_status(self._resource).applications
@@ -88,7 +91,7 @@ class ApplicationLoop:
         except Exception as error:
             if not isinstance(error, KubeError):
                 self._monitor = None  # It may have been left half updated.
-            last, result = before or as_stored(self._resource), Result(needs_retry=True)
+            last, result = self.latest, Result(needs_retry=True)
             condition = unchecked(explain(error))
             self._health = replace(last, condition=condition) if last else ApplicationHealth(condition, None)
         if self._health != before or (self._monitor and self._monitor.has_events):

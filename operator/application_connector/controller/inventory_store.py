@@ -3,19 +3,17 @@
 from application_connector.api import names
 from application_connector.controller.reads.reader import ModuleReader
 from application_connector.engine.changeset import ChangeSet
-from application_connector.engine.ownership import Owner
 from application_connector.engine.resource_manager import Read, ResourceManager
 from application_connector.errors import ExplainedError
 from application_connector.kube.client import Client
 from application_connector.module import refs
-from application_connector.module.adoption.discovery import LEFTOVERS
+from application_connector.module.adoption.discovery import OWNER
 from application_connector.module.inventory import Inventory
 
 
 def resource_manager(client: Client, read: Read) -> ResourceManager:
-    owner = Owner(names.FIELD_MANAGER, names.OWNER_LABELS, LEFTOVERS)
     # The Go manager put its finalizer on the Istio objects too.
-    return ResourceManager(client, read, owner, [names.FINALIZER])
+    return ResourceManager(client, read, OWNER, [names.FINALIZER])
 
 
 class InventoryStore:
@@ -24,7 +22,11 @@ class InventoryStore:
 
     async def save(self, inventory: Inventory) -> ChangeSet:
         """Writes only if something differs. Nothing may go ahead unrecorded, so a failure is raised."""
-        changes = await self.resources.apply_all([inventory.to_config_map()])
+        desired = [inventory.to_config_map()]
+        changes = await self.resources.apply_all(desired)
+        # A copy of an inventory is ours, even without our labels.
+        if changes.conflicts and Inventory.from_config_map(await self.resources.read(refs.INVENTORY) or {}):
+            changes = await self.resources.apply_all(desired, adoptable=[refs.INVENTORY])
         if changes.unfinished:
             raise ExplainedError(
                 f"Cannot save the inventory, {refs.INVENTORY}: {changes.unfinished[0].detail}"

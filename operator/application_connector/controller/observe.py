@@ -4,7 +4,12 @@ from dataclasses import replace
 from datetime import datetime
 
 from application_connector.api.spec import DeletionPolicy
-from application_connector.controller.reads.facts import gather_facts, or_unknown, read_live
+from application_connector.controller.reads.facts import (
+    gather_facts,
+    list_applications,
+    or_unknown,
+    read_live,
+)
 from application_connector.controller.reads.inventory import uses_bundle
 from application_connector.controller.reads.reader import ModuleReader
 from application_connector.controller.reads.revisions import list_revisions
@@ -43,17 +48,29 @@ async def observe(resource: Object, reader: ModuleReader, now: datetime) -> Obse
         revisions if isinstance(revisions, Unknown) else stored_revisions(revisions),
         await or_unknown(_blocking_applications(resource, reader.cluster)),
     )
-    if await or_unknown(_awaits_access(observed, reader)) is True:
-        return replace(observed, awaits_access=True)
-    return observed if observed.may_uninstall else await _with_named_objects(observed, reader)
+    if await or_unknown(_is_binding_missing(observed, reader)) is True:
+        return replace(observed, is_binding_missing=True)
+    # A revocation must not wait until the rest of a lost inventory is discovered.
+    if observed.may_discover and await or_unknown(uses_bundle(observed.facts, reader.get_own)) is True:
+        observed = replace(
+            observed, inventory=replace(inventory, objects=inventory.objects | {refs.TRUST_BUNDLE})
+        )
+    return await (_with_remaining_trust if observed.may_uninstall else _with_named_objects)(observed, reader)
+
+
+async def _with_remaining_trust(observed: Observed, reader: ModuleReader) -> Observed:
+    """An uninstall can take long or fail, and clients get in for as long as the Istio Gateway exists."""
+    if refs.TRUST_BUNDLE not in observed.inventory.objects:
+        return observed
+    trust = await observe_trust(None, observed.inventory, observed.facts, reader.cluster, reader.get_own)
+    if trust.gateway is None or trust.bundle is None:
+        return observed
+    return replace(observed, trust=trust, last_trust_plan=reader.last_trust_plan)
 
 
 async def _with_named_objects(observed: Observed, reader: ModuleReader) -> Observed:
     """Adds the objects that the spec in effect or the inventory names."""
     facts, inventory, cluster, get_own = observed.facts, observed.inventory, reader.cluster, reader.get_own
-    # A revocation must not wait until the rest of a lost inventory is discovered.
-    if observed.may_discover and await or_unknown(uses_bundle(facts, get_own)) is True:
-        inventory = replace(inventory, objects=inventory.objects | {refs.TRUST_BUNDLE})
     pinned = await observe_workloads(observed.workload_refs - observed.deployments.keys(), reader)
 
     spec = observed.spec if observed.may_apply else None
@@ -73,7 +90,6 @@ async def _with_named_objects(observed: Observed, reader: ModuleReader) -> Obser
         cas = await or_unknown(cluster.get(config_map_of(spec.app_gateway.trusted_cas)))
     return replace(
         observed,
-        inventory=inventory,
         deployments={**observed.deployments, **pinned},
         live=live,
         trust=trust,
@@ -83,10 +99,10 @@ async def _with_named_objects(observed: Observed, reader: ModuleReader) -> Obser
     )
 
 
-async def _awaits_access(observed: Observed, reader: ModuleReader) -> bool:
+async def _is_binding_missing(observed: Observed, reader: ModuleReader) -> bool:
     return (
-        reader.waits_for_access
-        and observed.needs_access
+        reader.requires_binding
+        and observed.needs_binding
         and observed.facts.has_istio_namespace is True
         and await reader.cluster.get(refs.ISTIO_ACCESS_ROLE) is not None
         and await reader.get_own(refs.ISTIO_ACCESS) is None
@@ -96,5 +112,5 @@ async def _awaits_access(observed: Observed, reader: ModuleReader) -> bool:
 async def _blocking_applications(resource: Object, cluster: Reader) -> list[str]:
     if not is_terminating(resource) or deletion_policy(resource) != DeletionPolicy.BLOCK:
         return []
-    applications = await cluster.list(refs.APPLICATION)
+    applications = await list_applications(cluster)
     return sorted(Ref.of(each).name for each in applications if not refs.is_from_compass(each))

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from application_connector import __version__
 from application_connector.api import names
 from application_connector.controller.applications import ApplicationLoop
+from application_connector.controller.background_render import BackgroundRenderer
 from application_connector.controller.metrics import Metrics
 from application_connector.controller.reconciler import Reconciler
 from application_connector.controller.triggers import Triggers
@@ -16,7 +17,6 @@ from application_connector.kube import kinds
 from application_connector.kube.cache import Cache
 from application_connector.module import refs
 from application_connector.render.helm import Helm
-from application_connector.render.renderer import Renderer
 from application_connector.runtime.process import Daemon, Flags
 from application_connector.runtime.settings import Settings
 
@@ -32,7 +32,7 @@ async def run_manager(flags: Flags) -> None:
     client, kopf_client = daemon.client, daemon.new_client(flags.load_credentials())
     client.on_answer = kopf_client.on_answer = daemon.unfenced_client.on_answer = metrics.record_request
     helm = Helm(deadline=settings.helm_seconds)
-    renderer = Renderer.for_manager(helm, os.environ)
+    renderer = BackgroundRenderer.for_manager(helm, os.environ)
     worker = Worker(settings, metrics)
     triggers = Triggers(kopf_client, settings, worker.wake)
     cache: Cache | None = None
@@ -55,6 +55,7 @@ async def run_manager(flags: Flags) -> None:
             finally:
                 metrics.set_leading(False)
                 await applications.follow(None)
+                await renderer.stop()
 
     def waits() -> dict[str, float]:
         watches = [*cache.watches, *applications.secrets.watches] if cache and applications else []

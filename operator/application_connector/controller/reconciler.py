@@ -14,7 +14,7 @@ from application_connector.controller.reads.reader import ModuleReader
 from application_connector.controller.report import Report, report, report_duplicate, report_failure
 from application_connector.controller.steps.bootstrap import bootstrap
 from application_connector.controller.steps.module import apply_module
-from application_connector.controller.steps.step import Step, StepContext, attempt, explain
+from application_connector.controller.steps.step import Outcome, Step, StepContext, attempt, explain
 from application_connector.controller.steps.trust import apply_trust
 from application_connector.controller.steps.uninstall import uninstall
 from application_connector.engine.apply import remove_finalizers
@@ -38,10 +38,10 @@ _EVENTS_AT_ONCE = 8
 def steps_for(observed: Observed) -> list[Step]:
     if observed.inventory_error:
         return []
-    if observed.awaits_access:
+    if observed.is_binding_missing:
         return [bootstrap]
     if observed.may_uninstall:
-        return [bootstrap, uninstall]
+        return [bootstrap, apply_trust, uninstall]
     if not has_our_finalizer(observed.resource):
         # Nothing is installed that a deletion would leave behind. Clients are still cut off.
         return [bootstrap, apply_trust] if observed.inventory.objects else [bootstrap]
@@ -62,13 +62,13 @@ class Reconciler:
         self.client, self.cache, self.applications = client, cache, applications
         self.clock, self.on_report = clock, on_report
         self.reader = ModuleReader(cache, renderer.release)
-        self.reader.waits_for_access = True
+        self.reader.requires_binding = True
         resources = resource_manager(client, self.reader.get_own)
         self.context = StepContext(
             client, self.reader, resources, InventoryStore(resources, self.reader), renderer
         )
         self._last_refusal: object = None
-        self._has_one_extension = False
+        self._is_old_extension_gone = False
 
     async def reconcile_all(self) -> Result:
         """Reconciles the one ApplicationConnector that is served, and tells any other why it is not."""
@@ -83,17 +83,18 @@ class Reconciler:
         for other in others:
             released = await remove_finalizers(self.client, other, [names.FINALIZER])
             await self.publish(report_duplicate(released, served, self.clock()))
-        self._has_one_extension = self._has_one_extension or await remove_old_extension(self.client)
+        self._is_old_extension_gone = self._is_old_extension_gone or await remove_old_extension(self.client)
         await self.cache.drop_unused(keep=[APPLICATIONS] if served else [])
         return result
 
     async def reconcile(self, resource: Object) -> Result:
+        outcomes: list[Outcome] = []
         try:
             observed = await observe(resource, self.reader, self.clock())
             outcomes = [await attempt(step, self.context, observed) for step in steps_for(observed)]
-            found = report(observed, outcomes, self.applications.latest())
+            found = report(observed, outcomes, self.applications.latest)
         except Exception as error:  # A bug in `observe` or `report` must show in the status too.
-            found = report_failure(resource, explain(error), self.clock())
+            found = report_failure(resource, explain(error), outcomes, self.clock())
         self.on_report(found)
         return await self.publish(found)
 
@@ -119,7 +120,7 @@ class Reconciler:
                 self._last_refusal = refusal
             raise
         finally:
-            await self._send(events)
+            await self._send([*events, *self.applications.take_events()])
         due_at = report.requeue_at
         return Result(report.needs_retry, (due_at - self.clock()).total_seconds() if due_at else None)
 

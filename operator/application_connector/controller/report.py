@@ -48,17 +48,18 @@ class Report:
 
 
 def report(observed: Observed, outcomes: list[Outcome], applications: ApplicationHealth | None) -> Report:
-    total = _combined(outcomes)
-    resource = _as_last_written(observed.resource, total.changes)
-    events = [*((resource, event) for event in change_events(total.changes)), *total.events]
-    events += applications.events if applications else ()
     if observed.inventory_error:
-        return replace(report_failure(resource, observed.inventory_error, observed.now), events=events)
-    if total.starts_over:
+        return report_failure(observed.resource, observed.inventory_error, outcomes, observed.now)
+    total = _combined(outcomes)
+    resource, events = _as_last_written(observed.resource, total.changes), _events(observed.resource, total)
+    if total.defers_status or observed.is_incomplete:
         return Report(resource, None, (), events, total.has_failed, observed.now, total.changes)
 
     if not observed.may_uninstall:
-        total = _combined([total, _on_the_module(observed, total), _on_applications(applications)])
+        total = _combined([total, _module_summary(observed, total)])
+        if applications:
+            total.conditions.append(applications.condition)
+            total.details["applications"] = applications.status
     # What a failed step could not tell stays as it was.
     details = stored_details(resource) | total.details if total.has_failed else total.details
     conditions = summarize(total.conditions, is_installed=bool(observed.inventory.objects))
@@ -78,11 +79,18 @@ def report(observed: Observed, outcomes: list[Outcome], applications: Applicatio
     )
 
 
-def report_failure(resource: Object, cause: str, now: datetime) -> Report:
-    """For a pass in which no step could run. The rest of the status stays."""
-    conditions = summarize([pass_failed(resource, cause)], is_installed=False)
+def report_failure(resource: Object, cause: str, outcomes: list[Outcome], now: datetime) -> Report:
+    """For a pass that could not judge the module. The rest of the status stays."""
+    conditions, total = summarize([pass_failed(resource, cause)], is_installed=False), _combined(outcomes)
     status = compose_status(resource, conditions, None, None, now)
-    return Report(resource, status, transitions(resource, conditions), needs_retry=True)
+    return Report(
+        resource,
+        status,
+        transitions(resource, conditions),
+        _events(resource, total),
+        True,
+        changes=total.changes,
+    )
 
 
 def report_duplicate(resource: Object, served: Object | None, now: datetime) -> Report:
@@ -102,7 +110,7 @@ def _combined(outcomes: list[Outcome]) -> Outcome:
         total.contested |= each.contested
         total.revision, total.trust = each.revision or total.revision, each.trust or total.trust
         total.has_failed |= each.has_failed
-        total.starts_over |= each.starts_over
+        total.defers_status |= each.defers_status
     return total
 
 
@@ -113,7 +121,7 @@ def _as_last_written(resource: Object, changes: ChangeSet) -> Object:
     return next((each for each in written if dig(each, *generation) == dig(resource, *generation)), resource)
 
 
-def _on_the_module(observed: Observed, done: Outcome) -> Outcome:
+def _module_summary(observed: Observed, done: Outcome) -> Outcome:
     """What no single step can tell, since it follows from what was observed and from all their changes."""
     workloads = after_changes(observed.workloads, done.changes)
     patches = observed.spec.patches if observed.spec and observed.may_apply else []
@@ -122,7 +130,7 @@ def _on_the_module(observed: Observed, done: Outcome) -> Outcome:
     conditions = [
         *observed.spec_blockers,
         *observed.deletion_blockers,
-        *filter(None, [after_apply(done.changes, patches, done.contested)]),
+        *after_apply(done.changes, patches, done.contested),
         *dependency_conditions(observed.spec, observed.facts),
         *_workload_conditions(observed, workloads),
     ]
@@ -134,10 +142,8 @@ def _on_the_module(observed: Observed, done: Outcome) -> Outcome:
     )
 
 
-def _on_applications(health: ApplicationHealth | None) -> Outcome:
-    if health is None:
-        return Outcome()
-    return Outcome(conditions=[health.condition], details={"applications": health.status})
+def _events(resource: Object, total: Outcome) -> list[ObjectEvent]:
+    return [*((resource, event) for event in change_events(total.changes)), *total.events]
 
 
 def _workload_conditions(observed: Observed, workloads: Workloads) -> list[Condition]:

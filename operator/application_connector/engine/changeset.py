@@ -68,5 +68,9 @@ class ChangeSet:
         return [entry for entry in self if entry.action == Action.FAILED]
 
     @property
+    def conflicts(self) -> list[Ref]:
+        return [entry.ref for entry in self if entry.action == Action.CONFLICT]
+
+    @property
     def unfinished(self) -> list[ChangeSetEntry]:
         return [entry for entry in self if not entry.is_done]

@@ -137,3 +137,17 @@ def autoscaler_floors(objects: Iterable[Object]) -> dict[Ref, int]:
             target = kinds.DEPLOYMENT.named(obj["spec"]["scaleTargetRef"]["name"], Ref.of(obj).namespace)
             floors[target] = obj["spec"].get("minReplicas", 1)
     return floors
+
+
+def references(obj: Object) -> list[Ref]:
+    """The Deployment that it scales, the role that it binds, and the accounts that it binds or runs as."""
+    namespace = Ref.of(obj).namespace
+    named = [dig(obj, "spec", "scaleTargetRef"), obj.get("roleRef"), *obj.get("subjects", [])]
+    if account := dig(obj, "spec", "template", "spec", "serviceAccountName"):
+        named.append({"kind": kinds.SERVICE_ACCOUNT.name, "name": account})
+    return [
+        kind.named(each["name"], "" if kind == kinds.CLUSTER_ROLE else each.get("namespace", namespace))
+        for each in filter(None, named)
+        for kind in (kinds.DEPLOYMENT, kinds.ROLE, kinds.CLUSTER_ROLE, kinds.SERVICE_ACCOUNT)
+        if kind.name == each.get("kind")
+    ]

@@ -10,7 +10,7 @@ from application_connector.engine.apply import NOT_OURS, carry_out, delete, remo
 from application_connector.engine.changeset import Action, ChangeSet, ChangeSetEntry
 from application_connector.engine.drift_backoff import DriftBackoff
 from application_connector.engine.ownership import Owner
-from application_connector.engine.plan import Change, Planner, PreservedPaths
+from application_connector.engine.plan import Change, Planner, PreservedPaths, references
 from application_connector.kube import kinds
 from application_connector.kube.client import Client
 from application_connector.kube.errors import KubeError
@@ -57,7 +57,11 @@ class ResourceManager:
                 changes.append(change)
             else:
                 entries.append(ChangeSetEntry(change.ref, Action.CONFLICT, NOT_OURS, change))
-        return changes, entries
+        # Ours must not scale, grant rights to or run as somebody else's.
+        taken = {entry.ref for entry in entries if entry.action == Action.CONFLICT}
+        blocked = [each for each in changes if taken and taken.intersection(references(each.desired))]
+        entries += [ChangeSetEntry(each.ref, Action.DEFERRED, "refers to a conflict") for each in blocked]
+        return [each for each in changes if each not in blocked], entries
 
     async def apply_all(
         self, desired: list[Object], preserved: PreservedPaths | None = None, adoptable: Collection[Ref] = ()

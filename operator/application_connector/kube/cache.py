@@ -7,7 +7,7 @@ from typing import Self
 
 from application_connector.kube import kinds
 from application_connector.kube.client import Client, Objects
-from application_connector.kube.errors import NotFoundError
+from application_connector.kube.errors import NotFoundError, StillListingError
 from application_connector.kube.objects import Kind, Object, Ref
 from application_connector.kube.watch import Scope, Watch
 
@@ -54,6 +54,15 @@ class Cache:
 
     async def list(self, kind: Kind, namespace: str = "", *, labels: str = "") -> Objects:
         return [*(await self.by_ref(Scope(kind, namespace, labels=labels))).values()]
+
+    async def list_within(self, kind: Kind, seconds: float) -> Objects:
+        """For a kind that may have thousands of objects, and a caller that cannot wait for them."""
+        try:
+            async with asyncio.timeout(seconds):
+                return await self.list(kind)
+        except TimeoutError:
+            watch, _ = self._watches[Scope(kind), kind.version]
+            raise watch.error or StillListingError(f"The {kind.plural} are still being listed.") from None
 
     async def drop_unused(self, keep: Collection[Scope] = ()) -> None:
         """Ends the watches that no read has needed since the last call."""

@@ -32,6 +32,10 @@ class UnreachableError(KubeError):
     """The server gave no answer."""
 
 
+class StillListingError(KubeError):
+    """A watch has not finished its listing, and goes on with it."""
+
+
 class NotLeaderError(KubeError):
     """A write was held back, because another process may hold the Lease."""
 

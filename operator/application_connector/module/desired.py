@@ -13,11 +13,12 @@ from application_connector.api.spec import Spec, parse_spec
 from application_connector.kube import kinds
 from application_connector.kube.objects import Object, Ref, dig
 from application_connector.module import refs
+from application_connector.module.adoption.discovery import OWNER
 from application_connector.module.adoption.preserved_fields import still_preserved
 from application_connector.module.conditions import Condition, failed
 from application_connector.module.dependencies import istio_condition
 from application_connector.module.facts import Facts, IstioAPI, Unknown
-from application_connector.module.installed import cannot_reconcile
+from application_connector.module.installed import cannot_reconcile, object_conflict
 from application_connector.module.inventory import IngressSettings, PersistedState
 from application_connector.module.observed import Observed
 from application_connector.module.pruning import Retention, retain
@@ -26,6 +27,7 @@ from application_connector.module.revisions.revision import is_revisioned, setti
 from application_connector.module.tls.domains import as_written
 from application_connector.module.tls.own_ca import accepted_key
 from application_connector.module.tls.plan import TLSPlan, plan_tls
+from application_connector.module.tls.source import last_served
 from application_connector.module.trust.plan import TrustPlan
 from application_connector.module.trust.revocation import blocking
 from application_connector.module.trusted_cas import digest_or_problem
@@ -85,8 +87,9 @@ class RenderPlan:
 def plan_render(observed: Observed, trust: TrustPlan, *, is_preview: bool) -> RenderPlan:
     spec, facts, state = observed.spec, observed.facts, observed.inventory.state
     assert spec is not None
-    state = state.with_changes(ca_key=accepted_key(state.ca_key, observed.live, observed.resource))
-    tls = plan_tls(spec, facts, state, observed.live, observed.now, is_preview=is_preview)
+    if not _foreign_secrets(observed, spec):
+        state = state.with_changes(ca_key=accepted_key(state.ca_key, observed.live, observed.resource))
+    tls = plan_certificate(observed, spec, state, is_preview=is_preview)
     source = spec.app_gateway.trusted_cas
     cas = digest_or_problem(source, observed.trusted_cas) if source else None
     context = replace(
@@ -98,6 +101,18 @@ def plan_render(observed: Observed, trust: TrustPlan, *, is_preview: bool) -> Re
         trusted_cas_digest=cas if isinstance(cas, str) else None,
     )
     return RenderPlan(spec, context, tls, state, [cas] if isinstance(cas, Condition) else [])
+
+
+def plan_certificate(
+    observed: Observed, spec: Spec, state: PersistedState, *, is_preview: bool = False
+) -> TLSPlan:
+    tls = plan_tls(spec, observed.facts, state, observed.live, observed.now, is_preview=is_preview)
+    if taken := _foreign_secrets(observed, spec):
+        conflict = object_conflict(ConditionType.CERTIFICATE, taken)
+        return TLSPlan(
+            last_served(spec, state), state.choice, [conflict], domains=state.domains or tls.domains
+        )
+    return tls
 
 
 def desired_state(
@@ -144,6 +159,18 @@ def desired_state(
     return DesiredState(objects, retained, conditions, tls, state)
 
 
+def _foreign_secrets(observed: Observed, spec: Spec) -> list[Ref]:
+    """Somebody else's Secrets, which an issuer would overwrite for our Certificates or the Gateway serve."""
+    live = {ref: observed.live.get(ref) for ref in sorted(refs.OWN_SECRETS) if not spec.tls.secret_name}
+    # Once a Certificate of ours names a Secret, the issuer writes it whatever we do.
+    issued = observed.inventory.objects - {refs.SERVED_SECRET}
+    return [
+        ref
+        for ref, obj in live.items()
+        if isinstance(obj, dict) and not OWNER.owns(obj) and ref not in issued
+    ]
+
+
 def _is_change_waiting(
     observed: Observed, frozen: Spec, rendered: list[Object], pinned: list[Object]
 ) -> bool:
@@ -185,6 +212,11 @@ def _undecided(observed: Observed, spec: Spec, context: RenderContext) -> set[Re
         undecided.add(refs.RUNTIME_AGENT)
     if isinstance(facts.api_server_ports, Unknown) and spec.network_policies_enabled:
         undecided.add(refs.API_SERVER_POLICY)
+    if (
+        refs.SERVED_SECRET in _foreign_secrets(observed, spec)
+        and context.credential_name == names.SERVED_SECRET
+    ):
+        undecided.add(refs.ISTIO_GATEWAY.named(names.ISTIO_GATEWAY, names.NAMESPACE))
     if spec.app_conn_validator.ingress_only and not context.istio_security_version:
         undecided.add(refs.INGRESS_ONLY_POLICY)
     # New pods would lack the CAs that the running ones have loaded. Without a Deployment none run.

@@ -25,7 +25,10 @@ def module_details(
     if applied:
         state = as_written(state, applied.state, [entry.ref.kind.name for entry in changes.unfinished])
     hosts = [host for host in map(names.gateway_host, state.domains[1:]) if not leaf or leaf.covers(host)]
-    details: dict[str, Any] = {"additional_hosts": hosts or None, "ingress_address": _address(observed)}
+    details: dict[str, Any] = {
+        "additional_hosts": hosts or None,
+        "ingress_address": _ingress_address(observed),
+    }
     if domain := state.domain:
         details |= {"domain_name": domain, "gateway_url": f"https://{names.gateway_host(domain)}"}
     if refs.CATALOG in (applied.refs | applied.retained.keys() if applied else observed.inventory.objects):
@@ -51,8 +54,8 @@ def client_counts(trust: TrustPlan) -> ClientCounts | None:
     return ClientCounts.model_validate({**states, "expiring": expiring}) if states else None
 
 
-def _address(observed: Observed) -> str | None:
-    """Of the ingress. It is only shown, so a failed read keeps the last one and is no failure."""
+def _ingress_address(observed: Observed) -> str | None:
+    """It is only shown, so after a failed read the last one stays and the module does not fail."""
     service = observed.ingress_service
     if isinstance(service, Unknown):
         return stored_status(observed.resource).ingress_address

@@ -22,6 +22,8 @@ PROVIDER_KINDS = {
 @dataclass(frozen=True)
 class Unknown:
     cause: str
+    is_pending: bool = False
+    """The read has not failed, and a later pass will have its answer."""
 
     def __str__(self) -> str:
         return self.cause

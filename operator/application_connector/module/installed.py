@@ -1,6 +1,6 @@
 """What to say of objects that are not as they should be. No I/O."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from application_connector.api import names
 from application_connector.api.patches import Patch
@@ -25,29 +25,34 @@ def pass_failed(resource: Object, cause: str) -> Condition:
     )
 
 
-def after_apply(changes: ChangeSet, patches: Sequence[Patch], contested: Contested) -> Condition | None:
-    if taken := [str(entry.ref) for entry in changes if entry.action == Action.CONFLICT]:
-        message = (
-            f"The module needs the name of {listing(taken)}, which somebody else has made and the operator "
-            "leaves as it is; delete or rename it."
-        )
-        return failed(ConditionType.READY, Reason.NAME_CONFLICT, message)
+def object_conflict(type_: ConditionType, taken: list[Ref]) -> Condition:
+    message = (
+        f"The module needs the name of {listing([*map(str, taken)])}, which somebody else has made and the "
+        "operator does not overwrite; delete or rename it."
+    )
+    return failed(type_, Reason.OBJECT_CONFLICT, message)
+
+
+def after_apply(changes: ChangeSet, patches: Sequence[Patch], contested: Contested) -> Iterator[Condition]:
+    if changes.conflicts:
+        yield object_conflict(ConditionType.READY, changes.conflicts)
     if failures := changes.failed:
         # Only the API server can tell that a patch has misspelt a field or given it a bad value.
         first = failures[0]
         aimed = [f"spec.patches[{n}]" for n, each in enumerate(patches) if aims_at(each.target, first.ref)]
         cause = f"with {listing(aimed)} applied, {first.detail}" if aimed else first.detail
-        return cannot_reconcile([entry.ref for entry in failures], cause)
-    if pending := [entry for entry in changes.unfinished if entry.ref not in contested]:
-        return Condition(_INSTALLED, None, Reason.VERIFICATION, _waiting_for(pending), State.PROCESSING)
-    if contested:
+        yield cannot_reconcile([entry.ref for entry in failures], cause)
+    elif not changes.conflicts and (
+        pending := [each for each in changes.unfinished if each.ref not in contested]
+    ):
+        yield Condition(_INSTALLED, None, Reason.VERIFICATION, _waiting_for(pending), State.PROCESSING)
+    elif contested:
         editors = sorted({editor for each in contested.values() for editor in each}) or ["Something"]
         message = (
             f"{listing(editors)} keeps changing {listing(sorted(map(str, contested)))}, so repairs have "
             f"slowed down; stop it, or put its change into the {names.KIND}."
         )
-        return warning(ConditionType.READY, Reason.CONTESTED, message)
-    return None
+        yield warning(ConditionType.READY, Reason.CONTESTED, message)
 
 
 def after_uninstall(changes: ChangeSet) -> Condition:

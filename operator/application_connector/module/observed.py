@@ -41,7 +41,7 @@ class Observed:
     revisions: Sequence[StoredRevision] | Unknown = ()
     blocking_applications: Sequence[str] | Unknown = ()
     """Those that keep a deleted resource from being uninstalled."""
-    awaits_access: bool = False
+    is_binding_missing: bool = False
     """The operator's RoleBinding in istio-system is yet to be made, so the fields below were not read."""
     live: Live = field(default_factory=dict)
     trust: TrustInput | None = None
@@ -100,7 +100,8 @@ class Observed:
         if isinstance(spec, str):
             found.append(failed(ConditionType.READY, Reason.INVALID_SPEC, spec))
         elif isinstance(self.revisions, Unknown) and (
-            spec.rollout.paused or self.inventory.state.rolled_back
+            spec.rollout.paused
+            or (spec.rollout.on_failure == "Rollback" and self.inventory.state.rolled_back)
         ):
             # Applying the spec might break the freeze, or repeat the rollout that has failed.
             found.append(unreadable(ConditionType.READY, self.revisions))
@@ -125,7 +126,17 @@ class Observed:
 
     @property
     def may_apply(self) -> bool:
-        return not (self.may_uninstall or self.spec_blockers or self.inventory_error)
+        # An uninstall may have begun, unless Applications are known to block it.
+        is_wanted = not is_terminating(self.resource) or any(
+            each.reason == Reason.DELETION_BLOCKED for each in self.deletion_blockers
+        )
+        return is_wanted and not (self.spec_blockers or self.inventory_error)
+
+    @property
+    def is_incomplete(self) -> bool:
+        """The Applications were needed, and are still being listed."""
+        reads = (self.blocking_applications, self.trust and self.trust.applications)
+        return any(isinstance(each, Unknown) and each.is_pending for each in reads)
 
     @property
     def may_discover(self) -> bool:
@@ -134,8 +145,8 @@ class Observed:
         return state.needs_discovery and bool(self.may_apply or is_terminating(self.resource) or state.domain)
 
     @property
-    def needs_access(self) -> bool:
-        """To istio-system. A module that is suspended from the start asks for none."""
+    def needs_binding(self) -> bool:
+        """Whether the operator needs access to istio-system. Not if it is suspended from the start."""
         return self.may_apply or self.may_discover or bool(self.inventory.objects)
 
 

@@ -37,7 +37,7 @@ _NOT_APPLIED = (
     Reason.DOMAIN_MISSING,
     Reason.DOMAIN_INVALID,
     Reason.INVALID_SPEC,
-    Reason.NAME_CONFLICT,
+    Reason.OBJECT_CONFLICT,
 )
 _READY = fine(ConditionType.READY, "The module is rolled out and serving.")
 

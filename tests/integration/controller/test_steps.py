@@ -136,8 +136,11 @@ async def test_an_uninstall_fails_by_itself_and_outlives_a_failing_bootstrap(
     await passes.until(is_gone)
 
 
-async def test_a_repair_is_reported_though_its_step_fails_afterwards(passes, module, cluster, monkeypatch):
-    monkeypatch.setattr(f"{CONTROLLER}.steps.module.prunable", bug)
+@pytest.mark.parametrize("broken", ["steps.module.prunable", "report.dependency_conditions"])
+async def test_a_repair_is_reported_though_the_pass_fails_afterwards(
+    broken, passes, module, cluster, monkeypatch
+):
+    monkeypatch.setattr(f"{CONTROLLER}.{broken}", bug)
     cluster.patch(SERVICE, {"metadata": {"labels": {"by": "hand"}}}, manager="kubectl-label")
 
     await passes.until(lambda: assert_reports_the_bug(module))

@@ -32,7 +32,7 @@ def refusing(obj):
     )
 
 
-def given(*clients, **changes):
+def trust_input(*clients, **changes):
     secrets, applications = {"mine": None, "mine-cacert": holding(AGENTS)}, {"erp": ERP, "shop": ERP}
     usual = TrustInput(
         "mine", (), secrets, list(clients), applications, True, True, FACTS, bundle(), NAMING, ROUTES
@@ -41,54 +41,62 @@ def given(*clients, **changes):
 
 
 CLIENTS = {
-    "trusted": (given(GOOD, bundle=bundle(GOOD)), [("ok", "1 of 1")]),
-    "not in the bundle yet": (given(GOOD), [("problem", "the ingress refuses it"), ("ok", "0 of 1")]),
-    "revoked": (given(REVOKED, virtual_service=refusing(REVOKED)), [("ok", "0 of 1")]),
+    "trusted": (trust_input(GOOD, bundle=bundle(GOOD)), [("ok", "1 of 1")]),
+    "not in the bundle yet": (trust_input(GOOD), [("problem", "the ingress refuses it"), ("ok", "0 of 1")]),
+    "revoked": (trust_input(REVOKED, virtual_service=refusing(REVOKED)), [("ok", "0 of 1")]),
     "revoked in vain": (
-        given(REVOKED, bundle=bundle(REVOKED)),
+        trust_input(REVOKED, bundle=bundle(REVOKED)),
         [("problem", "still has its issuer"), ("problem", "open connections"), ("ok", "0 of 1")],
     ),
     "the route comes too late": (
-        given(REVOKED, virtual_service={"spec": {"http": refusing(REVOKED)["spec"]["http"][::-1]}}),
+        trust_input(REVOKED, virtual_service={"spec": {"http": refusing(REVOKED)["spec"]["http"][::-1]}}),
         [("problem", "open connections"), ("ok", "0 of 1")],
     ),
-    "invalid": (given(client(application="gone")), [("problem", "Invalid: The Application"), ("ok", "")]),
-    "pending": (given(OF_SHOP, may_admit=False), [("problem", "Pending: No new client"), ("ok", "")]),
-    "expiring": (given(EXPIRING, bundle=bundle(EXPIRING)), [("problem", "expires soon"), ("ok", "1 of 1")]),
+    "invalid": (
+        trust_input(client(application="gone")),
+        [("problem", "Invalid: The Application"), ("ok", "")],
+    ),
+    "pending": (trust_input(OF_SHOP, may_admit=False), [("problem", "Pending: No new client"), ("ok", "")]),
+    "expiring": (
+        trust_input(EXPIRING, bundle=bundle(EXPIRING)),
+        [("problem", "expires soon"), ("ok", "1 of 1")],
+    ),
     "expired": (
-        given(EXPIRED, OF_SHOP, bundle=bundle(OF_SHOP), virtual_service=refusing(EXPIRED)),
+        trust_input(EXPIRED, OF_SHOP, bundle=bundle(OF_SHOP), virtual_service=refusing(EXPIRED)),
         [("problem", "It has expired"), ("ok", "1 of 2")],
     ),
     "expired and replaced": (
-        given(EXPIRED, GOOD, bundle=bundle(GOOD), virtual_service=refusing(EXPIRED)),
+        trust_input(EXPIRED, GOOD, bundle=bundle(GOOD), virtual_service=refusing(EXPIRED)),
         [("note", "a newer Active client"), ("ok", "1 of 2")],
     ),
-    "unread": (given(GOOD, bundle=UNKNOWN), [("unknown", "A read failed")]),
+    "unread": (trust_input(GOOD, bundle=UNKNOWN), [("unknown", "A read failed")]),
 }
 NO_BUNDLE = {"is_recorded": False, "bundle": None, "gateway": PLAIN}
 CAS = {
-    "no bundle": (given(**NO_BUNDLE), "ok", "mine-cacert"),
+    "no bundle": (trust_input(**NO_BUNDLE), "ok", "mine-cacert"),
     "junk": (
-        given(**NO_BUNDLE, secrets={"mine": None, "mine-cacert": secret(cacert="hi")}),
+        trust_input(**NO_BUNDLE, secrets={"mine": None, "mine-cacert": secret(cacert="hi")}),
         "problem",
         "PEM",
     ),
-    "the first client": (given(GOOD, **NO_BUNDLE), "problem", "Waiting for the Istio Gateway"),
-    "in step": (given(GOOD, bundle=bundle(GOOD)), "ok", "each Active ApplicationClient"),
-    "deleted": (given(bundle=None), "problem", "does not exist"),
+    "the first client": (trust_input(GOOD, **NO_BUNDLE), "problem", "Waiting for the Istio Gateway"),
+    "in step": (trust_input(GOOD, bundle=bundle(GOOD)), "ok", "each Active ApplicationClient"),
+    "deleted": (trust_input(bundle=None), "problem", "does not exist"),
     "behind": (
-        given(REVOKED, bundle=bundle(REVOKED, GOOD, cas=[ca("Former")])),
+        trust_input(REVOKED, bundle=bundle(REVOKED, GOOD, cas=[ca("Former")])),
         "problem",
         "still trusts ApplicationClient leaked, a deleted ApplicationClient and the CA CN=Former, and lacks "
         "the CA CN=Compass in Secret istio-system/mine-cacert",
     ),
     "the server's CA": (
-        given(secrets={"mine": holding(AGENTS), "mine-cacert": None}),
+        trust_input(secrets={"mine": holding(AGENTS), "mine-cacert": None}),
         "problem",
         "the CA inside mine",
     ),
     "patched": (
-        given(**NO_BUNDLE | {"gateway": {"spec": {"servers": [{"tls": {"caCertCredentialName": "x"}}]}}}),
+        trust_input(
+            **NO_BUNDLE | {"gateway": {"spec": {"servers": [{"tls": {"caCertCredentialName": "x"}}]}}}
+        ),
         "note",
         "not checked",
     ),

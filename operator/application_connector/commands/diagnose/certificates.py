@@ -22,7 +22,8 @@ from application_connector.commands.shared.ingress_trust import (
 from application_connector.errors import listing
 from application_connector.module import refs
 from application_connector.module.conditions import Condition
-from application_connector.module.tls.plan import TLSPlan, check_served, plan_tls
+from application_connector.module.desired import plan_certificate
+from application_connector.module.tls.plan import TLSPlan, check_served
 from application_connector.module.trust.inputs import TrustInput
 from application_connector.module.trust.plan import TrustPlan, plan_trust
 from application_connector.pki.tls_secrets import check_secret
@@ -103,7 +104,7 @@ def planned_condition(context: CheckContext, type_: ConditionType) -> Condition 
     """As the operator would set it."""
     seen = context.observed
     if seen.spec and seen.may_apply:
-        plan: TLSPlan | None = plan_tls(seen.spec, seen.facts, seen.inventory.state, seen.live, seen.now)
+        plan: TLSPlan | None = plan_certificate(seen, seen.spec, seen.inventory.state)
     else:
         plan = check_served(seen.resource, seen.inventory, seen.live, seen.now)
     return next((each for each in (plan.conditions if plan else ()) if each.type == type_), None)

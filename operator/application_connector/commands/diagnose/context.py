@@ -10,7 +10,7 @@ from application_connector.commands.shared.resource import find_served
 from application_connector.controller.observe import observe
 from application_connector.controller.reads.reader import ModuleReader
 from application_connector.kube.errors import KubeError
-from application_connector.kube.objects import Object
+from application_connector.kube.objects import Object, dig, omit
 from application_connector.module import refs
 from application_connector.module.dependencies import domain_in_use
 from application_connector.module.facts import Facts
@@ -59,6 +59,9 @@ async def check_context(reader: CachedReader) -> CheckContext:
     resource, now = await find_served(reader.client), datetime.now(UTC)
     with suppress(KubeError, ValueError):
         now = await reader.client.server_time()
-    return CheckContext(
-        reader, resource, await observe(resource or {"metadata": {}}, ModuleReader(reader), now)
-    )
+    # As if it were not being deleted, which the check of the resource reports.
+    active = {
+        **(resource or {}),
+        "metadata": omit(dig(resource, "metadata", default={}), "deletionTimestamp"),
+    }
+    return CheckContext(reader, resource, await observe(active, ModuleReader(reader), now))

@@ -16,6 +16,7 @@ from application_connector.controller.reads.inventory import discover_existing
 from application_connector.controller.reads.reader import ModuleReader
 from application_connector.controller.steps.module import decide
 from application_connector.engine.apply import substance
+from application_connector.engine.changeset import Action
 from application_connector.engine.preview import Preview, preview
 from application_connector.errors import ExplainedError
 from application_connector.kube import kinds
@@ -79,10 +80,11 @@ async def find_difference(client: Client, helm: Helm, proposed: Object | None) -
     changes, left_out = await resources.plan(objects, preserved, adoptable(desired.state))
     previews = [each for each in await asyncio.gather(*(preview(client, each) for each in changes)) if each]
     for entry in left_out:
-        if not (entry.change and entry.change.live):
+        if entry.action == Action.FAILED:
             raise KubeError(entry.detail)
-        theirs = substance(entry.change.live)
-        previews.append(Preview(entry.ref, theirs, theirs, refusal=entry.detail))
+        if entry.change and entry.change.live:
+            theirs = substance(entry.change.live)
+            previews.append(Preview(entry.ref, theirs, theirs, refusal=entry.detail))
     previews += await _secrets_to_come(client, desired)
     # A revocation also reaches a VirtualService that a failing patch keeps from being applied.
     if (routes := first.virtual_service) and Ref.of(routes) not in desired.refs:
@@ -148,7 +150,7 @@ async def _observe(client: Client, resource: Object, renderer: Renderer) -> Obse
         raise ExplainedError(observed.inventory_error)
     if (unknown := first_unknown(vars(observed.facts).values())) is not None:
         raise KubeError(unknown.cause)
-    inventory = observed.inventory.with_state(rolled_back=None)
+    inventory = observed.inventory
     if inventory.state.needs_discovery:
         inventory = await discover_existing(inventory, observed.facts, client.get, renderer)
     return replace(observed, inventory=inventory)

@@ -7,13 +7,15 @@ from typing import TypeVar
 from application_connector.api import names
 from application_connector.api.reasons import CertificateSource
 from application_connector.engine.resource_manager import Read
+from application_connector.kube.cache import Cache
 from application_connector.kube.client import Reader
-from application_connector.kube.errors import KubeError
+from application_connector.kube.errors import KubeError, StillListingError
 from application_connector.kube.objects import Kind, Object, Ref, dig, is_condition_true, is_terminating
 from application_connector.module import refs
 from application_connector.module.facts import PROVIDER_KINDS, Facts, IstioAPI, Unknown
 
 T = TypeVar("T")
+_LISTING_SECONDS = 0.5
 _ISTIO_VERSIONS = ("v1", "v1beta1")
 TLS_SCHEMA = (
     "schema",
@@ -46,7 +48,14 @@ async def or_unknown(read: Awaitable[T]) -> T | Unknown:
     try:
         return await read
     except KubeError as error:
-        return Unknown(str(error))
+        return Unknown(str(error), is_pending=isinstance(error, StillListingError))
+
+
+async def list_applications(reader: Reader) -> list[Object]:
+    """The operator waits only briefly for a first listing, so that it holds up no revocation or repair."""
+    if isinstance(reader, Cache):
+        return await reader.list_within(refs.APPLICATION, _LISTING_SECONDS)
+    return await reader.list(refs.APPLICATION)
 
 
 async def read_live(read: Read, wanted: Collection[Ref], facts: Facts) -> dict[Ref, Object | Unknown | None]:

@@ -8,13 +8,14 @@ from application_connector.api.reasons import CertificateSource
 from application_connector.api.spec import Catalog, Spec
 from application_connector.controller.reads.facts import read_live
 from application_connector.engine.inventory import format_ref
-from application_connector.engine.ownership import REPLICAS, Owner, added_by_hand, applied_view
+from application_connector.engine.ownership import REPLICAS, added_by_hand, applied_view
 from application_connector.engine.resource_manager import Read
 from application_connector.kube import kinds
 from application_connector.kube.objects import Object, Ref, dig
 from application_connector.module import refs
 from application_connector.module.adoption.discovery import (
     LEFTOVERS,
+    OWNER,
     STRAY_POLICY_PREFIX,
     is_from_go_manager,
     recover_state,
@@ -80,7 +81,7 @@ async def uses_bundle(facts: Facts, read: Read) -> bool:
     """Raises if a read fails, since a bundle that the inventory lists is put to use."""
     bundle = await read(refs.TRUST_BUNDLE) if facts.has_istio_namespace is not False else None
     if bundle:
-        return Owner(names.FIELD_MANAGER, names.OWNER_LABELS).owns(bundle)
+        return OWNER.owns(bundle)
     version = facts.istio_version
     return version is not None and names_bundle(await read(refs.istio_objects(version)[0]))
 

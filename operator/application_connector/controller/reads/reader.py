@@ -23,7 +23,7 @@ class ModuleReader:
         self.rollouts = RolloutJudge(cluster)
         self.saved_inventory: Inventory | None = None
         self.last_trust_plan: TrustPlan | None = None
-        self.waits_for_access = False
+        self.requires_binding = False
         """Whether istio-system is left unread until the operator's RoleBinding exists."""
 
     async def get_own(self, ref: Ref) -> Object | None:

@@ -21,7 +21,8 @@ async def read_tls(
 ) -> dict[Ref, Object | Unknown | None]:
     live = await read_live(read, tls_refs(spec, facts, state), facts)
     if any(map(is_issuing, known_objects(live).values())):
-        # They only explain a wait, so we do without them. cert-manager gives them their Certificate's labels.
+        # CertificateRequests only say why issuing takes long, so a failed read is ignored.
+        # cert-manager gives them their Certificate's labels.
         with suppress(KubeError):
             ours = selector(names.OWNER_LABELS)
             requests = await reader.list(refs.CERTIFICATE_REQUEST, names.ISTIO_NAMESPACE, labels=ours)

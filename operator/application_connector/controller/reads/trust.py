@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from application_connector.api import names
 from application_connector.api.spec import Spec
-from application_connector.controller.reads.facts import or_unknown, read_live
+from application_connector.controller.reads.facts import list_applications, or_unknown, read_live
 from application_connector.engine.resource_manager import Read
 from application_connector.kube.client import Reader
 from application_connector.kube.objects import by_name
@@ -33,7 +33,7 @@ async def observe_trust(
 
     clients = await or_unknown(reader.list(refs.APPLICATION_CLIENT))
     applications = (
-        await or_unknown(reader.list(refs.APPLICATION)) if isinstance(clients, list) and clients else []
+        await or_unknown(list_applications(reader)) if isinstance(clients, list) and clients else []
     )
     inputs = TrustInput(
         credential,

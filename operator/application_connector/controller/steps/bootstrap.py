@@ -26,18 +26,18 @@ _PROPAGATION_SECONDS = 10
 
 async def bootstrap(context: StepContext, observed: Observed, outcome: Outcome) -> None:
     resource = observed.resource
-    if observed.awaits_access:
+    if observed.is_binding_missing:
         # Should this step fail, the next pass reads what it can, runs the other steps and reports.
-        context.reader.waits_for_access, outcome.starts_over = False, True
+        context.reader.requires_binding, outcome.defers_status = False, True
     if not is_terminating(resource):
         # Saved first, since a takeover can only be told from a fresh install before we change anything.
         outcome.changes += await context.store.save(observed.inventory)
     if not has_our_finalizer(resource):
         outcome.changes += await _add_finalizer(context.client, resource)
-        outcome.starts_over = True
-    if observed.needs_access and observed.facts.has_istio_namespace is True:
+        outcome.defers_status = True
+    if observed.needs_binding and observed.facts.has_istio_namespace is True:
         outcome.changes += await _bind_in_istio_system(context)
-    context.reader.waits_for_access = not outcome.changes.unfinished
+    context.reader.requires_binding = not outcome.changes.unfinished
 
 
 async def _add_finalizer(client: Client, resource: Object) -> ChangeSet:

@@ -31,10 +31,10 @@ async def apply_module(context: StepContext, observed: Observed, outcome: Outcom
     try:
         if observed.may_discover:
             await discover(context, observed, outcome)
-            outcome.starts_over = True
+            outcome.defers_status = True
         elif observed.may_apply and trust:
             await record_installed_revision(context, observed, outcome)
-            if not outcome.starts_over:
+            if not outcome.defers_status:
                 desired = await decide(observed, trust, context.renderer)
                 await _apply(context, desired, observed.inventory, outcome)
                 outcome.changes += await record_revision(context, observed, desired, outcome.changes)

@@ -7,7 +7,7 @@ from application_connector import __version__
 from application_connector.api import names
 from application_connector.api.reasons import Reason
 from application_connector.controller.reads.facts import or_unknown
-from application_connector.controller.reads.revisions import installed_revision
+from application_connector.controller.reads.revisions import installed_revision, list_revisions
 from application_connector.controller.steps.step import Outcome, StepContext
 from application_connector.engine.changeset import Action, ChangeSet, ChangeSetEntry
 from application_connector.kube.errors import KubeError
@@ -27,14 +27,16 @@ from application_connector.module.workloads import after_changes, have_rolled_ou
 
 
 async def record_installed_revision(context: StepContext, observed: Observed, outcome: Outcome) -> None:
-    """Where none is stored for it, so that the first change after that can be paused or rolled back too."""
+    """Stores what is installed, if no revision has it, so that the next change can be rolled back."""
     revisions, inventory = observed.revisions, observed.inventory
     if isinstance(revisions, Unknown) or (revisions and inventory.state.stores_revisions):
         return
     found = await or_unknown(installed_revision(observed.resource, inventory, context.reader.get_own))
     if isinstance(found, tuple) and not (revisions and revisions[0].data.objects == found[0].objects):
         outcome.changes += await _store(context, found[0], revisions, observed.now, is_ready=found[1])
-        outcome.starts_over = any(entry.result for entry in outcome.changes)
+        # The next pass applies, and can then pause at this revision.
+        stored = stored_revisions(await list_revisions(context.reader.cluster))
+        outcome.defers_status = stored != [*revisions]
 
 
 async def record_revision(

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
+from application_connector.controller.background_render import StillRenderingError
 from application_connector.controller.inventory_store import InventoryStore
 from application_connector.controller.reads.reader import ModuleReader
 from application_connector.engine.changeset import ChangeSet
@@ -49,8 +50,8 @@ class Outcome:
     trust: TrustPlan | None = None
     """For the metrics."""
     has_failed: bool = False
-    starts_over: bool = False
-    """The step has set up something that must be observed first, so the status waits for the next pass."""
+    defers_status: bool = False
+    """The next pass follows at once and writes the status, since it will know more than this one."""
 
 
 Step = Callable[[StepContext, Observed, Outcome], Awaitable[None]]
@@ -61,6 +62,8 @@ async def attempt(step: Step, context: StepContext, observed: Observed) -> Outco
     outcome = Outcome()
     try:
         await step(context, observed, outcome)
+    except StillRenderingError:
+        outcome.defers_status = True
     except Exception as error:
         outcome.conditions.insert(0, pass_failed(observed.resource, explain(error)))
         outcome.has_failed = True

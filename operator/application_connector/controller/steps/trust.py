@@ -25,7 +25,7 @@ from application_connector.module.trust.plan import TrustPlan, next_change, with
 
 # So that a thousand new clients do not delay a revocation. Our own writes start the next pass.
 _STATUSES_PER_PASS, _AT_ONCE = 48, 8
-_STUCK = waiting(
+_BUNDLE_OUT_OF_DATE = waiting(
     ConditionType.CLIENT_CA,
     Reason.ROLLING_OUT,
     f"{refs.TRUST_BUNDLE} is not up to date, so clients that should be cut off may still get in.",
@@ -45,7 +45,7 @@ async def apply_trust(context: StepContext, observed: Observed, outcome: Outcome
         has_failed = not (has_finished and all(entry.is_done for entry in bundle))
         # If the bundle could not be written, the plan does not tell who gets in.
         if plan.bundle and has_failed and not (plan.is_in_effect or any(entry.result for entry in bundle)):
-            condition, counts = _STUCK, stored_status(observed.resource).clients
+            condition, counts = _BUNDLE_OUT_OF_DATE, stored_status(observed.resource).clients
         else:
             condition, counts = plan.condition, client_counts(plan)
         outcome.conditions.append(condition)
@@ -62,8 +62,14 @@ async def _write(context: StepContext, plan: TrustPlan, inventory: Inventory, ou
         await context.store.save(replace(inventory, objects=planned.objects))
     if plan.bundle:
         outcome.changes += await _store_bundle(plan.bundle, client, context.resources)
-    if planned.state != inventory.state:
-        await context.store.save(planned)
+    try:
+        if planned.state != inventory.state:
+            await context.store.save(planned)
+    finally:
+        await _write_statuses(client, plan, outcome)
+
+
+async def _write_statuses(client: Client, plan: TrustPlan, outcome: Outcome) -> None:
     if plan.is_in_effect:
         outdated = (each for each in plan.clients if status_of(each) != each.obj.get("status"))
         # Endings first, since somebody may be waiting for one.

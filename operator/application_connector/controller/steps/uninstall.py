@@ -17,11 +17,14 @@ from application_connector.module import refs
 from application_connector.module.facts import Facts, Unknown
 from application_connector.module.installed import after_uninstall
 from application_connector.module.observed import Observed, deletion_policy
+from application_connector.module.trust.plan import with_trust
 
 
 async def uninstall(context: StepContext, observed: Observed, outcome: Outcome) -> None:
     """Goes as far as it can without waiting. Each stage starts only once the one before has finished."""
     client, resources, store = context.client, context.resources, context.store
+    if trust := observed.trust_plan:
+        observed = replace(observed, inventory=with_trust(observed.inventory, trust))
     inventory = await discover(context, observed, outcome) if observed.may_discover else observed.inventory
     left = _reachable(inventory.objects, observed.facts)
     crds = frozenset(ref for ref in left if ref.kind == kinds.CRD)

@@ -2,7 +2,7 @@
 
 from application_connector.api import names
 from application_connector.api.reasons import CertificateSource
-from application_connector.engine.ownership import applied_view
+from application_connector.engine.ownership import Owner, applied_view
 from application_connector.kube import kinds
 from application_connector.kube.objects import Object, dig
 from application_connector.module.inventory import Choice, PersistedState, Serving
@@ -14,6 +14,8 @@ LEFTOVERS = (
     # Releases 1.1.0 to 1.2.0; it selects no pod.
     kinds.SERVICE.named("compass-runtime-agent-service", names.NAMESPACE),
 )
+OWNER = Owner(names.FIELD_MANAGER, names.OWNER_LABELS, LEFTOVERS)
+"""Tells the module's objects from other people's."""
 # Builds of its main branch have each NetworkPolicy a second time, under this prefix.
 STRAY_POLICY_PREFIX = "application-connector-"
 _INJECT = "sidecar.istio.io/inject"
