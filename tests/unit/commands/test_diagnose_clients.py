@@ -4,8 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from application_connector.commands.diagnose.certificates import client_ca_result
-from application_connector.commands.diagnose.clients import client_results
+from application_connector.commands.diagnose.certificates import client_ca_result, client_results
 from application_connector.module import refs
 from application_connector.module.trust.inputs import TrustInput
 from application_connector.module.trust.revocation import blocking

@@ -8,7 +8,7 @@ from cryptography.hazmat.primitives import hashes
 
 from application_connector.api import names
 from application_connector.api.reasons import CertificateSource
-from application_connector.commands.diagnose.manager import MANAGER
+from application_connector.commands.diagnose.workloads import MANAGER
 from application_connector.commands.handback.blockers import client_ca_copy, find_blockers
 from application_connector.commands.handback.installation import Installation
 from application_connector.commands.handback.losses import find_losses

@@ -10,9 +10,8 @@ from application_connector.applications.routing import apis_of
 from application_connector.applications.secrets import KnownSecrets, is_secret_name, secret_names
 from application_connector.catalog.records import records_of
 from application_connector.commands.app.store import existing, read_applications
-from application_connector.commands.diagnose.applications import results_of
 from application_connector.commands.shared.cached_reader import CachedReader
-from application_connector.commands.shared.findings import Finding, needs
+from application_connector.commands.shared.findings import Finding, needs, results_of
 from application_connector.commands.shared.redaction import Redactor
 from application_connector.commands.shared.resource import find_served
 from application_connector.kube.client import Client

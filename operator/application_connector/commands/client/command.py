@@ -19,8 +19,8 @@ from application_connector.commands.client.endpoint import Address, curl_command
 from application_connector.commands.client.issue import check_arguments, find_destination, make_client, store
 from application_connector.commands.client.listing import ListedClient, clients_table, parse_span
 from application_connector.commands.client.probe import probe, read_folder
-from application_connector.commands.diagnose.view import report_diagnosis
 from application_connector.commands.shared.connection import Connection, with_cluster
+from application_connector.commands.shared.findings import report_diagnosis
 from application_connector.commands.shared.options import Output, ReportFormat, option
 from application_connector.commands.shared.terminal import ask_password, print_report, print_yaml
 from application_connector.errors import ExplainedError, when

@@ -1,31 +1,37 @@
 """Runs the checks, each after those that it depends on."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from functools import partial
 
 from rich.progress import Progress
 
-from application_connector.commands.diagnose.applications import check_applications
-from application_connector.commands.diagnose.certificates import check_certificate, check_client_ca
-from application_connector.commands.diagnose.clients import check_clients
+from application_connector.commands.diagnose.certificates import (
+    check_certificate,
+    check_client_ca,
+    check_clients,
+    check_trusted_cas,
+)
 from application_connector.commands.diagnose.compass import check_compass
 from application_connector.commands.diagnose.context import CheckContext, check_context
 from application_connector.commands.diagnose.fleet import check_fleet
-from application_connector.commands.diagnose.istio import check_istio
-from application_connector.commands.diagnose.manager import check_operator
+from application_connector.commands.diagnose.istio import check_ingress_only, check_istio, check_sidecars
 from application_connector.commands.diagnose.publisher import check_publisher
-from application_connector.commands.diagnose.pull_secrets import check_pull_secrets
-from application_connector.commands.diagnose.resource import check_domain, check_resource, check_takeover
-from application_connector.commands.diagnose.settings import check_ingress_only, check_trusted_cas
-from application_connector.commands.diagnose.sidecars import check_sidecars
-from application_connector.commands.diagnose.workloads import check_workloads
+from application_connector.commands.diagnose.resource import (
+    check_applications,
+    check_domain,
+    check_resource,
+    check_takeover,
+)
+from application_connector.commands.diagnose.workloads import (
+    check_operator,
+    check_pull_secrets,
+    check_workloads,
+)
 from application_connector.commands.shared.cached_reader import CachedReader
-from application_connector.commands.shared.findings import Finding, Findings, Level
+from application_connector.commands.shared.findings import Diagnosis, Finding, Findings, Level
 from application_connector.errors import sentence
 from application_connector.kube.client import Client
 from application_connector.kube.errors import KubeError
-from application_connector.kube.objects import Object
 
 Check = Callable[[CheckContext], Findings]
 
@@ -49,28 +55,6 @@ CHECKS: dict[str, Check] = {
     "takeover": check_takeover,
     "fleet": check_fleet,
 }
-
-
-@dataclass(frozen=True)
-class Diagnosis:
-    checks: dict[str, list[Finding]]
-    """Each check's results, worst first."""
-
-    def count(self, level: Level) -> int:
-        return sum(result.level == level for results in self.checks.values() for result in results)
-
-    def to_json(self) -> Object:
-        return {
-            "problems": self.count(Level.PROBLEM),
-            "checks": [
-                {
-                    "name": name,
-                    "level": results[0].level.value,
-                    "remarks": [{"level": each.level.value, "message": each.message} for each in results],
-                }
-                for name, results in self.checks.items()
-            ],
-        }
 
 
 async def diagnose_cluster(client: Client, progress: Progress) -> Diagnosis:

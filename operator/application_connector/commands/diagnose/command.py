@@ -1,8 +1,8 @@
 """`application-connector diagnose`: what is broken, and how to fix it."""
 
 from application_connector.commands.diagnose.chain import diagnose_cluster
-from application_connector.commands.diagnose.view import report_diagnosis
 from application_connector.commands.shared.connection import Connection, with_cluster
+from application_connector.commands.shared.findings import report_diagnosis
 from application_connector.commands.shared.options import Output, ReportFormat
 from application_connector.commands.shared.terminal import progress
 

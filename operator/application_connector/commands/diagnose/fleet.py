@@ -1,13 +1,13 @@
 """The fleet's syncer and its link to the hub, by what the syncer has left in this cluster."""
 
 from application_connector.commands.diagnose.context import CheckContext
-from application_connector.commands.diagnose.manager import lease_lapse
+from application_connector.commands.diagnose.workloads import lease_lapse
 from application_connector.commands.shared.findings import Findings, needs, ok, problem
 from application_connector.errors import ExplainedError, sentence, when
 from application_connector.fleet import names
 from application_connector.fleet.enrolment import Enrolment
 from application_connector.kube import kinds
-from application_connector.kube.objects import Object, dig
+from application_connector.kube.objects import dig
 
 SYNCER = kinds.DEPLOYMENT.named(names.SYNCER, names.SYNC_NAMESPACE)
 
@@ -43,15 +43,3 @@ async def check_fleet(context: CheckContext) -> Findings:
 
 async def has_joined(context: CheckContext) -> bool:
     return await context.reader.get(kinds.NAMESPACE.named(names.SYNC_NAMESPACE)) is not None
-
-
-async def syncer_objects(context: CheckContext) -> list[Object]:
-    """Without the stored policies, since the archive already has the live Applications and settings."""
-    if not await has_joined(context):
-        return []
-    found = [await context.reader.get(ref) for ref in (SYNCER, names.SYNC_LEASE, names.LINK_STATE)]
-    return [*filter(None, found), *await context.reader.list(kinds.POD, names.SYNC_NAMESPACE)]
-
-
-async def syncer_secrets(context: CheckContext) -> list[Object]:
-    return await context.reader.list(kinds.SECRET, names.SYNC_NAMESPACE) if await has_joined(context) else []

@@ -1,13 +1,26 @@
-"""The ApplicationConnector: whether the operator has applied it, its domain, and preserved fields."""
+"""What users declare: the ApplicationConnector with its domain and preserved fields, and Applications."""
 
 from application_connector.api import names
 from application_connector.api.reasons import ConditionType, Reason
 from application_connector.api.spec import InvalidSpecError, parse_spec
+from application_connector.applications.index import judge_all
+from application_connector.applications.secrets import KnownSecrets, secret_names
 from application_connector.commands.diagnose.certificates import planned_condition
 from application_connector.commands.diagnose.context import CheckContext
-from application_connector.commands.shared.findings import Findings, from_condition, needs, note, ok, problem
+from application_connector.commands.shared.findings import (
+    Finding,
+    Findings,
+    Level,
+    from_condition,
+    needs,
+    note,
+    ok,
+    problem,
+    results_of,
+)
 from application_connector.errors import sentence
-from application_connector.kube.objects import Object, Ref, condition, dig, is_terminating
+from application_connector.kube.errors import KubeError
+from application_connector.kube.objects import Object, Ref, by_name, condition, dig, is_terminating
 from application_connector.module import refs
 from application_connector.module.adoption.preserved_fields import explain_preserved
 from application_connector.module.dependencies import find_domain
@@ -69,3 +82,20 @@ async def check_takeover(context: CheckContext) -> Findings:
     """Fields that were added by hand under the Go manager, and that should move into the spec."""
     for explanation in explain_preserved(context.observed.inventory.state.preserved_fields):
         yield note(explanation)
+
+
+async def check_applications(context: CheckContext) -> Findings:
+    applications, secrets = await context.reader.list(refs.APPLICATION), KnownSecrets()
+    if named := {name for each in applications for name in secret_names(each.get("spec"))}:
+        try:
+            found = await context.reader.secrets()
+            secrets = KnownSecrets.of({name: found[name] for name in named & found.keys()})
+        except KubeError as error:
+            yield Finding(Level.UNKNOWN, f"Their Secrets are not checked: {sentence(error)}")
+    verdicts, sound = judge_all(applications, secrets, context.now), 0
+    for name, application in by_name(applications).items():
+        results = results_of(application, verdicts[name])
+        sound += all(each.level == Level.NOTE for each in results) and not verdicts[name].unchecked_secrets
+        for result in results:
+            yield result
+    yield ok(f"In order: {sound} of {len(applications)}" if applications else "There are none")

@@ -14,12 +14,11 @@ from rich.progress import Progress
 
 from application_connector import __version__
 from application_connector.api import names
-from application_connector.commands.diagnose.chain import Diagnosis, walk
+from application_connector.commands.diagnose.chain import walk
 from application_connector.commands.diagnose.context import check_context
-from application_connector.commands.diagnose.view import diagnosis_screen
 from application_connector.commands.gather.evidence import find_events, find_objects, find_secrets
 from application_connector.commands.shared.cached_reader import CachedReader
-from application_connector.commands.shared.findings import Finding
+from application_connector.commands.shared.findings import Diagnosis, Finding, diagnosis_screen
 from application_connector.commands.shared.redaction import Redactor
 from application_connector.errors import sentence
 from application_connector.kube import kinds

@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Annotated
 
-from application_connector.commands.diagnose.view import summary
 from application_connector.commands.gather import archive as gathering
 from application_connector.commands.shared.atomic import write_atomically
 from application_connector.commands.shared.connection import Connection, with_cluster
+from application_connector.commands.shared.findings import summary
 from application_connector.commands.shared.options import option
 from application_connector.commands.shared.terminal import progress
 from application_connector.output import say

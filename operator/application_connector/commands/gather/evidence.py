@@ -8,11 +8,12 @@ from application_connector.api import names
 from application_connector.applications.secrets import secret_names
 from application_connector.commands.diagnose.compass import AGENT_CERTIFICATES
 from application_connector.commands.diagnose.context import CheckContext
-from application_connector.commands.diagnose.fleet import SYNCER, has_joined, syncer_objects, syncer_secrets
+from application_connector.commands.diagnose.fleet import SYNCER, has_joined
 from application_connector.commands.diagnose.istio import ingress_pods
-from application_connector.commands.diagnose.manager import MANAGER
 from application_connector.commands.diagnose.publisher import publisher_objects
+from application_connector.commands.diagnose.workloads import MANAGER
 from application_connector.controller.reads.revisions import list_revisions
+from application_connector.fleet import names as fleet
 from application_connector.kube import kinds
 from application_connector.kube.errors import KubeError
 from application_connector.kube.objects import Kind, Object, Ref, dig, omit
@@ -126,3 +127,15 @@ async def _or(read: Awaitable[T], otherwise: T) -> T:
         return await read
     except KubeError:
         return otherwise
+
+
+async def syncer_objects(context: CheckContext) -> list[Object]:
+    """Without the stored policies, since the archive already has the live Applications and settings."""
+    if not await has_joined(context):
+        return []
+    found = [await context.reader.get(ref) for ref in (SYNCER, fleet.SYNC_LEASE, fleet.LINK_STATE)]
+    return [*filter(None, found), *await context.reader.list(kinds.POD, fleet.SYNC_NAMESPACE)]
+
+
+async def syncer_secrets(context: CheckContext) -> list[Object]:
+    return await context.reader.list(kinds.SECRET, fleet.SYNC_NAMESPACE) if await has_joined(context) else []

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from application_connector.api import names
 from application_connector.api.clients import ClientState
 from application_connector.api.reasons import CertificateSource
-from application_connector.commands.diagnose.manager import MANAGER
+from application_connector.commands.diagnose.workloads import MANAGER
 from application_connector.commands.handback import go_manager
 from application_connector.commands.handback.go_manager import CLIENT_CA, SERVER_SECRET
 from application_connector.commands.handback.installation import Installation

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from application_connector.api import names
-from application_connector.commands.diagnose.manager import MANAGER
+from application_connector.commands.diagnose.workloads import MANAGER
 from application_connector.commands.shared.cached_reader import CachedReader
 from application_connector.commands.shared.ingress_trust import named_ca_secret
 from application_connector.commands.shared.resource import find_served

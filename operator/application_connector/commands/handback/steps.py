@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Collection
 
 from application_connector.api import names
 from application_connector.api.clients import ClientState
-from application_connector.commands.diagnose.manager import MANAGER, lease_lapse
+from application_connector.commands.diagnose.workloads import MANAGER, lease_lapse
 from application_connector.commands.handback import go_manager
 from application_connector.commands.handback.blockers import client_ca_copy
 from application_connector.commands.handback.installation import CLIENT_CRD, MODULE_OWNER, Installation

@@ -1,14 +1,23 @@
-"""The result of a check, for `diagnose`, `validate`, `app show` and `client test`."""
+"""The results of checks and how they are shown, for `diagnose`, `validate`, `app show` and `client test`."""
 
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Self
 
+from rich.console import RenderableType
+from rich.text import Text
+
 from application_connector.api.problems import Severity
 from application_connector.api.reasons import Reason, State
+from application_connector.applications.rules import Verdict
+from application_connector.commands.shared.options import ReportFormat
+from application_connector.commands.shared.terminal import print_report
 from application_connector.errors import sentence
+from application_connector.kube.objects import Object, Ref
+from application_connector.module import refs
 from application_connector.module.conditions import Condition
+from application_connector.screen import sections, table
 
 
 class Level(StrEnum):
@@ -18,6 +27,10 @@ class Level(StrEnum):
     UNKNOWN = "unknown"
     NOTE = "note"
     OK = "ok"
+
+
+_MOST_RESULTS = 20
+_STYLES = {Level.PROBLEM: "bold red", Level.UNKNOWN: "dim", Level.NOTE: "yellow", Level.OK: "green"}
 
 
 @dataclass(frozen=True)
@@ -61,3 +74,60 @@ def from_condition(condition: Condition) -> Finding:
     if condition.state != State.READY:
         return Finding(Level.PROBLEM, condition.message)
     return Finding(Level.OK if condition.status else Level.NOTE, condition.message)
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    checks: dict[str, list[Finding]]
+    """Each check's results, worst first."""
+
+    def count(self, level: Level) -> int:
+        return sum(result.level == level for results in self.checks.values() for result in results)
+
+    def to_json(self) -> Object:
+        return {
+            "problems": self.count(Level.PROBLEM),
+            "checks": [
+                {
+                    "name": name,
+                    "level": results[0].level.value,
+                    "remarks": [{"level": each.level.value, "message": each.message} for each in results],
+                }
+                for name, results in self.checks.items()
+            ],
+        }
+
+
+def results_of(application: Object, verdict: Verdict) -> list[Finding]:
+    owner = " (from Compass, so fix it there)" if refs.is_from_compass(application) else ""
+    return [
+        Finding(
+            Level.NOTE if each.severity == Severity.NOTE else Level.PROBLEM,
+            f"{Ref.of(application)}{owner}: {each.message} ({each.reason})",
+        )
+        for each in verdict.distinct
+    ]
+
+
+def diagnosis_screen(diagnosis: Diagnosis) -> RenderableType:
+    rows: list[tuple[RenderableType, ...]] = []
+    for name, findings in diagnosis.checks.items():
+        check = Text(name, "bold")
+        rows += [(Text(f.level, _STYLES[f.level]), check, f.message) for f in findings[:_MOST_RESULTS]]
+        if more := findings[_MOST_RESULTS:]:
+            rows.append(("", check, f"And {len(more)} more, which `-o json` lists."))
+    return sections(
+        table(("LEVEL", "CHECK", "MESSAGE"), rows, wrap=["MESSAGE"], show_header=False), summary(diagnosis)
+    )
+
+
+def summary(diagnosis: Diagnosis) -> str:
+    problems = diagnosis.count(Level.PROBLEM)
+    if problems > 1:
+        return f"Found {problems} problems; fix the first one first, since later checks depend on it."
+    return "Found 1 problem." if problems else "Found no problem."
+
+
+def report_diagnosis(diagnosis: Diagnosis, output: ReportFormat) -> None:
+    is_ok = not diagnosis.count(Level.PROBLEM)
+    print_report(output, diagnosis.to_json(), [diagnosis_screen(diagnosis)], is_ok=is_ok)
