@@ -11,9 +11,8 @@ from application_connector.api.spec import Spec, parse_spec
 from application_connector.commands.shared.domain import checked_domain
 from application_connector.commands.shared.helm import find_helm
 from application_connector.commands.shared.options import option
-from application_connector.commands.shared.resource_file import read_resource
+from application_connector.commands.shared.resource_file import never_served, read_resource
 from application_connector.commands.shared.terminal import print_json, print_yaml
-from application_connector.commands.validate.connectors import never_served
 from application_connector.errors import ExplainedError
 from application_connector.kube.objects import Object, dig
 from application_connector.output import warn

@@ -102,3 +102,13 @@ def _near_miss(objects: list[Object]) -> str:
             if closest(key, ["kind"]) and isinstance(value, str) and closest(value, [names.KIND]):
                 return f", only {shown(key)}: {shown(value)}{remedy}"
     return remedy
+
+
+def never_served(obj: Object, served_in: str) -> str | None:
+    """A namespace that is left out is filled in when the object is applied."""
+    if (namespace := dig(obj, "metadata", "namespace") or served_in) == served_in:
+        return None
+    return (
+        f"This {obj['kind']} is never served, since it is in the namespace {shown(namespace)}; "
+        f"set metadata.namespace to {served_in}."
+    )

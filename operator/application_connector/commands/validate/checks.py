@@ -1,21 +1,48 @@
 """Applies each kind's rules to the files, with what a cluster adds if one was asked."""
 
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
 from datetime import datetime
+from itertools import islice
+from typing import NamedTuple
 
 from application_connector.api import names
+from application_connector.api.clients import ClientState
+from application_connector.api.problems import Problem, Severity
+from application_connector.applications.rules import ApplicationFacts, Claim, application_facts, judge
+from application_connector.applications.secrets import KnownSecrets
 from application_connector.commands.shared.cached_reader import CachedReader
-from application_connector.commands.validate.applications import Definition, check_definitions
-from application_connector.commands.validate.clients import check_clients
-from application_connector.commands.validate.connectors import check_connector
+from application_connector.commands.shared.resource_file import never_served
 from application_connector.commands.validate.contents import FileContents
-from application_connector.commands.validate.policies import check_policy
-from application_connector.commands.validate.report import ValidationReport
-from application_connector.commands.validate.secrets import ClusterContents
+from application_connector.commands.validate.report import FileReason, Manifest, Place, ValidationReport
+from application_connector.commands.validate.secrets import ClusterContents, FileSecrets, FoundSecret, unseen
+from application_connector.errors import ExplainedError, shown
 from application_connector.fleet import names as fleet
+from application_connector.fleet.hub.assignments import PolicyRevision
+from application_connector.fleet.items import NEVER_SYNCED
+from application_connector.fleet.models import NamedApplication, PolicySpec
+from application_connector.fleet.sync.trust import refuse_secret, refuse_setting
 from application_connector.kube import kinds
 from application_connector.kube.client import Client
 from application_connector.kube.objects import Object, Ref, by_name, dig
 from application_connector.module import refs
+from application_connector.module.trust.clients import EXPIRING, judge_clients
+
+_REFERENCES = ("tls.secretName", "tls.issuerRef", "clientTrust.secretNames", "appGateway.trustedCAs")
+
+_LONGEST_NAME = 63
+_NOT_LISTED = FoundSecret(
+    f"is not in spec.secrets, so each cluster needs its own, with {fleet.ALLOW_LABEL}=true"
+)
+
+FindSecret = Callable[[str, Place], list[FoundSecret]]
+
+_REASONS: dict[ClientState | None, tuple[FileReason, Severity]] = {
+    ClientState.INVALID: (FileReason.CLIENT_INVALID, Severity.ERROR),
+    ClientState.EXPIRED: (FileReason.CLIENT_EXPIRED, Severity.ERROR),
+    ClientState.PENDING: (FileReason.CLIENT_NOT_YET_VALID, Severity.NOTE),
+}
 
 
 async def read_cluster(client: Client, contents: FileContents) -> ClusterContents:
@@ -59,3 +86,169 @@ def check_files(
     applications: dict[str, Object] = {name: {} for name in (*synced, *contents.application_names)}
     applications |= by_name([*others, *(each.obj for each in found[refs.APPLICATION])])
     check_clients(found[refs.APPLICATION_CLIENT], applications, cluster is not None, now, report)
+
+
+def check_connector(manifest: Manifest, report: ValidationReport) -> None:
+    if why := never_served(manifest.obj, names.NAMESPACE):
+        report.add(manifest, FileReason.NEVER_SERVED, "metadata.namespace", why)
+    if dig(manifest.obj, "spec", "patches"):
+        report.skip(manifest, "The patches were not applied; `render -f` tries them", "spec.patches")
+    for field in _REFERENCES:
+        if dig(manifest.obj, "spec", *field.split(".")):
+            report.skip(manifest, "What it names was not looked for; `diagnose` does that", f"spec.{field}")
+
+
+def check_policy(
+    manifest: Manifest,
+    secrets: FileSecrets,
+    hub: ClusterContents | None,
+    now: datetime,
+    report: ValidationReport,
+) -> None:
+    if why := never_served(manifest.obj, fleet.HUB_NAMESPACE):
+        report.add(manifest, FileReason.NEVER_SERVED, "metadata.namespace", why)
+    spec = _spec_of(manifest.obj)
+    for field, why in _refusals(manifest.name, spec):
+        report.add(manifest, FileReason.FIELD_INVALID, field, why)
+
+    listed = {}
+    for index, name in enumerate(spec.secrets):
+        ref, field = kinds.SECRET.named(name, fleet.HUB_NAMESPACE), f"spec.secrets[{index}]"
+        found = secrets.find(ref, manifest.place, hub)
+        if not found:
+            message = f"{ref} does not exist; create it on the hub, or take it off the list"
+            report.add(manifest, FileReason.SECRET_MISSING, field, message)
+        for secret in found:
+            if isinstance(secret.facts, str):
+                report.skip(manifest, unseen(name, secret), field)
+        listed[name] = found or [FoundSecret("is missing on the hub")]
+
+    definitions = [
+        Definition(
+            manifest, refs.APPLICATION.named(each.name).new(spec=each.spec), f"spec.applications[{index}]"
+        )
+        for index, each in enumerate(spec.applications)
+    ]
+    check_definitions(definitions, [], lambda name, _: listed.get(name, [_NOT_LISTED]), now, report)
+
+
+def _spec_of(policy: Object) -> PolicySpec:
+    """Without validation: its fields were checked before, and unknown ones must not end the check."""
+    return PolicySpec.model_construct(
+        settings=dig(policy, "spec", "settings", default={}),
+        secrets=dig(policy, "spec", "secrets", default=[]),
+        applications=[
+            NamedApplication.model_construct(name=each["name"], spec=dig(each, "spec", default={}))
+            for each in dig(policy, "spec", "applications", default=[])
+        ],
+    )
+
+
+def _refusals(name: str, spec: PolicySpec) -> Iterator[tuple[str, str]]:
+    """The fields that the hub's API server, its controller or every cluster would refuse, and why."""
+    if len(name) > _LONGEST_NAME:
+        yield "metadata.name", f"It must have at most {_LONGEST_NAME} characters"
+    try:
+        PolicyRevision.of(name, spec)
+    except ExplainedError as error:
+        yield "spec", str(error)
+    for setting in NEVER_SYNCED:
+        if setting in spec.settings:
+            yield f"spec.settings.{setting}", f"{refuse_setting(setting, ())} Leave it out"
+    for index, secret in enumerate(spec.secrets):
+        if why := refuse_secret(secret):
+            yield f"spec.secrets[{index}]", why
+        if secret in spec.secrets[:index]:
+            yield f"spec.secrets[{index}]", "It is listed twice; keep one"
+    for index, each in enumerate(spec.applications):
+        if any(each.name == earlier.name for earlier in spec.applications[:index]):
+            yield f"spec.applications[{index}].name", "It is listed twice; keep one"
+        if dig(each.spec, "compassMetadata") is not None:
+            why = "The runtime agent would delete the Application; leave it out"
+            yield f"spec.applications[{index}].spec.compassMetadata", why
+
+
+class Definition(NamedTuple):
+    manifest: Manifest
+    application: Object
+    root: str = ""
+    """Where the Application is in a ConnectorPolicy, such as spec.applications[0]."""
+
+    def field(self, within: str) -> str:
+        return f"{self.root}.{within.removeprefix('metadata.')}" if self.root else within
+
+
+def check_definitions(
+    definitions: list[Definition],
+    others: Iterable[Object],
+    find: FindSecret,
+    now: datetime,
+    report: ValidationReport,
+) -> None:
+    """`others` share the cluster with them, and are not judged."""
+    all_facts = [application_facts(each.application) for each in definitions]
+    claimants: dict[str, dict[str, Claim]] = defaultdict(dict)
+    for facts in (*all_facts, *map(application_facts, others)):
+        for claim in facts.claims:
+            claimants[claim.key].setdefault(claim.application, claim)
+
+    for definition, facts in zip(definitions, all_facts, strict=True):
+        # Another definition of the same Application is no conflict.
+        claims: dict[str, list[Claim]] = defaultdict(list)
+        for claim in facts.claims:
+            conflicts = (each for name, each in claimants[claim.key].items() if name != facts.name)
+            claims[claim.key] += [claim, *islice(conflicts, 1)]
+        _add(definition, judge(facts, KnownSecrets(), claims, now).problems, "", report)
+        _check_secrets(definition, facts, find, now, report)
+
+
+def _check_secrets(
+    definition: Definition, facts: ApplicationFacts, find: FindSecret, now: datetime, report: ValidationReport
+) -> None:
+    """One at a time, since each overlay may bring a Secret of its own for the same Application."""
+    for use in facts.secrets:
+        alone = replace(facts, problems=(), claims=(), secrets=(use,))
+        if not (found := find(use.name, definition.manifest.place)):
+            _add(definition, judge(alone, KnownSecrets(is_complete=True), {}, now).problems, "", report)
+        for secret in found:
+            if isinstance(secret.facts, str):
+                report.skip(definition.manifest, unseen(use.name, secret), definition.field(use.field))
+            else:
+                problems = judge(alone, KnownSecrets({use.name: secret.facts}), {}, now).problems
+                _add(definition, problems, f" The Secret is in {secret.place or 'the cluster'}.", report)
+
+
+def _add(definition: Definition, problems: Iterable[Problem], more: str, report: ValidationReport) -> None:
+    for each in problems:
+        field = definition.field(each.field)
+        report.add(definition.manifest, each.reason, field, each.message + more, each.severity)
+
+
+def check_clients(
+    manifests: list[Manifest],
+    applications: Mapping[str, Object],
+    is_complete: bool,
+    now: datetime,
+    report: ValidationReport,
+) -> None:
+    named = {each.text("spec", "application") for each in manifests}
+    # What a cluster adds, such as the UID that ties a client to its Application, means nothing in a file.
+    stand_ins = {
+        name: {"metadata": {"uid": ""}, "spec": applications.get(name, {}).get("spec")}
+        for name in (named & applications.keys() if is_complete else named)
+    }
+    clients = [{"metadata": {}, "spec": each.obj["spec"]} for each in manifests]
+    for manifest, client in zip(manifests, judge_clients(clients, stand_ins, now), strict=True):
+        for key in ("certificate", "issuer"):
+            if "PRIVATE KEY" in manifest.text("spec", key):
+                message = "It holds a private key, which must not be in git; issue another client"
+                report.add(manifest, FileReason.FIELD_INVALID, f"spec.{key}", message)
+        field = "spec.application" if client.message.startswith("The Application ") else "spec.certificate"
+        if client.state in _REASONS:
+            reason, severity = _REASONS[client.state]
+            report.add(manifest, reason, field, client.message, severity)
+        elif client.message == EXPIRING:
+            report.add(manifest, FileReason.CLIENT_EXPIRING, field, client.message, Severity.WARNING)
+        if not client.has_ended and (name := manifest.text("spec", "application")) not in applications:
+            why = "is not among the files; --against-cluster looks for it in the cluster"
+            report.skip(manifest, f"The Application {shown(name)} {why}", "spec.application")
