@@ -4,7 +4,7 @@ import base64
 import json
 
 from application_connector.api import names as module
-from application_connector.commands.backup.objects import portable
+from application_connector.commands.backup.collect import portable
 from application_connector.fleet import names
 from application_connector.kube import kinds
 from application_connector.kube.objects import Ref

@@ -1,6 +1,6 @@
 """A file that we read has the values that real kubectl reads from it."""
 
-from application_connector.commands.manifests.channels import read_release_meta
+from application_connector.commands.manifests.module import read_release_meta
 from application_connector.commands.shared.resource_file import read_resource
 from tests.helpers.kube.scalars import AMBIGUOUS, KUBECTLS_VALUES, read_by_kubectl
 

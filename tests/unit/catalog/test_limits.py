@@ -4,7 +4,7 @@ import tracemalloc
 import pytest
 
 from application_connector.catalog.snapshot import Query
-from application_connector.commands.catalog.listing import table_lines
+from application_connector.commands.catalog.command import table_lines
 from tests.harness.catalog import offering, service, snapshot_of
 from tests.harness.program import program
 

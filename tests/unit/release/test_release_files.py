@@ -6,7 +6,7 @@ import pytest
 
 from application_connector import bundled
 from application_connector.api import names
-from application_connector.commands.manifests.channels import read_release_meta
+from application_connector.commands.manifests.module import read_release_meta
 from application_connector.errors import ExplainedError
 
 ROOT = bundled.CHARTS.parent

@@ -11,8 +11,7 @@ from application_connector.api.reasons import CertificateSource
 from application_connector.commands.diagnose.workloads import MANAGER
 from application_connector.commands.handback.blockers import client_ca_copy, find_blockers
 from application_connector.commands.handback.installation import Installation
-from application_connector.commands.handback.losses import find_losses
-from application_connector.commands.handback.report import next_steps
+from application_connector.commands.handback.report import find_losses, next_steps
 from application_connector.controller.reads.inventory import infer_inventory
 from application_connector.kube.objects import by_name
 from application_connector.module import refs

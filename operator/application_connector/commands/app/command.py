@@ -9,7 +9,6 @@ import typer
 
 from application_connector.api.problems import ProblemReason
 from application_connector.applications.secrets import secret_names
-from application_connector.commands.app.credentials import read_parameters
 from application_connector.commands.app.edits import (
     ApplicationEdit,
     conflicts_of,
@@ -19,7 +18,7 @@ from application_connector.commands.app.edits import (
     with_api,
     without_api,
 )
-from application_connector.commands.app.options import ApiName, ApiOptions
+from application_connector.commands.app.options import ApiName, ApiOptions, read_parameters
 from application_connector.commands.app.reports import api_reports, list_report, show_report
 from application_connector.commands.app.store import (
     FIELD_MANAGER,

@@ -1,17 +1,24 @@
-"""The validated flags of `app add-api`, and the API entry and Secret names derived from them."""
+"""The validated flags of `app add-api`, and the API entry and Secrets derived from them."""
 
 import hashlib
 import json
 import re
 from dataclasses import dataclass
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from application_connector.applications.routing import CREDENTIAL_KEYS, PARAMETER_KEYS, normalise
+from application_connector.commands.shared.resource_file import decode
+from application_connector.commands.shared.terminal import CONTROL_CHARACTER
 from application_connector.errors import ExplainedError, shown
+from application_connector.kube.documents import UnreadableError, parse_documents
 from application_connector.kube.objects import Object
+from application_connector.pki.files import MAX_BYTES
 
 _PASSWORD_IN_URL = re.compile(r"@|[?&;#][^=&]*(password|passwd|pwd|secret|token|api[-_]?key)=", re.IGNORECASE)
 _PARAMETERS = "parameters"
+
+_HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -161,3 +168,48 @@ def _check_url(option: str, url: str) -> None:
 
 def _digest(*parts: str) -> str:
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:12]
+
+
+def read_parameters(path: Path) -> dict[str, str]:
+    """The file of --parameters as the values of a Secret. No error quotes any of it."""
+    # Errors omit the path, since a user may have passed a secret value in its place.
+    source = "the file of --parameters"
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+        if len(content) > MAX_BYTES:
+            raise UnreadableError("it is larger than a Secret can be; pass a file with only the parameters")
+        return parameters_from(parse_documents(decode(content)), source)
+    except OSError as error:
+        raise ExplainedError(f"Cannot read {source}: {error.strerror}; pass a YAML or JSON file.") from None
+    except UnreadableError as error:
+        raise ExplainedError(f"Cannot read {source}: {error}.") from None
+
+
+def parameters_from(documents: list[object], source: str) -> dict[str, str]:
+    """Each key as JSON that maps a name to a list of values."""
+    match documents:
+        case [dict(mapping)] if any(mapping.values()) and mapping.keys() <= set(PARAMETER_KEYS):
+            return {key: json.dumps(_lists(mapping.get(key) or {}, key, source)) for key in PARAMETER_KEYS}
+    raise ExplainedError(
+        f"Expected headers, queryParameters or both in {source}, and nothing else; "
+        'write it like `headers: {X-Api-Key: "value"}`.'
+    )
+
+
+def _lists(mapping: object, key: str, source: str) -> dict[str, list[str]]:
+    if not isinstance(mapping, dict):
+        raise ExplainedError(
+            f'In {source}, {key} is not a mapping; write it like `{key}: {{name: "value"}}`.'
+        )
+    lists = {name: value if isinstance(value, list) else [value] for name, value in mapping.items()}
+    # Errors give the entry's number, since a typo in the YAML can put a secret value into its name.
+    for number, (name, values) in enumerate(lists.items(), start=1):
+        where = f"In {source}, entry {number} of {key}"
+        if not name or (key == "headers" and not _HEADER_NAME.fullmatch(name)):
+            raise ExplainedError(f"{where} has no valid name; use letters, digits and dashes.")
+        if not values or not all(value and isinstance(value, str) for value in values):
+            raise ExplainedError(f'{where} is empty or not text; put its value in quotes, such as "100".')
+        if any(map(CONTROL_CHARACTER.search, values)):
+            raise ExplainedError(f"{where} has several lines or a control character; write it on one line.")
+    return lists

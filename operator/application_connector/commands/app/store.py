@@ -9,8 +9,7 @@ from application_connector.api import names
 from application_connector.applications.secrets import secret_names
 from application_connector.commands.app.edits import ApplicationEdit, find_api, new_application
 from application_connector.commands.app.options import ApiName
-from application_connector.commands.shared.ownership import require_local
-from application_connector.commands.shared.resource import requiring_crd
+from application_connector.commands.shared.resource import require_local, requiring_crd
 from application_connector.errors import ExplainedError, listing, sentence, shown
 from application_connector.kube import kinds
 from application_connector.kube.client import Client

@@ -1,23 +1,22 @@
 """Reads a backup's contents from a cluster."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
 from typing import Any
 
 from application_connector.api import names
+from application_connector.api.clients import ClientState
 from application_connector.api.reasons import CertificateSource
-from application_connector.commands.backup.clients import permanently_invalid
 from application_connector.commands.backup.file import Contents
 from application_connector.commands.backup.objects import (
     AGENT_CERTIFICATES,
     LISTED_KINDS,
     OnProgress,
+    body_of,
     each_of,
-    is_worth_saving,
     issuer_notes,
-    portable,
     read_many,
     secrets_of_applications,
-    secrets_of_policies,
     without_credentials,
 )
 from application_connector.commands.backup.persisted_state import portable_state, read_inventory
@@ -26,9 +25,13 @@ from application_connector.errors import ExplainedError, listing
 from application_connector.fleet import names as fleet
 from application_connector.kube import kinds
 from application_connector.kube.client import Client
-from application_connector.kube.objects import Object, Ref, dig
+from application_connector.kube.objects import Kind, Object, Ref, by_name, dig, is_terminating, omit
 from application_connector.module import refs
 from application_connector.module.inventory import Inventory, PersistedState
+from application_connector.module.trust.clients import judge_clients
+
+# Judged at this time no certificate has expired, which would hide that it is invalid.
+_LONG_AGO = datetime.min.replace(tzinfo=UTC)
 
 
 async def collect(
@@ -124,3 +127,38 @@ def _secrets_in_env(value: Any) -> Iterator[str]:
     if isinstance(value, list):
         for item in value:
             yield from _secrets_in_env(item)
+
+
+def permanently_invalid(clients: list[Object], applications: list[Object]) -> set[Ref]:
+    """Clients that only their status keeps invalid. A restore drops it, so they would be trusted again."""
+    judged = judge_clients(clients, by_name(applications), _LONG_AGO)
+    return {Ref.of(each.obj) for each in judged if each.was_trusted and each.state == ClientState.INVALID}
+
+
+def is_worth_saving(obj: Object) -> bool:
+    """If not, the Secrets that it names are left out too."""
+    # A restored copy of a synced object would count as local, and the hub could never update it.
+    is_synced = fleet.has_label(obj, fleet.SYNCED_LABEL) and not fleet.is_kept_local(obj)
+    return not (is_terminating(obj) or is_synced)
+
+
+def portable(obj: Object) -> Object:
+    """Without what is valid only in the cluster that it came from, such as UIDs."""
+    ref, metadata = Ref.of(obj), obj["metadata"]
+    body = body_of(obj)
+    if ref.kind in (refs.APPLICATION, refs.COMPASS_CONNECTION) and "status" in obj:
+        body["status"] = obj["status"]  # No controller writes it again.
+    annotations = omit(metadata.get("annotations", {}), names.RECONCILE_ANNOTATION)
+    extras = {
+        "annotations": annotations if ref.kind != kinds.CRD else {},
+        "ownerReferences": [omit(owner, "uid") for owner in metadata.get("ownerReferences", [])],
+    }
+    saved = ref.new(metadata.get("labels")) | body
+    saved["metadata"] |= {key: value for key, value in extras.items() if value}
+    return saved
+
+
+def secrets_of_policies(objects: Iterable[Object]) -> set[Ref]:
+    policies = (obj for obj in objects if Kind.of(obj) == fleet.POLICY)
+    named = {name for policy in policies for name in dig(policy, "spec", "secrets", default=[])}
+    return {kinds.SECRET.named(name, fleet.HUB_NAMESPACE) for name in named}

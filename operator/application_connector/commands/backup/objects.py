@@ -11,7 +11,7 @@ from application_connector.fleet import names as fleet
 from application_connector.kube import kinds
 from application_connector.kube.client import Client
 from application_connector.kube.errors import NotFoundError
-from application_connector.kube.objects import Kind, Object, Ref, dig, is_terminating, omit
+from application_connector.kube.objects import Kind, Object, Ref, dig, omit
 from application_connector.module import refs
 
 # Assignments are left out, since the hub controller makes them again.
@@ -33,37 +33,6 @@ _MORE_THAN_AN_ADDRESS = re.compile(r'@|[?#;][^\s"]')
 _URL = re.compile(r'://[^\s"]*')
 
 
-def is_worth_saving(obj: Object) -> bool:
-    """If not, the Secrets that it names are left out too."""
-    # A restored copy of a synced object would count as local, and the hub could never update it.
-    is_synced = fleet.has_label(obj, fleet.SYNCED_LABEL) and not fleet.is_kept_local(obj)
-    return not (is_terminating(obj) or is_synced)
-
-
-def is_known(ref: Ref) -> bool:
-    if ref.kind == kinds.SECRET:
-        return ref.namespace in (names.NAMESPACE, names.ISTIO_NAMESPACE, fleet.HUB_NAMESPACE)
-    if ref.kind == kinds.CONFIG_MAP:
-        return ref.namespace == names.NAMESPACE
-    return ref.kind in (*LISTED_KINDS, refs.CONNECTOR) or ref in map(refs.crd_of, LISTED_KINDS)
-
-
-def portable(obj: Object) -> Object:
-    """Without what is valid only in the cluster that it came from, such as UIDs."""
-    ref, metadata = Ref.of(obj), obj["metadata"]
-    body = body_of(obj)
-    if ref.kind in (refs.APPLICATION, refs.COMPASS_CONNECTION) and "status" in obj:
-        body["status"] = obj["status"]  # No controller writes it again.
-    annotations = omit(metadata.get("annotations", {}), names.RECONCILE_ANNOTATION)
-    extras = {
-        "annotations": annotations if ref.kind != kinds.CRD else {},
-        "ownerReferences": [omit(owner, "uid") for owner in metadata.get("ownerReferences", [])],
-    }
-    saved = ref.new(metadata.get("labels")) | body
-    saved["metadata"] |= {key: value for key, value in extras.items() if value}
-    return saved
-
-
 def body_of(obj: Object) -> Object:
     return omit(obj, "apiVersion", "kind", "metadata", "status")
 
@@ -71,12 +40,6 @@ def body_of(obj: Object) -> Object:
 def secrets_of_applications(objects: Iterable[Object]) -> set[Ref]:
     applications = (obj for obj in objects if Kind.of(obj) == refs.APPLICATION)
     return {refs.module_secret(name) for obj in applications for name in secret_names(obj.get("spec"))}
-
-
-def secrets_of_policies(objects: Iterable[Object]) -> set[Ref]:
-    policies = (obj for obj in objects if Kind.of(obj) == fleet.POLICY)
-    named = {name for policy in policies for name in dig(policy, "spec", "secrets", default=[])}
-    return {kinds.SECRET.named(name, fleet.HUB_NAMESPACE) for name in named}
 
 
 def issuer_notes(resource: Object | None) -> list[str]:

@@ -5,27 +5,28 @@ from dataclasses import dataclass, field
 
 from application_connector.api import names
 from application_connector.api.spec import InvalidSpecError, Spec, parse_spec
-from application_connector.commands.backup.clients import (
-    application_of,
-    client_notes,
-    client_steps,
-    is_revoked,
-    revoked,
-)
 from application_connector.commands.backup.file import Contents
 from application_connector.commands.backup.objects import (
     AGENT_CERTIFICATES,
+    LISTED_KINDS,
     OnProgress,
     body_of,
     each_of,
-    is_known,
     issuer_notes,
     read_many,
     secrets_of_applications,
     without_credentials,
 )
 from application_connector.commands.backup.persisted_state import is_restored, read_inventory, saved_state
-from application_connector.commands.backup.steps import RestoreAction, Step
+from application_connector.commands.backup.steps import (
+    RestoreAction,
+    Step,
+    application_of,
+    client_notes,
+    client_steps,
+    is_revoked,
+    revoked,
+)
 from application_connector.commands.shared.resource import find_served
 from application_connector.errors import ExplainedError, listing
 from application_connector.fleet import names as fleet
@@ -184,3 +185,11 @@ def _client_ca_where_it_is_read(
         return {}
     data = {key: base64.b64encode(text).decode() for key, text in (("cacert", ca), ("crl", crl)) if text}
     return {new: new.new(type="Opaque", data=data)}
+
+
+def is_known(ref: Ref) -> bool:
+    if ref.kind == kinds.SECRET:
+        return ref.namespace in (names.NAMESPACE, names.ISTIO_NAMESPACE, fleet.HUB_NAMESPACE)
+    if ref.kind == kinds.CONFIG_MAP:
+        return ref.namespace == names.NAMESPACE
+    return ref.kind in (*LISTED_KINDS, refs.CONNECTOR) or ref in map(refs.crd_of, LISTED_KINDS)

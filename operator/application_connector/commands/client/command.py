@@ -9,15 +9,17 @@ import typer
 from application_connector.commands.client import folder as files
 from application_connector.commands.client.clients import (
     FIELD_MANAGER,
+    ListedClient,
     as_revoked,
     check_name,
+    clients_table,
     list_clients,
+    parse_span,
     revoke_clients,
     select,
 )
-from application_connector.commands.client.endpoint import Address, curl_command
+from application_connector.commands.client.folder import Address, curl_command
 from application_connector.commands.client.issue import check_arguments, find_destination, make_client, store
-from application_connector.commands.client.listing import ListedClient, clients_table, parse_span
 from application_connector.commands.client.probe import probe, read_folder
 from application_connector.commands.shared.connection import Connection, with_cluster
 from application_connector.commands.shared.findings import report_diagnosis

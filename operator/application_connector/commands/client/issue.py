@@ -12,10 +12,8 @@ from application_connector.api import names
 from application_connector.api.clients import LONGEST_COMMON_NAME, ClientState
 from application_connector.commands.client import folder as client_folder
 from application_connector.commands.client.clients import SEE_DIAGNOSE, check_name, wait_for
-from application_connector.commands.client.endpoint import EventsURL
-from application_connector.commands.client.folder import ClientFolder
-from application_connector.commands.shared.ownership import require_local
-from application_connector.commands.shared.resource import find_served
+from application_connector.commands.client.folder import ClientFolder, EventsURL
+from application_connector.commands.shared.resource import find_served, require_local
 from application_connector.errors import ExplainedError, sentence
 from application_connector.kube.client import Client
 from application_connector.kube.errors import ApiError, KubeError

@@ -13,7 +13,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives.asymmetric.types import PrivateKeyTypes
 
 from application_connector.commands.client import folder as client_folder
-from application_connector.commands.client.endpoint import Address, EventsURL
+from application_connector.commands.client.folder import Address, EventsURL
 from application_connector.commands.shared.findings import Diagnosis, Finding, Level, note, ok, problem
 from application_connector.errors import ExplainedError, when
 from application_connector.kube.tls import load_key_pair

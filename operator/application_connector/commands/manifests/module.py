@@ -1,5 +1,6 @@
 """The files that deliver the operator as a Kyma module."""
 
+import json
 import re
 from pathlib import Path
 
@@ -7,10 +8,14 @@ import jinja2
 
 from application_connector import __version__, bundled
 from application_connector.api import names
-from application_connector.commands.manifests.channels import move_channel, read_release_meta
 from application_connector.errors import ExplainedError
-from application_connector.kube.documents import dump_documents, load_documents
-from application_connector.kube.objects import Object
+from application_connector.kube.documents import (
+    UnreadableError,
+    dump_documents,
+    load_documents,
+    parse_documents,
+)
+from application_connector.kube.objects import Object, dig, omit, pick
 from application_connector.render.helm import Helm
 from application_connector.render.manifest import HOST_PATTERN, install_manifest
 
@@ -26,6 +31,9 @@ _TEMPLATED_FILES = (
 )
 _REPOSITORY = "https://github.com/kyma-project/application-connector-operator"
 _FOLDER_URL = re.compile(rf"https://{HOST_PATTERN}(/([\w.~+@:=/-]|%[0-9A-Fa-f]{{2}})*)?", re.ASCII)
+
+_MAX_META_BYTES = 2**18
+_REMEDY = f"save what `kubectl -n kcp-system get modulereleasemeta {names.MODULE} -o yaml` prints"
 
 
 async def release_files(
@@ -84,3 +92,37 @@ def _from_templates(base_url: str) -> dict[str, str]:
             f"The template {error.name} is missing from {bundled.MODULE_TEMPLATE}; "
             "restore it, or install application-connector again."
         ) from error
+
+
+def read_release_meta(path: Path) -> Object:
+    try:
+        with path.open("rb") as file:
+            content = file.read(_MAX_META_BYTES + 1)
+    except OSError as error:
+        raise ExplainedError(f"Cannot read {path} ({error.strerror}); {_REMEDY}.") from error
+    if len(content) > _MAX_META_BYTES:
+        raise ExplainedError(f"{path} is over {_MAX_META_BYTES // 1024} KiB; {_REMEDY}.")
+    try:
+        [found] = parse_documents(content.decode(json.detect_encoding(content))) or [None]
+    except (UnreadableError, ValueError) as error:
+        raise ExplainedError(f"{path} is not one YAML document; {_REMEDY}.") from error
+    match found:
+        case {
+            "kind": "ModuleReleaseMeta",
+            "metadata": dict(metadata),
+            "spec": {"moduleName": names.MODULE, "channels": list(channels)},
+        } if all(isinstance(dig(each, "channel"), str) for each in channels):
+            if isinstance(dig(metadata, "annotations", default={}), dict):
+                return dict(found)
+    raise ExplainedError(f"{path} is not the ModuleReleaseMeta of {names.MODULE} with channels; {_REMEDY}.")
+
+
+def move_channel(existing: Object, ours: Object) -> Object:
+    """Keeps the other channels, since `kubectl apply` drops those that a file lacks."""
+    metadata = ours["metadata"] | pick(existing["metadata"], "namespace", "labels")
+    annotations = dig(existing, "metadata", "annotations", default={})
+    if annotations := omit(annotations, "kubectl.kubernetes.io/last-applied-configuration"):
+        metadata["annotations"] = annotations
+    channels = {each["channel"]: each for meta in (existing, ours) for each in meta["spec"]["channels"]}
+    spec = existing["spec"] | ours["spec"] | {"channels": list(channels.values())}
+    return ours | {"metadata": metadata, "spec": spec}

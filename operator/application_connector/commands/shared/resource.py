@@ -1,4 +1,4 @@
-"""Finds the ApplicationConnector that the operator serves."""
+"""Finds the ApplicationConnector that the operator serves, and tells which Applications may be changed."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Iterator
@@ -6,10 +6,11 @@ from contextlib import contextmanager
 
 from application_connector.api import names
 from application_connector.errors import ExplainedError, sentence
+from application_connector.fleet import names as fleet
 from application_connector.kube.cache import Cache
 from application_connector.kube.client import Client
 from application_connector.kube.errors import KubeError, NotFoundError
-from application_connector.kube.objects import Kind, Object
+from application_connector.kube.objects import Kind, Object, Ref
 from application_connector.module import refs
 from application_connector.module.served import choose_served
 
@@ -48,3 +49,14 @@ async def follow_served(client: Client, on_outage: Callable[[str], None]) -> Asy
                 if served != last:
                     yield (last := served)
             await changed.wait()
+
+
+def require_local(application: Object) -> None:
+    """Compass or the hub would undo a change."""
+    ref = Ref.of(application)
+    if refs.is_from_compass(application):
+        raise ExplainedError(
+            f"{ref} belongs to Compass; change it there, and get its certificates from there."
+        )
+    if fleet.has_label(application, fleet.SYNCED_LABEL) and not fleet.is_kept_local(application):
+        raise ExplainedError(f"{ref} comes from the fleet; change its ConnectorPolicy on the hub.")

@@ -6,7 +6,7 @@ import subprocess
 from dataclasses import replace
 
 from application_connector.commands.client import probe as client_probe
-from application_connector.commands.client.endpoint import Address, EventsURL
+from application_connector.commands.client.folder import Address, EventsURL
 from application_connector.commands.client.probe import probe, read_folder
 from application_connector.kube.objects import Ref
 from application_connector.module import refs

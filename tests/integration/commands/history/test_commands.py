@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from application_connector.commands.history.rollback import FIELD_MANAGER, write_spec
+from application_connector.commands.history.command import FIELD_MANAGER, write_spec
 from application_connector.engine.ownership import is_person
 from application_connector.errors import ExplainedError
 from application_connector.kube.client import Client

@@ -5,7 +5,7 @@ import pytest
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from application_connector.commands.app.credentials import parameters_from
+from application_connector.commands.app.options import parameters_from
 from application_connector.commands.shared.terminal import password_from
 from application_connector.errors import ExplainedError
 from application_connector.kube.documents import parse_documents

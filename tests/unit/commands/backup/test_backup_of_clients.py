@@ -3,9 +3,9 @@
 import pytest
 
 from application_connector.api import names
-from application_connector.commands.backup.clients import client_steps, permanently_invalid
+from application_connector.commands.backup.collect import permanently_invalid
 from application_connector.commands.backup.objects import without_credentials
-from application_connector.commands.backup.steps import Amendment, RestoreAction, Step
+from application_connector.commands.backup.steps import Amendment, RestoreAction, Step, client_steps
 from tests.helpers.commands.backup.scene import ERP
 from tests.helpers.tls.samples import DAY
 from tests.helpers.trust import samples

@@ -12,10 +12,9 @@ from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import ec, ed25519, rsa
 from cryptography.hazmat.primitives.serialization import Encoding
 
-from application_connector.commands.client.endpoint import Address, EventsURL, curl_command
-from application_connector.commands.client.folder import ClientFolder
+from application_connector.commands.client.clients import ListedClient, parse_span
+from application_connector.commands.client.folder import Address, ClientFolder, EventsURL, curl_command
 from application_connector.commands.client.issue import check_arguments
-from application_connector.commands.client.listing import ListedClient, parse_span
 from application_connector.commands.client.probe import SystemFiles, judge_answer, judge_certificate, probe
 from application_connector.errors import ExplainedError
 from application_connector.pki import issuing

@@ -5,9 +5,8 @@ import pytest
 
 from application_connector.api import names
 from application_connector.api.spec import parse_spec
-from application_connector.commands.history.plan import plan_rollback, restored_spec
+from application_connector.commands.history.plan import other_writers, plan_rollback, restored_spec
 from application_connector.commands.history.view import history_json, history_screen, rollback_lines
-from application_connector.commands.history.writers import other_writers
 from application_connector.errors import ExplainedError
 from application_connector.fleet import names as fleet
 from application_connector.module import refs
