@@ -5,8 +5,6 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from application_connector.api.problems import ProblemReason
 from application_connector.applications.secrets import secret_names
 from application_connector.commands.app.edits import (
@@ -31,7 +29,7 @@ from application_connector.commands.app.store import (
 from application_connector.commands.app.view import change_lines, list_screen, show_screen
 from application_connector.commands.shared.connection import Connection, with_cluster
 from application_connector.commands.shared.findings import Level
-from application_connector.commands.shared.options import Output, ReportFormat, option
+from application_connector.commands.shared.options import Output, ReportFormat, argument, option, switch
 from application_connector.commands.shared.terminal import ask_password, print_report, print_yaml
 from application_connector.errors import ExplainedError, listing, shown
 from application_connector.kube.objects import Object
@@ -39,9 +37,9 @@ from application_connector.module import refs
 from application_connector.output import say
 from application_connector.pki.key_pairs import key_pair_from
 
-Name = Annotated[str, typer.Argument(metavar="NAME", help="The Application's name.")]
-Api = Annotated[str, typer.Argument(metavar="API", help='The API\'s name, such as "Sales Orders".')]
-DryRun = Annotated[bool, typer.Option("--dry-run", help="Print the objects for git, and write nothing.")]
+Name = Annotated[str, argument("NAME", "The Application's name.")]
+Api = Annotated[str, argument("API", 'The API\'s name, such as "Sales Orders".')]
+DryRun = Annotated[bool, switch("--dry-run", "Print the objects for git, and write nothing.")]
 
 
 @with_cluster(field_manager=FIELD_MANAGER)
@@ -75,7 +73,7 @@ def add_api(
     ] = None,
     dry_run: DryRun = False,
     show_secrets: Annotated[
-        bool, typer.Option("--show-secrets", help="With --dry-run, also print the Secrets, unencrypted.")
+        bool, switch("--show-secrets", "With --dry-run, also print the Secrets, unencrypted.")
     ] = False,
 ) -> None:
     """Add an API, or update it. A password or client secret comes from standard input or a prompt."""

@@ -18,7 +18,15 @@ from application_connector.commands.backup.steps import Step
 from application_connector.commands.backup.view import backup_lines, restore_json, restore_lines
 from application_connector.commands.shared.atomic import write_atomically
 from application_connector.commands.shared.connection import Connection, with_cluster
-from application_connector.commands.shared.options import NOT_OK, Output, ReportFormat, option
+from application_connector.commands.shared.options import (
+    NOT_OK,
+    DryRun,
+    Output,
+    ReportFormat,
+    argument,
+    option,
+    switch,
+)
 from application_connector.commands.shared.terminal import ask_hidden, print_json, progress
 from application_connector.errors import ExplainedError
 from application_connector.kube.client import Client
@@ -32,8 +40,7 @@ def backup(
     cluster: Connection,
     output: Annotated[Path, option("FILE", "The file to write.", "--output", "-o")],
     no_secrets: Annotated[
-        bool,
-        typer.Option("--no-secrets", help="Leave out all that may hold a credential, and do not encrypt."),
+        bool, switch("--no-secrets", "Leave out all that may hold a credential, and do not encrypt.")
     ] = False,
 ) -> None:
     """Save the module's settings, Applications, Secrets and certificates, encrypted with a passphrase."""
@@ -69,9 +76,9 @@ def one_bar() -> Iterator[OnProgress]:
 @with_cluster()
 def restore(
     cluster: Connection,
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="What `backup` has written.")],
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Check and report, and change nothing.")] = False,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Also replace objects that differ.")] = False,
+    file: Annotated[Path, argument("FILE", "What `backup` has written.")],
+    dry_run: DryRun = False,
+    overwrite: Annotated[bool, switch("--overwrite", "Also replace objects that differ.")] = False,
     output: Output = ReportFormat.TEXT,
 ) -> None:
     """Create what a backup holds and the cluster lacks. It is safe to repeat."""

@@ -4,8 +4,6 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from application_connector.commands.client import folder as files
 from application_connector.commands.client.clients import (
     FIELD_MANAGER,
@@ -23,7 +21,7 @@ from application_connector.commands.client.issue import check_arguments, find_de
 from application_connector.commands.client.probe import probe, read_folder
 from application_connector.commands.shared.connection import Connection, with_cluster
 from application_connector.commands.shared.findings import report_diagnosis
-from application_connector.commands.shared.options import Output, ReportFormat, option
+from application_connector.commands.shared.options import Output, ReportFormat, argument, option, switch
 from application_connector.commands.shared.terminal import ask_password, print_report, print_yaml
 from application_connector.errors import ExplainedError, when
 from application_connector.kube.objects import Ref
@@ -37,17 +35,16 @@ Timeout = Annotated[int, option("SECONDS", "How long to wait.", min=1, max=3600)
 @with_cluster(field_manager=FIELD_MANAGER)
 def issue(
     cluster: Connection,
-    application: Annotated[str, typer.Argument(metavar="APP", help="The Application that it is for.")],
+    application: Annotated[str, argument("APP", "The Application that it is for.")],
     output: Annotated[Path, option("DIR", "The folder for the system's files.")],
     csr: Annotated[Path | None, option("FILE", "A request of a system that keeps its own key.")] = None,
     days: Annotated[int, option("N", "How long it is valid.")] = 365,
     p12: Annotated[
-        bool,
-        typer.Option("--p12", help="Also write client.p12, with a password from standard input or a prompt."),
+        bool, switch("--p12", "Also write client.p12, with a password from standard input or a prompt.")
     ] = False,
     connect_to: ConnectTo = None,
     dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Write the files, and print the object instead of storing it.")
+        bool, switch("--dry-run", "Write the files, and print the object instead of storing it.")
     ] = False,
     timeout: Timeout = 60,
 ) -> None:
@@ -117,12 +114,10 @@ def list_(
 @with_cluster(field_manager=FIELD_MANAGER)
 def revoke(
     cluster: Connection,
-    name: Annotated[
-        str | None, typer.Argument(metavar="NAME", help="The ApplicationClient, as `client list` names it.")
-    ] = None,
+    name: Annotated[str | None, argument("NAME", "The ApplicationClient, as `client list` names it.")] = None,
     application: Annotated[str | None, option("APP", "All of this Application's.")] = None,
     dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Print the revoked objects instead of storing them.")
+        bool, switch("--dry-run", "Print the revoked objects instead of storing them.")
     ] = False,
     timeout: Timeout = 60,
 ) -> None:
@@ -140,7 +135,7 @@ def revoke(
 
 
 def probe_(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="What `client issue` has written.")],
+    folder: Annotated[Path, argument("DIR", "What `client issue` has written.")],
     connect_to: ConnectTo = None,
     key: Annotated[Path | None, option("FILE", "The system's key. Default: client.key in DIR.")] = None,
     url: Annotated[str | None, option("URL", "Where events go. Default: events-url.txt in DIR.")] = None,

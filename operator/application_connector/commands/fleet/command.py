@@ -4,11 +4,9 @@ import asyncio
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from application_connector.commands.shared.connection import Connection, with_cluster
 from application_connector.commands.shared.image import warn_of_default_image
-from application_connector.commands.shared.options import Output, ReportFormat, option
+from application_connector.commands.shared.options import Output, ReportFormat, argument, option, switch
 from application_connector.commands.shared.terminal import print_report
 from application_connector.fleet import names
 from application_connector.fleet.overview import read_overview
@@ -18,7 +16,7 @@ from application_connector.kube.client import Client
 from application_connector.kube.credentials import Credentials
 from application_connector.output import say
 
-Name = Annotated[str, typer.Argument(metavar="NAME", help="The cluster's name in the fleet.")]
+Name = Annotated[str, argument("NAME", "The cluster's name in the fleet.")]
 HubKubeconfig = Annotated[Path, option("FILE", "An admin's, for the hub. It is not stored.")]
 HubContext = Annotated[str | None, option("NAME", "Its context. Default: the current one.")]
 Image = Annotated[
@@ -70,7 +68,7 @@ def leave(
     hub_kubeconfig: HubKubeconfig,
     hub_context: HubContext = None,
     hub_only: Annotated[
-        bool, typer.Option("--hub-only", help="Touch only the hub, as for a cluster that is gone.")
+        bool, switch("--hub-only", "Touch only the hub, as for a cluster that is gone.")
     ] = False,
 ) -> None:
     """Revoke the current cluster's access and remove its syncer. What was synced stays."""

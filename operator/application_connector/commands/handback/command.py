@@ -9,7 +9,13 @@ from application_connector.commands.handback.report import next_steps, report_on
 from application_connector.commands.handback.steps import hand_back, stop_operator
 from application_connector.commands.shared.connection import Connection, with_cluster
 from application_connector.commands.shared.helm import find_helm
-from application_connector.commands.shared.options import NOT_OK, Output, ReportFormat
+from application_connector.commands.shared.options import (
+    NOT_OK,
+    DryRun,
+    Output,
+    ReportFormat,
+    switch,
+)
 from application_connector.commands.shared.terminal import print_json
 from application_connector.errors import ExplainedError
 from application_connector.kube.client import Client
@@ -26,9 +32,9 @@ _OUTCOMES = {
 @with_cluster()
 def handback(
     cluster: Connection,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Check and report, and change nothing.")] = False,
+    dry_run: DryRun = False,
     force: Annotated[
-        bool, typer.Option("--force", help="Go on even if systems are cut off, or others are let in.")
+        bool, switch("--force", "Go on even if systems are cut off, or others are let in.")
     ] = False,
     output: Output = ReportFormat.TEXT,
 ) -> None:

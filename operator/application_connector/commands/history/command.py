@@ -3,13 +3,11 @@
 from dataclasses import replace
 from typing import Annotated
 
-import typer
-
 from application_connector.api import names
 from application_connector.commands.history.plan import RollbackPlan, other_writers, plan_rollback
 from application_connector.commands.history.view import history_json, history_screen, rollback_lines
 from application_connector.commands.shared.connection import Connection, with_cluster
-from application_connector.commands.shared.options import Output, ReportFormat, option
+from application_connector.commands.shared.options import Output, ReportFormat, option, switch
 from application_connector.commands.shared.resource import find_served
 from application_connector.commands.shared.terminal import print_report
 from application_connector.controller.reads.facts import or_unknown
@@ -45,7 +43,7 @@ def rollback(
             "A number or a digest from `history`. Default: the latest Ready one with other settings.",
         ),
     ] = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what it would write.")] = False,
+    dry_run: Annotated[bool, switch("--dry-run", "Show what it would write.")] = False,
 ) -> None:
     """Write an earlier spec back. The certificate, client trust and the domains stay as they are."""
     plan = cluster.run(roll_back, to, dry_run=dry_run)

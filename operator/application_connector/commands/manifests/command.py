@@ -4,12 +4,10 @@ import asyncio
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from application_connector.commands.manifests.module import release_files
 from application_connector.commands.shared.helm import find_helm
 from application_connector.commands.shared.image import warn_of_default_image
-from application_connector.commands.shared.options import option
+from application_connector.commands.shared.options import option, switch
 from application_connector.commands.shared.terminal import print_yaml
 from application_connector.errors import ExplainedError
 from application_connector.output import say, warn
@@ -24,16 +22,16 @@ def manifests(
     image: Image = None,
     monitoring: Annotated[
         bool,
-        typer.Option(
+        switch(
             "--monitoring",
-            help="Add a ServiceMonitor and a PrometheusRule, which need the Prometheus Operator's CRDs.",
+            "Add a ServiceMonitor and a PrometheusRule, which need the Prometheus Operator's CRDs.",
         ),
     ] = False,
     with_data_crds: Annotated[
         bool,
-        typer.Option(
+        switch(
             "--with-data-crds",
-            help="Add the CRDs of Applications, clients and CompassConnections, for a first GitOps sync. "
+            "Add the CRDs of Applications, clients and CompassConnections, for a first GitOps sync. "
             "Deleting such a CRD deletes all of its objects.",
         ),
     ] = False,

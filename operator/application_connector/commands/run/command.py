@@ -4,14 +4,7 @@ from typing import Annotated
 
 import typer
 
-from application_connector.commands.shared.options import (
-    Context,
-    Kubeconfig,
-    LeaderElect,
-    LogLevel,
-    MetricsAddress,
-    ProbeAddress,
-)
+from application_connector.commands.shared import options
 from application_connector.controller.process import run_manager
 from application_connector.runtime.process import Flags, start
 
@@ -20,12 +13,12 @@ _Ignored = Annotated[str, typer.Option(hidden=True)]
 
 
 def run(
-    kubeconfig: Kubeconfig = None,
-    context: Context = None,
-    leader_elect: LeaderElect = False,
-    health_probe_bind_address: ProbeAddress = ":8081",
-    metrics_bind_address: MetricsAddress = ":8080",
-    zap_log_level: LogLevel = "info",
+    kubeconfig: options.Kubeconfig = None,
+    context: options.Context = None,
+    leader_elect: options.LeaderElect = False,
+    health_probe_bind_address: options.ProbeAddress = ":8081",
+    metrics_bind_address: options.MetricsAddress = ":8080",
+    zap_log_level: options.LogLevel = "info",
     zap_encoder: _Ignored = "",
     zap_stacktrace_level: _Ignored = "",
     zap_time_encoding: _Ignored = "",

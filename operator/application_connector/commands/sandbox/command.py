@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from application_connector.commands.shared.options import NOT_OK, option
+from application_connector.commands.shared.options import NOT_OK, option, switch
 from application_connector.errors import ExplainedError
 from application_connector.sandbox.fleet_session import run_fleet_sandbox
 from application_connector.sandbox.session import run_sandbox
@@ -23,16 +23,13 @@ def sandbox(
         list[Dependency] | None, option("|".join(Dependency), "Leave it out. May be repeated.")
     ] = None,
     once: Annotated[
-        bool, typer.Option("--once", help="Exit when the module has settled: 0 if it is Ready, else 1.")
+        bool, switch("--once", "Exit when the module has settled: 0 if it is Ready, else 1.")
     ] = False,
     fleet: Annotated[
-        bool, typer.Option("--fleet", help="Run a hub and two clusters, and roll out a sample policy.")
+        bool, switch("--fleet", "Run a hub and two clusters, and roll out a sample policy.")
     ] = False,
     traffic: Annotated[
-        bool,
-        typer.Option(
-            "--traffic", help="Run Envoy as the ingress on loopback, and show the events that arrive."
-        ),
+        bool, switch("--traffic", "Run Envoy as the ingress on loopback, and show the events that arrive.")
     ] = False,
     traffic_port: Annotated[
         int | None, option("PORT", "For --traffic. Default: a free one.", min=1, max=65535)

@@ -24,12 +24,22 @@ def option(metavar: str, summary: str, *spellings: str, **settings: Any) -> Any:
     return typer.Option(*spellings, metavar=metavar, help=summary, **settings)
 
 
+def switch(spelling: str, summary: str, *short: str) -> Any:
+    """A flag without a value. Naming it keeps Typer from adding a --no- form."""
+    return typer.Option(spelling, *short, help=summary)
+
+
+def argument(metavar: str, summary: str) -> Any:
+    return typer.Argument(metavar=metavar, help=summary)
+
+
+DryRun = Annotated[bool, switch("--dry-run", "Check and report, and change nothing.")]
 Output = Annotated[ReportFormat, option("text|json", "The output format.", "--output", "-o")]
 Kubeconfig = Annotated[
     Path | None, option("FILE", "Default: KUBECONFIG, ~/.kube/config, or the pod's ServiceAccount.")
 ]
 Context = Annotated[str | None, option("NAME", "The kubeconfig context. Default: the current one.")]
-LeaderElect = Annotated[bool, typer.Option("--leader-elect", help="Write only while holding the Lease.")]
+LeaderElect = Annotated[bool, switch("--leader-elect", "Write only while holding the Lease.")]
 ProbeAddress = Annotated[str, option("ADDRESS", "Serves /healthz and /readyz; 0 disables it.")]
 MetricsAddress = Annotated[str, option("ADDRESS", "Serves /metrics; 0 disables it.")]
 LogLevel = Annotated[str, option("LEVEL", "debug, info, warn or error.")]

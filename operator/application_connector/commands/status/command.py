@@ -4,11 +4,10 @@ from datetime import UTC, datetime
 from functools import partial
 from typing import Annotated
 
-import typer
 from rich.live import Live
 
 from application_connector.commands.shared.connection import Connection, with_cluster
-from application_connector.commands.shared.options import Output, ReportFormat
+from application_connector.commands.shared.options import Output, ReportFormat, switch
 from application_connector.commands.shared.resource import find_served, follow_served
 from application_connector.commands.shared.terminal import print_json, print_report, show
 from application_connector.commands.status.view import fitted_screen, is_ready, status_screen
@@ -21,7 +20,7 @@ from application_connector.screen import Screen
 @with_cluster()
 def status(
     cluster: Connection,
-    watch: Annotated[bool, typer.Option("--watch", "-w", help="Follow it until Ctrl-C.")] = False,
+    watch: Annotated[bool, switch("--watch", "Follow it until Ctrl-C.", "-w")] = False,
     output: Output = ReportFormat.TEXT,
 ) -> None:
     """Show the module's state, conditions, components, certificate and history."""

@@ -7,7 +7,14 @@ from typing import Annotated
 import typer
 
 from application_connector.commands.shared.connection import Connection, with_cluster
-from application_connector.commands.shared.options import NOT_OK, Output, ReportFormat, option
+from application_connector.commands.shared.options import (
+    NOT_OK,
+    Output,
+    ReportFormat,
+    argument,
+    option,
+    switch,
+)
 from application_connector.commands.shared.terminal import print_json
 from application_connector.commands.validate.checks import check_files, read_cluster
 from application_connector.commands.validate.contents import FileContents
@@ -24,14 +31,10 @@ def validate(
         list[Path] | None,
         option("PATH", "A file, a folder, or - for stdin. More may follow.", "--file", "-f"),
     ] = None,
-    more: Annotated[
-        list[Path] | None, typer.Argument(metavar="PATH", help="Further files and folders.")
-    ] = None,
+    more: Annotated[list[Path] | None, argument("PATH", "Further files and folders.")] = None,
     against_cluster: Annotated[
         bool,
-        typer.Option(
-            "--against-cluster", help="Look in the cluster for Secrets and Applications that the files lack."
-        ),
+        switch("--against-cluster", "Look in the cluster for Secrets and Applications that the files lack."),
     ] = False,
     output: Output = ReportFormat.TEXT,
 ) -> None:
