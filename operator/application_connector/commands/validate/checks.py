@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import islice
 from typing import NamedTuple
@@ -30,19 +30,27 @@ from application_connector.module import refs
 from application_connector.module.trust.clients import EXPIRING, judge_clients
 
 _REFERENCES = ("tls.secretName", "tls.issuerRef", "clientTrust.secretNames", "appGateway.trustedCAs")
-
-_LONGEST_NAME = 63
+_LONGEST_POLICY_NAME = 63
 _NOT_LISTED = FoundSecret(
     f"is not in spec.secrets, so each cluster needs its own, with {fleet.ALLOW_LABEL}=true"
 )
-
-FindSecret = Callable[[str, Place], list[FoundSecret]]
-
-_REASONS: dict[ClientState | None, tuple[FileReason, Severity]] = {
+_CLIENT_REASONS: dict[ClientState | None, tuple[FileReason, Severity]] = {
     ClientState.INVALID: (FileReason.CLIENT_INVALID, Severity.ERROR),
     ClientState.EXPIRED: (FileReason.CLIENT_EXPIRED, Severity.ERROR),
     ClientState.PENDING: (FileReason.CLIENT_NOT_YET_VALID, Severity.NOTE),
 }
+
+FindSecret = Callable[[str, Place], list[FoundSecret]]
+
+
+class Definition(NamedTuple):
+    manifest: Manifest
+    application: Object
+    root: str = ""
+    """Where the Application is in a ConnectorPolicy, such as spec.applications[0]."""
+
+    def field(self, within: str) -> str:
+        return f"{self.root}.{within.removeprefix('metadata.')}" if self.root else within
 
 
 async def read_cluster(client: Client, contents: FileContents) -> ClusterContents:
@@ -63,19 +71,18 @@ def check_files(
     contents: FileContents, cluster: ClusterContents | None, now: datetime, report: ValidationReport
 ) -> None:
     found, secrets = contents.well_formed, contents.secrets
+    checker = _Checker(secrets, cluster, now, report)
     for manifest in found[refs.CONNECTOR]:
-        check_connector(manifest, report)
+        checker.check_connector(manifest)
     for manifest in found[fleet.POLICY]:
-        check_policy(manifest, secrets, cluster, now, report)
+        checker.check_policy(manifest)
 
     stored = cluster.applications if cluster else {}
     others = [each for name, each in stored.items() if name not in contents.application_names]
-    check_definitions(
+    checker.check_applications(
         [Definition(each, each.obj) for each in found[refs.APPLICATION]],
         others,
-        lambda name, user: secrets.find(refs.module_secret(name), user, cluster),
-        now,
-        report,
+        lambda name, place: secrets.find(refs.module_secret(name), place, cluster),
     )
 
     synced = (
@@ -85,51 +92,115 @@ def check_files(
     )
     applications: dict[str, Object] = {name: {} for name in (*synced, *contents.application_names)}
     applications |= by_name([*others, *(each.obj for each in found[refs.APPLICATION])])
-    check_clients(found[refs.APPLICATION_CLIENT], applications, cluster is not None, now, report)
+    checker.check_clients(found[refs.APPLICATION_CLIENT], applications)
 
 
-def check_connector(manifest: Manifest, report: ValidationReport) -> None:
-    if why := never_served(manifest.obj, names.NAMESPACE):
-        report.add(manifest, FileReason.NEVER_SERVED, "metadata.namespace", why)
-    if dig(manifest.obj, "spec", "patches"):
-        report.skip(manifest, "The patches were not applied; `render -f` tries them", "spec.patches")
-    for field in _REFERENCES:
-        if dig(manifest.obj, "spec", *field.split(".")):
-            report.skip(manifest, "What it names was not looked for; `diagnose` does that", f"spec.{field}")
+@dataclass(frozen=True)
+class _Checker:
+    secrets: FileSecrets
+    cluster: ClusterContents | None
+    now: datetime
+    report: ValidationReport
 
+    def check_connector(self, manifest: Manifest) -> None:
+        if why := never_served(manifest.obj, names.NAMESPACE):
+            self.report.add(manifest, FileReason.NEVER_SERVED, "metadata.namespace", why)
+        if dig(manifest.obj, "spec", "patches"):
+            self.report.skip(manifest, "The patches were not applied; `render -f` tries them", "spec.patches")
+        for field in _REFERENCES:
+            if dig(manifest.obj, "spec", *field.split(".")):
+                why = "What it names was not looked for; `diagnose` does that"
+                self.report.skip(manifest, why, f"spec.{field}")
 
-def check_policy(
-    manifest: Manifest,
-    secrets: FileSecrets,
-    hub: ClusterContents | None,
-    now: datetime,
-    report: ValidationReport,
-) -> None:
-    if why := never_served(manifest.obj, fleet.HUB_NAMESPACE):
-        report.add(manifest, FileReason.NEVER_SERVED, "metadata.namespace", why)
-    spec = _spec_of(manifest.obj)
-    for field, why in _refusals(manifest.name, spec):
-        report.add(manifest, FileReason.FIELD_INVALID, field, why)
+    def check_policy(self, manifest: Manifest) -> None:
+        if why := never_served(manifest.obj, fleet.HUB_NAMESPACE):
+            self.report.add(manifest, FileReason.NEVER_SERVED, "metadata.namespace", why)
+        spec = _spec_of(manifest.obj)
+        for field, why in _refusals(manifest.name, spec):
+            self.report.add(manifest, FileReason.FIELD_INVALID, field, why)
 
-    listed = {}
-    for index, name in enumerate(spec.secrets):
-        ref, field = kinds.SECRET.named(name, fleet.HUB_NAMESPACE), f"spec.secrets[{index}]"
-        found = secrets.find(ref, manifest.place, hub)
-        if not found:
-            message = f"{ref} does not exist; create it on the hub, or take it off the list"
-            report.add(manifest, FileReason.SECRET_MISSING, field, message)
-        for secret in found:
-            if isinstance(secret.facts, str):
-                report.skip(manifest, unseen(name, secret), field)
-        listed[name] = found or [FoundSecret("is missing on the hub")]
+        listed = {}
+        for index, name in enumerate(spec.secrets):
+            ref, field = kinds.SECRET.named(name, fleet.HUB_NAMESPACE), f"spec.secrets[{index}]"
+            found = self.secrets.find(ref, manifest.place, self.cluster)
+            if not found:
+                message = f"{ref} does not exist; create it on the hub, or take it off the list"
+                self.report.add(manifest, FileReason.SECRET_MISSING, field, message)
+            for secret in found:
+                if isinstance(secret.facts, str):
+                    self.report.skip(manifest, unseen(name, secret), field)
+            listed[name] = found or [FoundSecret("is missing on the hub")]
 
-    definitions = [
-        Definition(
-            manifest, refs.APPLICATION.named(each.name).new(spec=each.spec), f"spec.applications[{index}]"
-        )
-        for index, each in enumerate(spec.applications)
-    ]
-    check_definitions(definitions, [], lambda name, _: listed.get(name, [_NOT_LISTED]), now, report)
+        definitions = [
+            Definition(
+                manifest, refs.APPLICATION.named(each.name).new(spec=each.spec), f"spec.applications[{index}]"
+            )
+            for index, each in enumerate(spec.applications)
+        ]
+        self.check_applications(definitions, [], lambda name, _: listed.get(name, [_NOT_LISTED]))
+
+    def check_applications(
+        self, definitions: list[Definition], others: Iterable[Object], find: FindSecret
+    ) -> None:
+        """`others` share the cluster with them, and are not judged."""
+        all_facts = [application_facts(each.application) for each in definitions]
+        claimants: dict[str, dict[str, Claim]] = defaultdict(dict)
+        for facts in (*all_facts, *map(application_facts, others)):
+            for claim in facts.claims:
+                claimants[claim.key].setdefault(claim.application, claim)
+
+        for definition, facts in zip(definitions, all_facts, strict=True):
+            # Another definition of the same Application is no conflict.
+            claims: dict[str, list[Claim]] = defaultdict(list)
+            for claim in facts.claims:
+                conflicts = (each for name, each in claimants[claim.key].items() if name != facts.name)
+                claims[claim.key] += [claim, *islice(conflicts, 1)]
+            self._add(definition, judge(facts, KnownSecrets(), claims, self.now).problems)
+            self._check_secrets(definition, facts, find)
+
+    def check_clients(self, manifests: list[Manifest], applications: Mapping[str, Object]) -> None:
+        named = {each.text("spec", "application") for each in manifests}
+        # What a cluster adds, such as the UID that ties a client to its Application, means nothing in a file.
+        stubs = {
+            name: {"metadata": {"uid": ""}, "spec": applications.get(name, {}).get("spec")}
+            for name in (named & applications.keys() if self.cluster else named)
+        }
+        clients = [{"metadata": {}, "spec": each.obj["spec"]} for each in manifests]
+        for manifest, client in zip(manifests, judge_clients(clients, stubs, self.now), strict=True):
+            for key in ("certificate", "issuer"):
+                if "PRIVATE KEY" in manifest.text("spec", key):
+                    message = "It holds a private key, which must not be in git; issue another client"
+                    self.report.add(manifest, FileReason.FIELD_INVALID, f"spec.{key}", message)
+            field = (
+                "spec.application" if client.message.startswith("The Application ") else "spec.certificate"
+            )
+            if client.state in _CLIENT_REASONS:
+                reason, severity = _CLIENT_REASONS[client.state]
+                self.report.add(manifest, reason, field, client.message, severity)
+            elif client.message == EXPIRING:
+                self.report.add(manifest, FileReason.CLIENT_EXPIRING, field, client.message, Severity.WARNING)
+            if not client.has_ended and (name := manifest.text("spec", "application")) not in applications:
+                why = "is not among the files; --against-cluster looks for it in the cluster"
+                self.report.skip(manifest, f"The Application {shown(name)} {why}", "spec.application")
+
+    def _check_secrets(self, definition: Definition, facts: ApplicationFacts, find: FindSecret) -> None:
+        """One at a time, since each overlay may bring a Secret of its own for the same Application."""
+        for use in facts.secrets:
+            alone = replace(facts, problems=(), claims=(), secrets=(use,))
+            if not (found := find(use.name, definition.manifest.place)):
+                self._add(definition, judge(alone, KnownSecrets(is_complete=True), {}, self.now).problems)
+            for secret in found:
+                if isinstance(secret.facts, str):
+                    field = definition.field(use.field)
+                    self.report.skip(definition.manifest, unseen(use.name, secret), field)
+                else:
+                    problems = judge(alone, KnownSecrets({use.name: secret.facts}), {}, self.now).problems
+                    self._add(definition, problems, f" The Secret is in {secret.place or 'the cluster'}.")
+
+    def _add(self, definition: Definition, problems: Iterable[Problem], suffix: str = "") -> None:
+        for each in problems:
+            field = definition.field(each.field)
+            self.report.add(definition.manifest, each.reason, field, each.message + suffix, each.severity)
 
 
 def _spec_of(policy: Object) -> PolicySpec:
@@ -146,8 +217,8 @@ def _spec_of(policy: Object) -> PolicySpec:
 
 def _refusals(name: str, spec: PolicySpec) -> Iterator[tuple[str, str]]:
     """The fields that the hub's API server, its controller or every cluster would refuse, and why."""
-    if len(name) > _LONGEST_NAME:
-        yield "metadata.name", f"It must have at most {_LONGEST_NAME} characters"
+    if len(name) > _LONGEST_POLICY_NAME:
+        yield "metadata.name", f"It must have at most {_LONGEST_POLICY_NAME} characters"
     try:
         PolicyRevision.of(name, spec)
     except ExplainedError as error:
@@ -166,89 +237,3 @@ def _refusals(name: str, spec: PolicySpec) -> Iterator[tuple[str, str]]:
         if dig(each.spec, "compassMetadata") is not None:
             why = "The runtime agent would delete the Application; leave it out"
             yield f"spec.applications[{index}].spec.compassMetadata", why
-
-
-class Definition(NamedTuple):
-    manifest: Manifest
-    application: Object
-    root: str = ""
-    """Where the Application is in a ConnectorPolicy, such as spec.applications[0]."""
-
-    def field(self, within: str) -> str:
-        return f"{self.root}.{within.removeprefix('metadata.')}" if self.root else within
-
-
-def check_definitions(
-    definitions: list[Definition],
-    others: Iterable[Object],
-    find: FindSecret,
-    now: datetime,
-    report: ValidationReport,
-) -> None:
-    """`others` share the cluster with them, and are not judged."""
-    all_facts = [application_facts(each.application) for each in definitions]
-    claimants: dict[str, dict[str, Claim]] = defaultdict(dict)
-    for facts in (*all_facts, *map(application_facts, others)):
-        for claim in facts.claims:
-            claimants[claim.key].setdefault(claim.application, claim)
-
-    for definition, facts in zip(definitions, all_facts, strict=True):
-        # Another definition of the same Application is no conflict.
-        claims: dict[str, list[Claim]] = defaultdict(list)
-        for claim in facts.claims:
-            conflicts = (each for name, each in claimants[claim.key].items() if name != facts.name)
-            claims[claim.key] += [claim, *islice(conflicts, 1)]
-        _add(definition, judge(facts, KnownSecrets(), claims, now).problems, "", report)
-        _check_secrets(definition, facts, find, now, report)
-
-
-def _check_secrets(
-    definition: Definition, facts: ApplicationFacts, find: FindSecret, now: datetime, report: ValidationReport
-) -> None:
-    """One at a time, since each overlay may bring a Secret of its own for the same Application."""
-    for use in facts.secrets:
-        alone = replace(facts, problems=(), claims=(), secrets=(use,))
-        if not (found := find(use.name, definition.manifest.place)):
-            _add(definition, judge(alone, KnownSecrets(is_complete=True), {}, now).problems, "", report)
-        for secret in found:
-            if isinstance(secret.facts, str):
-                report.skip(definition.manifest, unseen(use.name, secret), definition.field(use.field))
-            else:
-                problems = judge(alone, KnownSecrets({use.name: secret.facts}), {}, now).problems
-                _add(definition, problems, f" The Secret is in {secret.place or 'the cluster'}.", report)
-
-
-def _add(definition: Definition, problems: Iterable[Problem], more: str, report: ValidationReport) -> None:
-    for each in problems:
-        field = definition.field(each.field)
-        report.add(definition.manifest, each.reason, field, each.message + more, each.severity)
-
-
-def check_clients(
-    manifests: list[Manifest],
-    applications: Mapping[str, Object],
-    is_complete: bool,
-    now: datetime,
-    report: ValidationReport,
-) -> None:
-    named = {each.text("spec", "application") for each in manifests}
-    # What a cluster adds, such as the UID that ties a client to its Application, means nothing in a file.
-    stand_ins = {
-        name: {"metadata": {"uid": ""}, "spec": applications.get(name, {}).get("spec")}
-        for name in (named & applications.keys() if is_complete else named)
-    }
-    clients = [{"metadata": {}, "spec": each.obj["spec"]} for each in manifests]
-    for manifest, client in zip(manifests, judge_clients(clients, stand_ins, now), strict=True):
-        for key in ("certificate", "issuer"):
-            if "PRIVATE KEY" in manifest.text("spec", key):
-                message = "It holds a private key, which must not be in git; issue another client"
-                report.add(manifest, FileReason.FIELD_INVALID, f"spec.{key}", message)
-        field = "spec.application" if client.message.startswith("The Application ") else "spec.certificate"
-        if client.state in _REASONS:
-            reason, severity = _REASONS[client.state]
-            report.add(manifest, reason, field, client.message, severity)
-        elif client.message == EXPIRING:
-            report.add(manifest, FileReason.CLIENT_EXPIRING, field, client.message, Severity.WARNING)
-        if not client.has_ended and (name := manifest.text("spec", "application")) not in applications:
-            why = "is not among the files; --against-cluster looks for it in the cluster"
-            report.skip(manifest, f"The Application {shown(name)} {why}", "spec.application")

@@ -3,7 +3,7 @@
 import base64
 import re
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,8 +16,8 @@ from application_connector.kube.objects import Object, Ref, dig
 
 @dataclass(frozen=True)
 class ClusterContents:
-    secrets: dict[Ref, Object] = field(default_factory=dict)
-    applications: dict[str, Object] = field(default_factory=dict)
+    secrets: dict[Ref, Object]
+    applications: dict[str, Object]
 
 
 class FoundSecret(NamedTuple):
@@ -34,12 +34,10 @@ class FileSecrets:
 
     def add(self, manifest: Manifest, is_well_formed: bool, report: ValidationReport) -> None:
         data = _data(manifest, report) if is_well_formed else None
+        facts: SecretFacts | str = "is malformed" if data is None else secret_facts({"data": data})
         if any(each.startswith(("data", "stringData")) for each in manifest.placeholders):
-            self.record(manifest, manifest.name, "holds a placeholder")
-        else:
-            self.record(
-                manifest, manifest.name, "is malformed" if data is None else secret_facts({"data": data})
-            )
+            facts = "holds a placeholder"
+        self.record(manifest, manifest.name, facts)
 
     def record(self, manifest: Manifest, name: str, facts: SecretFacts | str) -> None:
         place = manifest.place
@@ -47,9 +45,9 @@ class FileSecrets:
         for folder in (place.folder, *place.folder.parents):
             self._below[folder, manifest.namespace, name].setdefault(facts, place)
 
-    def find(self, ref: Ref, user: Place, cluster: ClusterContents | None) -> list[FoundSecret]:
-        """Those nearest to the user's file, else the cluster's. Empty if it is known to be missing."""
-        for folder in (user.folder, *user.folder.parents):
+    def find(self, ref: Ref, used_at: Place, cluster: ClusterContents | None) -> list[FoundSecret]:
+        """Those nearest to the file that uses it, else the cluster's. Empty if it is known to be missing."""
+        for folder in (used_at.folder, *used_at.folder.parents):
             # Kustomize, Flux or kubectl fills in a namespace that is left out.
             keys = ((folder, namespace, ref.name) for namespace in (ref.namespace, ""))
             if found := [FoundSecret(*each) for key in keys for each in self._below.get(key, {}).items()]:
