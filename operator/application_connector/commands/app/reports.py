@@ -11,7 +11,7 @@ from application_connector.applications.secrets import KnownSecrets, is_secret_n
 from application_connector.catalog.records import records_of
 from application_connector.commands.app.store import existing, read_applications
 from application_connector.commands.shared.cached_reader import CachedReader
-from application_connector.commands.shared.findings import Finding, needs, results_of
+from application_connector.commands.shared.findings import Finding, application_findings, needs
 from application_connector.commands.shared.redaction import Redactor
 from application_connector.commands.shared.resource import find_served
 from application_connector.kube.client import Client
@@ -42,7 +42,7 @@ async def show_report(client: Client, name: str) -> Object:
         "eventsUrl": f"https://{names.gateway_host(domain)}/{name}/events" if domain else None,
         "apis": api_reports(application),
         "clients": [_client(each) for each in clients if each["spec"]["application"] == name],
-        "problems": [{"level": each.level, "message": each.message} for each in findings],
+        "problems": [each.to_json() for each in findings],
     }
 
 
@@ -85,4 +85,4 @@ async def _judge(client: Client, name: str, applications: dict[str, Object]) -> 
             raise
         unchecked = [needs(f"the right to read its Secrets in {names.NAMESPACE}")]
     verdict = judge_all(applications.values(), secrets, datetime.now(UTC))[name]
-    return [*results_of(applications[name], verdict), *unchecked]
+    return [*application_findings(applications[name], verdict), *unchecked]

@@ -16,11 +16,10 @@ from application_connector.commands.backup.objects import (
     each_of,
     issuer_notes,
     read_many,
-    secrets_of_applications,
     without_credentials,
 )
 from application_connector.commands.backup.persisted_state import portable_state, read_inventory
-from application_connector.commands.shared.resource import find_served
+from application_connector.commands.shared.resource import find_served, secrets_of_applications
 from application_connector.errors import ExplainedError, listing
 from application_connector.fleet import names as fleet
 from application_connector.kube import kinds

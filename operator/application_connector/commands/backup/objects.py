@@ -6,7 +6,6 @@ from collections.abc import AsyncIterator, Callable, Iterable
 from typing import Any
 
 from application_connector.api import names
-from application_connector.applications.secrets import secret_names
 from application_connector.fleet import names as fleet
 from application_connector.kube import kinds
 from application_connector.kube.client import Client
@@ -35,11 +34,6 @@ _URL = re.compile(r'://[^\s"]*')
 
 def body_of(obj: Object) -> Object:
     return omit(obj, "apiVersion", "kind", "metadata", "status")
-
-
-def secrets_of_applications(objects: Iterable[Object]) -> set[Ref]:
-    applications = (obj for obj in objects if Kind.of(obj) == refs.APPLICATION)
-    return {refs.module_secret(name) for obj in applications for name in secret_names(obj.get("spec"))}
 
 
 def issuer_notes(resource: Object | None) -> list[str]:

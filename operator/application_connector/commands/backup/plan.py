@@ -14,7 +14,6 @@ from application_connector.commands.backup.objects import (
     each_of,
     issuer_notes,
     read_many,
-    secrets_of_applications,
     without_credentials,
 )
 from application_connector.commands.backup.persisted_state import is_restored, read_inventory, saved_state
@@ -27,7 +26,7 @@ from application_connector.commands.backup.steps import (
     is_revoked,
     revoked,
 )
-from application_connector.commands.shared.resource import find_served
+from application_connector.commands.shared.resource import find_served, secrets_of_applications
 from application_connector.errors import ExplainedError, listing
 from application_connector.fleet import names as fleet
 from application_connector.kube import kinds

@@ -51,9 +51,7 @@ async def check_certificate(context: CheckContext) -> Findings:
         ref = refs.istio_secret(served)
         secret = check_secret(await context.reader.get(ref), names.gateway_host(domain), context.now)
         if not secret.is_usable:
-            yield problem(
-                f"The Gateway serves {ref}, which {secret.problem}", "a leading operator repairs that"
-            )
+            yield problem(f"The Gateway serves {ref}, which {secret.problem}", _REPAIRED)
             return
     yield from_condition(condition)
 
@@ -81,8 +79,8 @@ def client_ca_result(inputs: TrustInput, now: datetime, *, is_in_use: bool) -> F
             f"The Gateway was changed to take its client CA from the Secret {named}, which is not checked"
         )
     # The condition tells of the bundle that the operator would write. If that is down, another is stored.
-    if named == names.TRUST_BUNDLE and (lag := _lag(inputs, plan, now)):
-        return problem(f"{refs.TRUST_BUNDLE} {lag}", "a leading operator repairs that")
+    if named == names.TRUST_BUNDLE and (drift := _bundle_drift(inputs, plan, now)):
+        return problem(f"{refs.TRUST_BUNDLE} {drift}", _REPAIRED)
 
     trusts_the_servers_ca = any(ca.secret.name == inputs.credential for ca in plan.cas)
     if condition.reason == Reason.CLIENT_CA_MISSING and (trusts_the_servers_ca or is_in_use):
@@ -96,7 +94,7 @@ def client_ca_result(inputs: TrustInput, now: datetime, *, is_in_use: bool) -> F
     return from_condition(condition)
 
 
-def _lag(inputs: TrustInput, plan: TrustPlan, now: datetime) -> str | None:
+def _bundle_drift(inputs: TrustInput, plan: TrustPlan, now: datetime) -> str | None:
     if not isinstance(inputs.bundle, dict):
         return "does not exist, so a new ingress pod trusts no client"
     if plan.bundle is None or inputs.bundle.get("data") == plan.bundle["data"]:
@@ -159,11 +157,11 @@ def client_results(inputs: TrustInput, now: datetime) -> Iterator[Finding]:
                     _REPAIRED if planned.admits(client) else "another client with its certificate has ended"
                 )
                 yield problem(f"{ref} deserves trust, and the ingress refuses it", remedy)
-        yield from _of_its_state(client, ref.name in due)
+        yield from _state_findings(client, ref.name in due)
     yield ok(f"Trusted: {trusted} of {len(plan.clients)}")
 
 
-def _of_its_state(client: JudgedClient, is_due: bool) -> Iterator[Finding]:
+def _state_findings(client: JudgedClient, is_due: bool) -> Iterator[Finding]:
     ref = Ref.of(client.obj)
     if client.state in (ClientState.INVALID, ClientState.PENDING):
         yield problem(f"{ref} is {client.state}: {client.message}")

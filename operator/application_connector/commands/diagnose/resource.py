@@ -11,12 +11,12 @@ from application_connector.commands.shared.findings import (
     Finding,
     Findings,
     Level,
+    application_findings,
     from_condition,
     needs,
     note,
     ok,
     problem,
-    results_of,
 )
 from application_connector.errors import sentence
 from application_connector.kube.errors import KubeError
@@ -92,10 +92,10 @@ async def check_applications(context: CheckContext) -> Findings:
             secrets = KnownSecrets.of({name: found[name] for name in named & found.keys()})
         except KubeError as error:
             yield Finding(Level.UNKNOWN, f"Their Secrets are not checked: {sentence(error)}")
-    verdicts, sound = judge_all(applications, secrets, context.now), 0
+    verdicts, healthy = judge_all(applications, secrets, context.now), 0
     for name, application in by_name(applications).items():
-        results = results_of(application, verdicts[name])
-        sound += all(each.level == Level.NOTE for each in results) and not verdicts[name].unchecked_secrets
+        results = application_findings(application, verdicts[name])
+        healthy += all(each.level == Level.NOTE for each in results) and not verdicts[name].unchecked_secrets
         for result in results:
             yield result
-    yield ok(f"In order: {sound} of {len(applications)}" if applications else "There are none")
+    yield ok(f"In order: {healthy} of {len(applications)}" if applications else "There are none")

@@ -29,16 +29,12 @@ async def check_workloads(context: CheckContext) -> Findings:
     for ref, workload in context.observed.workloads.items():
         if isinstance(workload, Unknown):
             raise KubeError(workload.cause)
-        live, condition = (
-            workload.deployment,
-            workload_condition(ref, workload, context.facts.agent_configured),
-        )
-        off = (
-            why_the_agent_is_off(context.facts.agent_configured, live) if ref == refs.RUNTIME_AGENT else None
-        )
+        live, is_configured = workload.deployment, context.facts.agent_configured
+        condition = workload_condition(ref, workload, is_configured)
+        off = why_the_agent_is_off(is_configured, live) if ref == refs.RUNTIME_AGENT else None
         if live is None:
             yield problem(f"{ref} does not exist", "a leading operator restores it")
-        elif off and context.facts.agent_configured is True:
+        elif off and is_configured is True:
             yield problem(
                 "The runtime agent is off, though Compass is configured",
                 "it needs a leading operator, a domain, and a valid spec that is not suspended, paused or "

@@ -3,10 +3,9 @@
 from pathlib import Path
 from typing import Annotated
 
-from application_connector.commands.gather import archive as gathering
+from application_connector.commands.gather.archive import write_archive
 from application_connector.commands.shared.atomic import write_atomically
 from application_connector.commands.shared.connection import Connection, with_cluster
-from application_connector.commands.shared.findings import summary
 from application_connector.commands.shared.options import option
 from application_connector.commands.shared.terminal import progress
 from application_connector.output import say
@@ -18,8 +17,5 @@ def gather(
 ) -> None:
     """Collect objects, Events, logs and the diagnosis for a support ticket, without credentials."""
     with write_atomically(output) as file, progress() as bars:
-        found = cluster.run(gathering.gather, file, bars)
-    lines = [f"Wrote {output}. Objects: {found.objects}, Events: {found.events}, logs: {found.logs}."]
-    if found.unread:
-        lines.append(f"Not everything could be read; unread.txt in the archive lists what ({found.unread}).")
-    say(*lines, summary(found.diagnosis))
+        counts, *remarks = cluster.run(write_archive, file, bars)
+    say(f"Wrote {output}. {counts}", *remarks)

@@ -1,27 +1,34 @@
-"""Which objects, Secrets and Events belong in a support archive. The reader notes what it cannot read."""
+"""Which objects, Secrets, Events and logs belong in a support archive. The reader notes failed reads."""
 
-from collections.abc import Awaitable
+import asyncio
+from collections.abc import Awaitable, Iterator
 from dataclasses import dataclass
 from typing import TypeVar
 
+from rich.progress import Progress
+
 from application_connector.api import names
-from application_connector.applications.secrets import secret_names
 from application_connector.commands.diagnose.compass import AGENT_CERTIFICATES
 from application_connector.commands.diagnose.context import CheckContext
 from application_connector.commands.diagnose.fleet import SYNCER, has_joined
 from application_connector.commands.diagnose.istio import ingress_pods
 from application_connector.commands.diagnose.publisher import publisher_objects
 from application_connector.commands.diagnose.workloads import MANAGER
+from application_connector.commands.shared.cached_reader import CachedReader
+from application_connector.commands.shared.resource import secrets_of_applications
 from application_connector.controller.reads.revisions import list_revisions
 from application_connector.fleet import names as fleet
 from application_connector.kube import kinds
 from application_connector.kube.errors import KubeError
-from application_connector.kube.objects import Kind, Object, Ref, dig, omit
+from application_connector.kube.objects import Kind, Object, Ref, dig, omit, pick
 from application_connector.module import refs
 from application_connector.module.workloads import WORKLOADS
 
 T = TypeVar("T")
 
+LOG_LINES = 5000
+_LOG_SECONDS = 60
+_LOGS_AT_ONCE = 8
 _APPS = f"app in ({','.join([names.FIELD_MANAGER, names.CATALOG, *(ref.name for ref in WORKLOADS)])})"
 _CRDS = (
     refs.CONNECTOR,
@@ -56,30 +63,27 @@ async def find_objects(context: CheckContext) -> list[Object]:
     # Only known kinds are known to be redacted well.
     wanted |= {ref for ref in context.observed.inventory.objects if ref.kind in _INSTALLED_KINDS}
 
-    found = [await _or(reader.get(ref), None) for ref in sorted(wanted)]
+    found = [await _or_default(reader.get(ref), None) for ref in sorted(wanted)]
     for kind in (refs.CONNECTOR, *refs.DATA_KINDS):
-        found += await _or(reader.list(kind), [])
+        found += await _or_default(reader.list(kind), [])
     for kind in (kinds.POD, kinds.REPLICA_SET):
-        found += await _or(reader.list(kind, names.NAMESPACE, labels=_APPS), [])
-    found += await _or(ingress_pods(context), []) + await _or(publisher_objects(context), [])
-    found += await _or(syncer_objects(context), [])
+        found += await _or_default(reader.list(kind, names.NAMESPACE, labels=_APPS), [])
+    found += await _or_default(ingress_pods(context), []) + await _or_default(publisher_objects(context), [])
+    found += await _or_default(_syncer_objects(context), [])
     # Their content is packed, so it could not be redacted.
-    found += [omit(each, "data") for each in await _or(list_revisions(reader), [])]
+    found += [omit(each, "data") for each in await _or_default(list_revisions(reader), [])]
     return [_without_schema(obj) for obj in found if obj]
 
 
 async def find_secrets(context: CheckContext, objects: list[Object]) -> Secrets:
-    credentials = {names.SERVED_SECRET, names.KYMA_SECRET, await _or(context.served_secret(), None)}
+    credentials = {names.SERVED_SECRET, names.KYMA_SECRET, await _or_default(context.served_secret(), None)}
     credentials.add(dig(context.resource, "spec", "tls", "secretName"))
     wanted = {refs.AGENT_CONFIGURATION, AGENT_CERTIFICATES, *refs.OWN_SECRETS, refs.TRUST_BUNDLE}
-    wanted |= set(
-        map(refs.istio_secret, dig(context.resource, "spec", "clientTrust", "secretNames", default=[]))
-    )
+    trusted = dig(context.resource, "spec", "clientTrust", "secretNames", default=[])
+    wanted |= set(map(refs.istio_secret, trusted))
     for name in filter(None, credentials):
         wanted |= {refs.istio_secret(name), refs.istio_secret(names.client_ca_secret(name))}
-    for obj in objects:
-        if Kind.of(obj) == refs.APPLICATION:
-            wanted |= {refs.module_secret(name) for name in secret_names(obj.get("spec"))}
+    wanted |= secrets_of_applications(objects)
 
     named: list[Object] = []
     are_complete = True
@@ -89,10 +93,11 @@ async def find_secrets(context: CheckContext, objects: list[Object]) -> Secrets:
         except KubeError:
             are_complete = False
     try:
-        named += await syncer_secrets(context)
+        if await has_joined(context):
+            named += await context.reader.list(kinds.SECRET, fleet.SYNC_NAMESPACE)
     except KubeError:
         are_complete = False
-    everything: dict[str, Object] = await _or(context.reader.secrets(), {})
+    everything: dict[str, Object] = await _or_default(context.reader.secrets(), {})
     return Secrets(named, [each for each in everything.values() if Ref.of(each) not in wanted], are_complete)
 
 
@@ -100,7 +105,7 @@ async def find_events(context: CheckContext, objects: list[Object]) -> list[Obje
     """Those about the objects, and about earlier pods of the module; oldest first."""
     subjects = {(obj["kind"], Ref.of(obj).name) for obj in objects}
     prefixes = tuple(f"{ref.name}-" for ref in (MANAGER, SYNCER, refs.CATALOG, *WORKLOADS))
-    syncers = [SYNCER.namespace] if await _or(has_joined(context), False) else []
+    syncers = [SYNCER.namespace] if await _or_default(has_joined(context), False) else []
 
     def is_ours(subject: Object) -> bool:
         name: str = subject.get("name", "")
@@ -109,33 +114,65 @@ async def find_events(context: CheckContext, objects: list[Object]) -> list[Obje
     events = [
         event
         for namespace in (names.NAMESPACE, names.ISTIO_NAMESPACE, *syncers)
-        for event in await _or(context.reader.list(kinds.EVENT, namespace), [])
+        for event in await _or_default(context.reader.list(kinds.EVENT, namespace), [])
         if is_ours(event["involvedObject"])
     ]
     return sorted(events, key=lambda each: each.get("lastTimestamp") or each["metadata"]["creationTimestamp"])
 
 
+async def read_logs(reader: CachedReader, objects: list[Object], progress: Progress) -> dict[str, str]:
+    """By their file's name in the archive."""
+    logs, semaphore, wanted = {}, asyncio.Semaphore(_LOGS_AT_ONCE), list(_logs_of(objects))
+    bar = progress.add_task("Reading logs", total=len(wanted))
+
+    async def read(pod: Ref, container: str, is_previous: bool) -> None:
+        path, file = f"{pod.path}/log", f"logs/{pod.name}/{container}{'.previous' if is_previous else ''}.log"
+        query = {
+            "container": container,
+            "previous": "true" if is_previous else "",
+            "tailLines": str(LOG_LINES),
+            "timestamps": "true",
+        }
+        try:
+            async with semaphore, reader.client.open("GET", path, query, seconds=_LOG_SECONDS) as answer:
+                logs[file] = (await answer.read()).decode(errors="replace")
+        except KubeError as error:
+            reader.failures[file] = error
+        progress.advance(bar)
+
+    await asyncio.gather(*(read(*each) for each in wanted))
+    return logs
+
+
+def _logs_of(objects: list[Object]) -> Iterator[tuple[Ref, str, bool]]:
+    """Pod, container, and whether it is the previous run. Not the ingress, which logs all traffic."""
+    for pod in objects:
+        if (ref := Ref.of(pod)).kind != kinds.POD or ref.namespace == names.ISTIO_NAMESPACE:
+            continue
+        for group in ("initContainerStatuses", "containerStatuses"):
+            for status in dig(pod, "status", group, default=[]):
+                yield ref, status["name"], False
+                if dig(status, "lastState", "terminated"):
+                    yield ref, status["name"], True
+
+
 def _without_schema(obj: Object) -> Object:
     if Kind.of(obj) != kinds.CRD:
         return obj
-    versions = [{key: each[key] for key in ("name", "served", "storage")} for each in obj["spec"]["versions"]]
+    versions = [pick(each, "name", "served", "storage") for each in obj["spec"]["versions"]]
     return obj | {"spec": obj["spec"] | {"versions": versions}}
 
 
-async def _or(read: Awaitable[T], otherwise: T) -> T:
+async def _or_default(read: Awaitable[T], otherwise: T) -> T:
     try:
         return await read
     except KubeError:
         return otherwise
 
 
-async def syncer_objects(context: CheckContext) -> list[Object]:
+async def _syncer_objects(context: CheckContext) -> list[Object]:
     """Without the stored policies, since the archive already has the live Applications and settings."""
     if not await has_joined(context):
         return []
     found = [await context.reader.get(ref) for ref in (SYNCER, fleet.SYNC_LEASE, fleet.LINK_STATE)]
     return [*filter(None, found), *await context.reader.list(kinds.POD, fleet.SYNC_NAMESPACE)]
-
-
-async def syncer_secrets(context: CheckContext) -> list[Object]:
-    return await context.reader.list(kinds.SECRET, fleet.SYNC_NAMESPACE) if await has_joined(context) else []

@@ -45,6 +45,9 @@ class Finding:
     def of_rule(cls, reason: str, severity: Severity, message: str) -> Self:
         return cls(Level.NOTE if severity == Severity.NOTE else Level.PROBLEM, message, reason, severity)
 
+    def to_json(self) -> Object:
+        return {"level": self.level, "message": self.message}
+
 
 Findings = AsyncIterator[Finding]
 
@@ -85,26 +88,18 @@ class Diagnosis:
         return sum(result.level == level for results in self.checks.values() for result in results)
 
     def to_json(self) -> Object:
-        return {
-            "problems": self.count(Level.PROBLEM),
-            "checks": [
-                {
-                    "name": name,
-                    "level": results[0].level.value,
-                    "remarks": [{"level": each.level.value, "message": each.message} for each in results],
-                }
-                for name, results in self.checks.items()
-            ],
-        }
+        checks = [
+            {"name": name, "level": results[0].level, "remarks": [each.to_json() for each in results]}
+            for name, results in self.checks.items()
+        ]
+        return {"problems": self.count(Level.PROBLEM), "checks": checks}
 
 
-def results_of(application: Object, verdict: Verdict) -> list[Finding]:
+def application_findings(application: Object, verdict: Verdict) -> list[Finding]:
     owner = " (from Compass, so fix it there)" if refs.is_from_compass(application) else ""
+    subject = f"{Ref.of(application)}{owner}"
     return [
-        Finding(
-            Level.NOTE if each.severity == Severity.NOTE else Level.PROBLEM,
-            f"{Ref.of(application)}{owner}: {each.message} ({each.reason})",
-        )
+        Finding.of_rule(each.reason, each.severity, f"{subject}: {each.message} ({each.reason})")
         for each in verdict.distinct
     ]
 

@@ -1,10 +1,11 @@
-"""Finds the ApplicationConnector that the operator serves, and tells which Applications may be changed."""
+"""Finds the ApplicationConnector that the operator serves, and what the commands ask of Applications."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 from application_connector.api import names
+from application_connector.applications.secrets import secret_names
 from application_connector.errors import ExplainedError, sentence
 from application_connector.fleet import names as fleet
 from application_connector.kube.cache import Cache
@@ -60,3 +61,8 @@ def require_local(application: Object) -> None:
         )
     if fleet.has_label(application, fleet.SYNCED_LABEL) and not fleet.is_kept_local(application):
         raise ExplainedError(f"{ref} comes from the fleet; change its ConnectorPolicy on the hub.")
+
+
+def secrets_of_applications(objects: Iterable[Object]) -> set[Ref]:
+    applications = (obj for obj in objects if Kind.of(obj) == refs.APPLICATION)
+    return {refs.module_secret(name) for obj in applications for name in secret_names(obj.get("spec"))}
