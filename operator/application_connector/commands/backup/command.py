@@ -7,8 +7,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from application_connector.commands.backup.collect import collect
 from application_connector.commands.backup.file import pack, unpack
 from application_connector.commands.backup.objects import OnProgress
@@ -19,7 +17,6 @@ from application_connector.commands.backup.view import backup_lines, restore_jso
 from application_connector.commands.shared.atomic import write_atomically
 from application_connector.commands.shared.connection import Connection, with_cluster
 from application_connector.commands.shared.options import (
-    NOT_OK,
     DryRun,
     Output,
     ReportFormat,
@@ -27,7 +24,7 @@ from application_connector.commands.shared.options import (
     option,
     switch,
 )
-from application_connector.commands.shared.terminal import ask_hidden, print_json, progress
+from application_connector.commands.shared.terminal import ask_hidden, print_report, progress
 from application_connector.errors import ExplainedError
 from application_connector.kube.client import Client
 from application_connector.output import say
@@ -49,7 +46,7 @@ def backup(
     cluster.load()
     with write_atomically(output) as file:
         passphrase = None if no_secrets else ask_passphrase(is_new=True)
-        with one_bar() as on_progress:
+        with _progress_bar() as on_progress:
             contents, notes = cluster.run(collect, on_progress, with_secrets=not no_secrets)
         file.write(pack(contents, passphrase))
     say(*backup_lines(output, contents, notes, is_encrypted=not no_secrets))
@@ -67,7 +64,7 @@ def ask_passphrase(*, is_new: bool = False) -> str:
 
 
 @contextmanager
-def one_bar() -> Iterator[OnProgress]:
+def _progress_bar() -> Iterator[OnProgress]:
     with progress() as bars:
         task = bars.add_task("Connecting", total=None)
         yield lambda what, done, of: bars.update(task, description=what, completed=done, total=of or done)
@@ -87,7 +84,7 @@ def restore(
     has_secrets = header.encryption is not None
 
     async def work(client: Client) -> tuple[list[Step], list[str]]:
-        with one_bar() as bar:
+        with _progress_bar() as bar:
             plan = await plan_restore(client, contents, bar, has_secrets=has_secrets, overwrite=overwrite)
             restoring = Restore(client, plan, bar)
             await restoring.check()
@@ -96,9 +93,9 @@ def restore(
         return plan.steps, restoring.notes + plan.notes
 
     steps, notes = cluster.run(work)
-    if output is ReportFormat.JSON:
-        print_json(restore_json(header, steps, notes, dry_run=dry_run))
-    else:
-        say(*restore_lines(header, steps, notes, dry_run=dry_run))
-    if any(step.is_left_undone for step in steps):
-        raise typer.Exit(NOT_OK)
+    print_report(
+        output,
+        restore_json(header, steps, notes, dry_run=dry_run),
+        restore_lines(header, steps, notes, dry_run=dry_run),
+        is_ok=not any(step.is_left_undone for step in steps),
+    )

@@ -77,22 +77,24 @@ async def write_state(
     raise ExplainedError(f"The operator keeps changing {refs.INVENTORY}; restore again when it has settled")
 
 
-async def hand_over(client: Client, saved: PersistedState, resource: Object | None, patience: float) -> bool:
+async def hand_over(
+    client: Client, saved: PersistedState, resource: Object | None, timeout_seconds: float
+) -> bool:
     """Writes the state until the operator has loaded it, since a running pass may overwrite it.
 
     False if the operator keeps a different state. A stopped operator loads it when it starts.
     """
     for _ in range(_ATTEMPTS):
         await write_state(client, saved, resource)
-        live = await _once_claimed(client, patience)
+        live = await _once_claimed(client, timeout_seconds)
         if live is None or is_restored(saved, live):
             return True
     return False
 
 
-async def _once_claimed(client: Client, patience: float) -> PersistedState | None:
+async def _once_claimed(client: Client, timeout_seconds: float) -> PersistedState | None:
     with suppress(TimeoutError):
-        async with asyncio.timeout(patience):
+        async with asyncio.timeout(timeout_seconds):
             while True:
                 inventory = Inventory.from_config_map(await client.get(refs.INVENTORY) or {})
                 if inventory and inventory.state.owner:

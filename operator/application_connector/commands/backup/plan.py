@@ -1,7 +1,6 @@
 """What a restore does with each object, and in which order. It only reads."""
 
-import base64
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from application_connector.api import names
 from application_connector.api.spec import InvalidSpecError, Spec, parse_spec
@@ -26,6 +25,7 @@ from application_connector.commands.backup.steps import (
     is_revoked,
     revoked,
 )
+from application_connector.commands.shared.ingress_trust import copy_of_ca
 from application_connector.commands.shared.resource import find_served, secrets_of_applications
 from application_connector.errors import ExplainedError, listing
 from application_connector.fleet import names as fleet
@@ -34,7 +34,6 @@ from application_connector.kube.client import Client
 from application_connector.kube.objects import Object, Ref, dig, is_terminating
 from application_connector.module import refs
 from application_connector.module.inventory import PersistedState
-from application_connector.pki.trust import ca_data
 
 
 @dataclass(frozen=True)
@@ -42,7 +41,7 @@ class Plan:
     steps: list[Step]
     resource: Object | None
     """The one that was served before the restore."""
-    notes: list[str] = field(default_factory=list)
+    notes: list[str]
 
 
 async def plan_restore(
@@ -61,7 +60,7 @@ async def plan_restore(
         action = RestoreAction.CREATE
         if inventory is not None:
             action = _action(is_restored(state, inventory.state), overwrite)
-            saved = _client_ca_where_it_is_read(saved, state, inventory.state) | saved
+            saved = _client_ca_for_served_secret(saved, state, inventory.state) | saved
         steps.append(Step(config_map, None, action))
     for name in {ref.namespace for ref in saved} & {names.ISTIO_NAMESPACE, fleet.HUB_NAMESPACE}:
         saved[kinds.NAMESPACE.named(name)] = kinds.NAMESPACE.named(name).new()
@@ -80,7 +79,7 @@ async def plan_restore(
             obj = revoked(obj)
         step = _step(obj, live.get(ref), overwrite)
         if not has_secrets and step.live and step.action in (RestoreAction.DIFFERS, RestoreAction.OVERWRITE):
-            step = _sparing_credentials(step, step.live, left_out)
+            step = _keep_live_credentials(step, step.live, left_out)
         has_failed = dig(obj, "status", "connectionState") == "ConnectionFailed"
         if ref == refs.AGENT_CONNECTION and step.writes and not has_certificates and not has_failed:
             reason = f"the agent could not start with it and no {AGENT_CERTIFICATES}"
@@ -149,26 +148,26 @@ def _is_in_place(saved: Object, live: Object) -> bool:
     )
 
 
-def _sparing_credentials(step: Step, live: Object, left_out: list[str]) -> Step:
+def _keep_live_credentials(step: Step, live: Object, left_out: list[str]) -> Step:
     """A backup without credentials cannot tell whether the live ones are right, and must not erase them."""
     cleaned, held = without_credentials(live)
     if _is_in_place(step.saved, cleaned):
         return Step(step.saved, live, RestoreAction.UNCHANGED)
-    if any(not path.startswith("metadata.") for path in (*held, *left_out)) and not _is_blank(live):
+    if any(not path.startswith("metadata.") for path in (*held, *left_out)) and not _has_default_spec(live):
         reason = "it differs, and overwriting could erase values that the backup leaves out; edit it by hand"
         return Step(step.saved, live, RestoreAction.SKIP, reason)
     return step
 
 
-def _is_blank(obj: Object) -> bool:
-    """Whether it has the default spec, like the resource that lifecycle-manager creates."""
+def _has_default_spec(obj: Object) -> bool:
+    """Like the resource that lifecycle-manager creates."""
     try:
         return Ref.of(obj).kind == refs.CONNECTOR and parse_spec(obj.get("spec")) == Spec()
     except InvalidSpecError:
         return False
 
 
-def _client_ca_where_it_is_read(
+def _client_ca_for_served_secret(
     saved: dict[Ref, Object], then: PersistedState, now: PersistedState
 ) -> dict[Ref, Object]:
     """A running Gateway may serve another Secret, and Istio looks for the client CA beside that one."""
@@ -179,11 +178,10 @@ def _client_ca_where_it_is_read(
     if old in saved:
         return {new: new.new(**body_of(saved[old]))}
     # The operator would not switch to a Secret with a CA inside from one that trusts nobody.
-    ca, crl = ca_data(saved.get(refs.istio_secret(then.serving.secret_name)))
-    if not ca or old == new or then.serving.secret_name == names.KYMA_SECRET:
+    if old == new or then.serving.secret_name == names.KYMA_SECRET:
         return {}
-    data = {key: base64.b64encode(text).decode() for key, text in (("cacert", ca), ("crl", crl)) if text}
-    return {new: new.new(type="Opaque", data=data)}
+    copy = copy_of_ca(saved.get(refs.istio_secret(then.serving.secret_name)), new)
+    return {new: copy} if copy else {}
 
 
 def is_known(ref: Ref) -> bool:

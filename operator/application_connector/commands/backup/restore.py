@@ -136,8 +136,8 @@ class Restore:
         has_written = any(each.stage in (Stage.INVENTORY, Stage.RESOURCE) for each in self._writes)
         if not (step and has_resource and has_written):
             return
-        patience = _SECONDS_IF_BUSY if before else _SECONDS_IF_IDLE
-        if not await hand_over(self._client, saved_state(step.saved), before, patience):
+        timeout = _SECONDS_IF_BUSY if before else _SECONDS_IF_IDLE
+        if not await hand_over(self._client, saved_state(step.saved), before, timeout):
             self.notes.append("The operator has not taken over all of its saved state; see `status`.")
 
     async def _update_owners(self) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from application_connector.commands.backup.file import Contents, Header
 from application_connector.commands.backup.steps import RestoreAction, Step
+from application_connector.errors import when
 from application_connector.kube.objects import Object, Ref
 from application_connector.module import refs
 
@@ -39,7 +40,7 @@ def backup_lines(path: Path, contents: Contents, notes: list[str], *, is_encrypt
 
 
 def restore_lines(header: Header, steps: list[Step], notes: list[str], *, dry_run: bool) -> Iterator[str]:
-    yield f"Backup of {header.created_at:%Y-%m-%d %H:%M} UTC, by release {header.written_by}."
+    yield f"Backup of {when(header.created_at)}, by release {header.written_by}."
     for action, headings in _HEADINGS.items():
         if alike := [step for step in steps if step.action == action]:
             yield f"{headings[dry_run]}: {_counted(step.ref for step in alike)}."

@@ -57,10 +57,4 @@ def _row(record: Object) -> tuple[str, ...]:
     if "Entries" in record["unchecked"]:
         last.append("It has too many entries to list or check; split it into several Applications.")
     url = "  ".join(filter(None, last))
-    return (
-        record["application"],
-        record["schema"],
-        name,
-        record.get("authType", ""),
-        url,
-    )
+    return record["application"], record["schema"], name, record.get("authType", ""), url

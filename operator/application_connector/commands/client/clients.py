@@ -4,7 +4,6 @@ import asyncio
 import re
 import time
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Self
 
@@ -13,11 +12,12 @@ from rich.console import RenderableType
 from application_connector.api.clients import ClientState
 from application_connector.api.durations import whole_seconds
 from application_connector.api.identifiers import OBJECT_NAME
+from application_connector.api.model import Model
 from application_connector.commands.shared.resource import requiring_crd
 from application_connector.errors import ExplainedError, listing
 from application_connector.kube.client import Client
 from application_connector.kube.errors import KubeError
-from application_connector.kube.objects import Object, Ref, dig, timestamp
+from application_connector.kube.objects import Object, Ref, dig
 from application_connector.module import refs
 from application_connector.pki.trust import read_client
 from application_connector.screen import table
@@ -65,7 +65,7 @@ def as_revoked(live: Object) -> Object:
     return Ref.of(live).new(spec=live["spec"] | {"revoked": True})
 
 
-async def revoke_clients(client: Client, clients: list[Object], seconds: int) -> None:
+async def revoke(client: Client, clients: list[Object], seconds: int) -> None:
     """Returns once each one's status says Revoked."""
     refused: dict[str, KubeError] = {}
     for ref in map(Ref.of, clients):
@@ -89,15 +89,16 @@ async def revoke_clients(client: Client, clients: list[Object], seconds: int) ->
         )
 
 
-@dataclass(frozen=True)
-class ListedClient:
+class ListedClient(Model):
+    """An entry of `client list`."""
+
     name: str
     application: str
     state: str
-    message: str
+    revoked: bool
     not_after: datetime | None
     fingerprint: str | None
-    is_revoked: bool
+    message: str
 
     @classmethod
     def of(cls, obj: Object, now: datetime) -> Self:
@@ -110,25 +111,20 @@ class ListedClient:
             message = "It is marked as revoked, but the operator has not acted on that yet."
         elif found and found.validity.not_after <= now and state == ClientState.ACTIVE:
             state, message = ClientState.EXPIRED, "It has expired, which the operator has not reported yet."
-        not_after, fingerprint = (found.validity.not_after, found.fingerprint) if found else (None, None)
-        name = obj["metadata"]["name"]
-        return cls(name, spec["application"], state, message, not_after, fingerprint, is_revoked)
+        return cls(
+            name=obj["metadata"]["name"],
+            application=spec["application"],
+            state=state,
+            revoked=is_revoked,
+            not_after=found.validity.not_after if found else None,
+            fingerprint=found.fingerprint if found else None,
+            message=message,
+        )
 
     def expires_by(self, moment: datetime) -> bool:
         """One that has expired counts until it is revoked or deleted, so that a check stays red."""
-        is_meant_to_work = not self.is_revoked and self.state != ClientState.INVALID
+        is_meant_to_work = not self.revoked and self.state != ClientState.INVALID
         return is_meant_to_work and self.not_after is not None and self.not_after <= moment
-
-    def to_json(self) -> Object:
-        return {
-            "name": self.name,
-            "application": self.application,
-            "state": self.state,
-            "revoked": self.is_revoked,
-            "notAfter": timestamp(self.not_after) if self.not_after else None,
-            "fingerprint": self.fingerprint,
-            "message": self.message,
-        }
 
 
 def parse_span(text: str) -> timedelta:
@@ -146,6 +142,5 @@ def clients_table(clients: Iterable[ListedClient]) -> RenderableType:
         (c.name, c.application, c.state, f"{c.not_after:%Y-%m-%d}" if c.not_after else "", c.message)
         for c in clients
     )
-    return table(
-        ("NAME", "APPLICATION", "STATE", "EXPIRES", "MESSAGE"), rows, wrap=("APPLICATION", "MESSAGE")
-    )
+    headers = ("NAME", "APPLICATION", "STATE", "EXPIRES", "MESSAGE")
+    return table(headers, rows, wrap=("APPLICATION", "MESSAGE"))

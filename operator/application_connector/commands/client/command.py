@@ -4,18 +4,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated
 
+from application_connector.commands.client import clients
 from application_connector.commands.client import folder as files
-from application_connector.commands.client.clients import (
-    FIELD_MANAGER,
-    ListedClient,
-    as_revoked,
-    check_name,
-    clients_table,
-    list_clients,
-    parse_span,
-    revoke_clients,
-    select,
-)
 from application_connector.commands.client.folder import Address, curl_command
 from application_connector.commands.client.issue import check_arguments, find_destination, make_client, store
 from application_connector.commands.client.probe import probe, read_folder
@@ -32,7 +22,7 @@ ConnectTo = Annotated[str | None, option("HOST:PORT", "Where to connect, instead
 Timeout = Annotated[int, option("SECONDS", "How long to wait.", min=1, max=3600)]
 
 
-@with_cluster(field_manager=FIELD_MANAGER)
+@with_cluster(field_manager=clients.FIELD_MANAGER)
 def issue(
     cluster: Connection,
     application: Annotated[str, argument("APP", "The Application that it is for.")],
@@ -99,19 +89,22 @@ def list_(
 ) -> None:
     """Show the clients, with their state and when they expire."""
     now = datetime.now(UTC)
-    horizon = None if expiring is None else now + parse_span(expiring)
-    stored = cluster.run(list_clients, application)
-    listed = [ListedClient.of(each, now) for each in stored]
+    horizon = None if expiring is None else now + clients.parse_span(expiring)
+    stored = cluster.run(clients.list_clients, application)
+    listed = [clients.ListedClient.of(each, now) for each in stored]
     if horizon:
         listed = [each for each in listed if each.expires_by(horizon)]
     otherwise = f"No client expires within {expiring}." if stored else "Found no client."
-    as_json = {"clients": [each.to_json() for each in listed]}
+    as_json = {"clients": [each.model_dump(mode="json", by_alias=True) for each in listed]}
     print_report(
-        output, as_json, [clients_table(listed) if listed else otherwise], is_ok=not (horizon and listed)
+        output,
+        as_json,
+        [clients.clients_table(listed) if listed else otherwise],
+        is_ok=not (horizon and listed),
     )
 
 
-@with_cluster(field_manager=FIELD_MANAGER)
+@with_cluster(field_manager=clients.FIELD_MANAGER)
 def revoke(
     cluster: Connection,
     name: Annotated[str | None, argument("NAME", "The ApplicationClient, as `client list` names it.")] = None,
@@ -124,12 +117,12 @@ def revoke(
     """Revoke a certificate permanently, also on open connections, and wait for the operator."""
     if (name is None) == (application is None):
         raise ExplainedError("Name either one client, or an Application with --application.")
-    check_name(name or application or "")
-    selected = cluster.run(select, name, application)
+    clients.check_name(name or application or "")
+    selected = cluster.run(clients.select, name, application)
     if dry_run:
-        print_yaml(map(as_revoked, selected))
+        print_yaml(map(clients.as_revoked, selected))
         return
-    cluster.run(revoke_clients, selected, timeout)
+    cluster.run(clients.revoke, selected, timeout)
     for each in selected:
         say(f"{Ref.of(each)} is Revoked.")
 
@@ -144,5 +137,4 @@ def probe_(
 ) -> None:
     """Connect as the system would, and name the first failure. Needs no cluster, and sends no event."""
     address = None if connect_to is None else Address.parse(connect_to)
-    diagnosis = probe(read_folder(folder, key, url), address, timeout)
-    report_diagnosis(diagnosis, output)
+    report_diagnosis(probe(read_folder(folder, key, url), address, timeout), output)

@@ -9,7 +9,7 @@ from application_connector.commands.diagnose.workloads import MANAGER
 from application_connector.commands.handback import go_manager
 from application_connector.commands.handback.go_manager import CLIENT_CA, SERVER_SECRET
 from application_connector.commands.handback.installation import Installation
-from application_connector.commands.shared.ingress_trust import named_ca_secret
+from application_connector.commands.shared.ingress_trust import copy_of_ca, named_ca_secret
 from application_connector.errors import listing
 from application_connector.kube.objects import Object, Ref, dig
 from application_connector.module import refs
@@ -18,7 +18,7 @@ from application_connector.module.trust.client_ca import ca_secret
 from application_connector.pki.certificates import certificates_if_any, subject_of
 from application_connector.pki.signing import ISSUER_SUBJECT, nobodys_ca
 from application_connector.pki.tls_secrets import check_secret, key_pair
-from application_connector.pki.trust import ClientCA, ca_data, read_ca
+from application_connector.pki.trust import ClientCA, read_ca
 
 
 def find_blockers(found: Installation) -> list[str]:
@@ -29,14 +29,9 @@ def find_blockers(found: Installation) -> list[str]:
 
 def client_ca_copy(found: Installation) -> Object | None:
     """The agent's or the user's client CA, under the Go manager's name for it, if that name is free."""
-    source = found.secrets.get(ca_secret(_credential(found), found.secrets)) if found.gateway else None
-    ca, crl = ca_data(source)
-    if not ca or found.secrets[CLIENT_CA.name] or _credential(found) == names.KYMA_SECRET:
+    if not found.gateway or found.secrets[CLIENT_CA.name] or _credential(found) == names.KYMA_SECRET:
         return None
-    data = dig(source, "data")  # It may be the server's Secret, whose key is not to be copied.
-    keys = ("cacert", "crl") if data.get("cacert") else ("ca.crt", "ca.crl")
-    copied = {"cacert": data[keys[0]], **({"crl": data[keys[1]]} if crl else {})}
-    return CLIENT_CA.new(type="Opaque", data=copied)
+    return copy_of_ca(found.secrets.get(ca_secret(_credential(found), found.secrets)), CLIENT_CA)
 
 
 def _credential(found: Installation) -> str:

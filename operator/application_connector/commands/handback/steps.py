@@ -19,7 +19,7 @@ from application_connector.kube.client import Client
 from application_connector.kube.objects import Object, Ref, dig, omit
 from application_connector.module import refs
 
-_PATIENCE_SECONDS = 90
+_TIMEOUT_SECONDS = 90
 _POLL_SECONDS = 0.25
 _CA_CERTIFICATE = refs.CERT_MANAGER_CERTIFICATE.named(names.OWN_CA, names.ISTIO_NAMESPACE)
 _HANDED_BACK = {
@@ -103,10 +103,10 @@ async def _delete_all(client: Client, objects: Collection[Ref], owner: Owner) ->
 
 
 async def _wait(pending: Callable[[], Awaitable[str | None]]) -> None:
-    deadline = time.monotonic() + _PATIENCE_SECONDS
+    deadline = time.monotonic() + _TIMEOUT_SECONDS
     while what := await pending():
         if time.monotonic() > deadline:
             raise ExplainedError(
-                f"Waited {_PATIENCE_SECONDS} seconds for {what}; see what holds it, and run `handback` again."
+                f"Waited {_TIMEOUT_SECONDS} seconds for {what}; see what holds it, and run `handback` again."
             )
         await asyncio.sleep(_POLL_SECONDS)

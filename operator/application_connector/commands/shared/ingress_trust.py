@@ -1,5 +1,6 @@
 """Whom the ingress trusts by its stored objects, and how the operator's plan differs from that. No I/O."""
 
+import base64
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
@@ -16,7 +17,7 @@ from application_connector.module.trust.plan import TrustPlan
 from application_connector.module.trust.revocation import blocked_by
 from application_connector.pki.certificates import subject_of
 from application_connector.pki.signing import ISSUER_SUBJECT, nobodys_ca
-from application_connector.pki.trust import ClientCA, read_ca
+from application_connector.pki.trust import ClientCA, ca_data, read_ca
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,13 @@ class IngressTrust:
 def named_ca_secret(gateway: Object | None) -> str | None:
     servers = dig(gateway, "spec", "servers", default=[])
     return next(filter(None, (dig(server, "tls", "caCertCredentialName") for server in servers)), None)
+
+
+def copy_of_ca(secret: Object | None, to: Ref) -> Object | None:
+    """Only the CA and the revocation list, since the Secret may also hold the server's key."""
+    ca, crl = ca_data(secret)
+    data = {key: base64.b64encode(text).decode() for key, text in (("cacert", ca), ("crl", crl)) if text}
+    return to.new(type="Opaque", data=data) if ca else None
 
 
 def stored_trust(inputs: TrustInput, now: datetime) -> IngressTrust:

@@ -84,7 +84,7 @@ class Redactor:
 
     def clean(self, obj: Object) -> Object:
         """A copy without credentials."""
-        cleaned: Object = self.strings(_by_place(obj, _forget))
+        cleaned: Object = self.strings(_by_place(obj, _discard))
         cleaned["metadata"] |= pick(obj["metadata"], "name", "namespace")
         return cleaned | {"apiVersion": obj["apiVersion"], "kind": obj["kind"]}
 
@@ -134,7 +134,7 @@ def _walk(value: Any, learn: Learn) -> Any:
         return value
     name = str(value.get("name"))
     # Istio's settings are everyday words, which logs need.
-    learn = _forget if name in ("istio-proxy", "istio-init", "istio-validation") else learn
+    learn = _discard if name in ("istio-proxy", "istio-init", "istio-validation") else learn
     return {
         key: each if key == "value" and _HARMLESS_VARIABLE.fullmatch(name) else _field(key, each, learn)
         for key, each in value.items()
@@ -177,7 +177,7 @@ def _annotation(name: str, value: Any, learn: Learn) -> Any:
             _hide(earlier.get("stringData"), learn)
             _by_place(earlier, learn)
         return HIDDEN
-    return _hide(value, _forget if "istio.io/" in name or name.startswith("prometheus.io/") else learn)
+    return _hide(value, _discard if "istio.io/" in name or name.startswith("prometheus.io/") else learn)
 
 
 def _url(url: str, learn: Learn) -> str:
@@ -225,5 +225,5 @@ def _parts(value: bytes) -> Iterator[bytes]:
         yield from (each.encode(errors="replace") for each in (piece, *inner))
 
 
-def _forget(value: bytes) -> None:
+def _discard(value: bytes) -> None:
     """A `Learn` that discards the value."""

@@ -21,7 +21,6 @@ CONTROL_CHARACTER = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
 
 
 def show(*parts: RenderableType) -> None:
-
     Screen().show(*parts)
 
 
@@ -37,7 +36,6 @@ def ask_hidden(prompt: str, *, confirm: bool) -> str:
 
 
 def ask_password(what: str, *, confirm: bool = False) -> str:
-
     if sys.stdin and sys.stdin.isatty():
         typed = ask_hidden(what.capitalize(), confirm=confirm)
         return password_from(typed.encode(errors="surrogateescape"), what)
@@ -66,7 +64,6 @@ def print_json(value: object, *, indent: int | None = 2) -> None:
 
 
 def print_yaml(objects: Iterable[Object]) -> None:
-
     say(*dump_documents(objects).splitlines())
 
 
