@@ -50,10 +50,8 @@ def create(cluster: Connection, name: Name, dry_run: DryRun = False) -> None:
     if dry_run:
         _print_for_git(applications[name], notes)
     else:
-        say(
-            f"Created the Application {name}." if is_new else f"The Application {name} exists already.",
-            *notes,
-        )
+        done = f"Created the Application {name}." if is_new else f"The Application {name} exists already."
+        say(done, *notes)
 
 
 @with_cluster(field_manager=FIELD_MANAGER)

@@ -27,7 +27,7 @@ async def list_report(client: Client) -> list[Object]:
         each["spec"]["application"] for each in clients if dig(each, "status", "state") == ClientState.ACTIVE
     )
     return [
-        _about(application) | {"apis": len(apis_of(application)), "activeClients": active[name]}
+        _name_and_origin(application) | {"apis": len(apis_of(application)), "activeClients": active[name]}
         for name, application in sorted(applications.items())
     ]
 
@@ -37,11 +37,11 @@ async def show_report(client: Client, name: str) -> Object:
     application = existing(applications, name)
     domain = dig(await find_served(client), "status", "domainName")
     clients = await CachedReader(client).list(refs.APPLICATION_CLIENT)
-    findings = await _judge(client, name, applications)
-    return _about(application) | {
+    findings = await _findings(client, name, applications)
+    return _name_and_origin(application) | {
         "eventsUrl": f"https://{names.gateway_host(domain)}/{name}/events" if domain else None,
         "apis": api_reports(application),
-        "clients": [_client(each) for each in clients if each["spec"]["application"] == name],
+        "clients": [_client_report(each) for each in clients if each["spec"]["application"] == name],
         "problems": [each.to_json() for each in findings],
     }
 
@@ -59,12 +59,12 @@ def api_reports(application: Object) -> list[Object]:
     ]
 
 
-def _about(application: Object) -> Object:
+def _name_and_origin(application: Object) -> Object:
     [record] = (each for each in records_of(application) if each["schema"] == "application")
     return pick(record, "name", "origin")
 
 
-def _client(client: Object) -> Object:
+def _client_report(client: Object) -> Object:
     return {
         "name": client["metadata"]["name"],
         "state": dig(client, "status", "state", default=ClientState.PENDING),
@@ -74,7 +74,7 @@ def _client(client: Object) -> Object:
     }
 
 
-async def _judge(client: Client, name: str, applications: dict[str, Object]) -> list[Finding]:
+async def _findings(client: Client, name: str, applications: dict[str, Object]) -> list[Finding]:
     secrets, unchecked = KnownSecrets(), []
     try:
         named = filter(is_secret_name, secret_names(applications[name].get("spec")))

@@ -96,12 +96,8 @@ def list_(
         listed = [each for each in listed if each.expires_by(horizon)]
     otherwise = f"No client expires within {expiring}." if stored else "Found no client."
     as_json = {"clients": [each.model_dump(mode="json", by_alias=True) for each in listed]}
-    print_report(
-        output,
-        as_json,
-        [clients.clients_table(listed) if listed else otherwise],
-        is_ok=not (horizon and listed),
-    )
+    as_text = clients.clients_table(listed) if listed else otherwise
+    print_report(output, as_json, [as_text], is_ok=not (horizon and listed))
 
 
 @with_cluster(field_manager=clients.FIELD_MANAGER)

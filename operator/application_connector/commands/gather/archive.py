@@ -4,6 +4,7 @@ import io
 import json
 import tarfile
 from collections import defaultdict
+from pathlib import Path
 from typing import BinaryIO
 
 from rich.progress import Progress
@@ -30,8 +31,8 @@ from application_connector.screen import Screen
 FOLDER = "application-connector"
 
 
-async def write_archive(client: Client, file: BinaryIO, progress: Progress) -> list[str]:
-    """Returns a summary of its contents, for the user."""
+async def write_archive(client: Client, path: Path, file: BinaryIO, progress: Progress) -> list[str]:
+    """Writes to `file`, which will become `path`. Returns a summary for the user."""
     reader = CachedReader(client)
     context = await check_context(reader)
     diagnosis = await walk(context, lambda checks: progress.track(checks, description="Diagnosing"))
@@ -77,9 +78,10 @@ async def write_archive(client: Client, file: BinaryIO, progress: Progress) -> l
             add(f"objects/{kind.crd_name.rstrip('.')}.yaml", dump_documents(cleaned))
         for name in progress.track(sorted(logs), description="Redacting logs"):
             add(name, redactor.text(logs[name]))
-    counts = f"Objects: {len(objects)}, Events: {len(events)}, logs: {len(logs)}."
-    incomplete = f"Not everything could be read; unread.txt in the archive lists what ({len(unread)})."
-    return [counts, *([incomplete] if unread else []), summary(diagnosis)]
+    lines = [f"Wrote {path}. Objects: {len(objects)}, Events: {len(events)}, logs: {len(logs)}."]
+    if unread:
+        lines.append(f"Not everything could be read; unread.txt in the archive lists what ({len(unread)}).")
+    return [*lines, summary(diagnosis)]
 
 
 def _plain(diagnosis: Diagnosis) -> str:

@@ -17,5 +17,5 @@ def gather(
 ) -> None:
     """Collect objects, Events, logs and the diagnosis for a support ticket, without credentials."""
     with write_atomically(output) as file, progress() as bars:
-        counts, *remarks = cluster.run(write_archive, file, bars)
-    say(f"Wrote {output}. {counts}", *remarks)
+        lines = cluster.run(write_archive, output, file, bars)
+    say(*lines)
