@@ -7,9 +7,7 @@ from datetime import UTC, datetime
 from application_connector.applications.index import ApplicationIndex
 from application_connector.applications.rules import ApplicationFacts, application_facts, has_too_many_entries
 from application_connector.applications.secrets import KnownSecrets
-from application_connector.catalog.findings import with_problems, with_unchecked
-from application_connector.catalog.limits import shortened
-from application_connector.catalog.records import records_of
+from application_connector.catalog.records import records_of, shortened, with_problems, with_unchecked
 from application_connector.catalog.snapshot import ApplicationRecords, Snapshot
 from application_connector.kube.objects import Object
 

@@ -1,13 +1,23 @@
 """An Application's records. They are built up field by field, so no Secret name or target URL gets in."""
 
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cache
+
 from application_connector.api import names
+from application_connector.api.problems import Problem, Severity
 from application_connector.applications.routing import API, CREDENTIAL_KEYS, apis_of, reachable
+from application_connector.applications.rules import SecretUse
 from application_connector.fleet import names as fleet
 from application_connector.kube.objects import Object, dig
 from application_connector.module import refs
 
 SCHEMAS = ("api", "application", "event")
 _GATEWAY = f"http://{names.GATEWAY}.{names.NAMESPACE}.svc.cluster.local"
+_MAX_REPEATED_BYTES = 64 * 1024
+_CUT_BYTES = 200
+_SCOPE = re.compile(r"spec\.services\[\d+\](\.entries\[\d+\])?|\w*")
 
 
 def records_of(application: Object, domain: str = "") -> list[Object]:
@@ -58,3 +68,58 @@ def _origin(application: Object) -> str:
         return "Compass"
     is_synced = fleet.has_label(application, fleet.SYNCED_LABEL) and not fleet.is_kept_local(application)
     return "Fleet" if is_synced else "Local"
+
+
+def shortened(records: list[Object]) -> Iterator[Object]:
+    """Cuts a service's texts where repeating them for each of its entries would take too much."""
+    entries = Counter(map(service_field, records))
+
+    @cache
+    def fit(text: str, copies: int) -> str:
+        encoded = text.encode()
+        if len(encoded) <= _CUT_BYTES or len(encoded) * (copies - 1) <= _MAX_REPEATED_BYTES:
+            return text
+        return encoded[:_CUT_BYTES].decode(errors="ignore") + "…"
+
+    for record in records:
+        if service := service_field(record):
+            keys = ["service", "description", *(["name"] if record["name"] == record["service"] else [])]
+            yield record | {key: fit(record[key], entries[service]) for key in keys}
+        else:
+            yield record
+
+
+def with_problems(records: Iterable[Object], problems: Iterable[Problem]) -> Iterator[Object]:
+    by_scope = defaultdict(list)
+    for problem in problems:
+        by_scope[_scope(problem.field)].append(problem)
+    for record in records:
+        if field := record.get("field"):
+            # The Application's name matters to its events, and the rest of its spec to its APIs.
+            scopes = [field, service_field(record), "spec" if record["schema"] == "api" else "metadata"]
+        else:
+            scopes = [scope for scope in by_scope if ".entries" not in scope]
+        found = [problem for scope in scopes for problem in by_scope.get(scope, ())]
+        serious = [each for each in found if each.severity != Severity.NOTE]
+        yield record | {
+            "problems": [each.message for each in serious],
+            "reasons": [each.reason for each in serious],
+            "notes": [each.message for each in found if each.severity == Severity.NOTE],
+        }
+
+
+def with_unchecked(records: Iterable[Object], secrets: Iterable[SecretUse]) -> Iterator[Object]:
+    users = {_scope(use.field) for use in secrets}
+    for record in records:
+        has_secrets = record["field"] in users if "field" in record else bool(users)
+        peer = "Target" if record["schema"] == "api" else "Clients"
+        yield record | {"unchecked": ["Secrets", peer] if has_secrets else [peer]}
+
+
+def service_field(record: Object) -> str:
+    return str(record.get("field", "")).partition(".entries")[0]
+
+
+def _scope(field: str) -> str:
+    """The entry or service that the field is in, and otherwise `spec` or `metadata`."""
+    return next(_SCOPE.finditer(field))[0]
