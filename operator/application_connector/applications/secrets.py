@@ -10,7 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 from application_connector.api.identifiers import OBJECT_NAME
 from application_connector.applications.routing import CREDENTIAL_KEYS, PARAMETER_KEYS
 from application_connector.kube.objects import Object, dig
-from application_connector.pki.key_pairs import key_pair_validity
+from application_connector.pki.keys import key_pair_validity
 from application_connector.pki.validity import Validity
 
 _LONGEST_NAME = 253

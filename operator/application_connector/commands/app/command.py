@@ -35,7 +35,7 @@ from application_connector.errors import ExplainedError, listing, shown
 from application_connector.kube.objects import Object
 from application_connector.module import refs
 from application_connector.output import say
-from application_connector.pki.key_pairs import key_pair_from
+from application_connector.pki.keys import key_pair_from
 
 Name = Annotated[str, argument("NAME", "The Application's name.")]
 Api = Annotated[str, argument("API", 'The API\'s name, such as "Sales Orders".')]

@@ -16,7 +16,7 @@ from application_connector.commands.shared.terminal import ask_password, print_r
 from application_connector.errors import ExplainedError, when
 from application_connector.kube.objects import Ref
 from application_connector.output import OutputError, say
-from application_connector.pki.client_keys import check_password, new_key, requested_key
+from application_connector.pki.signing import check_password, new_key, requested_key
 
 ConnectTo = Annotated[str | None, option("HOST:PORT", "Where to connect, instead of asking DNS.")]
 Timeout = Annotated[int, option("SECONDS", "How long to wait.", min=1, max=3600)]

@@ -21,9 +21,8 @@ from application_connector.kube.objects import Object, Ref, dig, is_terminating
 from application_connector.module import refs
 from application_connector.module.status import stored_status
 from application_connector.pki.certificates import fingerprint, pem
-from application_connector.pki.client_keys import key_store
 from application_connector.pki.keys import key_pem
-from application_connector.pki.signing import sign_client
+from application_connector.pki.signing import key_store, sign_client
 from application_connector.pki.tls_secrets import root_of
 
 _MOST_DAYS = 3650

@@ -10,7 +10,7 @@ from application_connector.commands.shared.terminal import password_from
 from application_connector.errors import ExplainedError
 from application_connector.kube.documents import parse_documents
 from application_connector.pki import issuing
-from application_connector.pki.key_pairs import key_pair_from
+from application_connector.pki.keys import key_pair_from
 
 DER, PKCS8 = serialization.Encoding.DER, serialization.PrivateFormat.PKCS8
 

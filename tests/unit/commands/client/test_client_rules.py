@@ -18,8 +18,7 @@ from application_connector.commands.client.issue import check_arguments
 from application_connector.commands.client.probe import SystemFiles, judge_answer, judge_certificate, probe
 from application_connector.errors import ExplainedError
 from application_connector.pki import issuing
-from application_connector.pki.client_keys import check_password, requested_key
-from application_connector.pki.signing import subject
+from application_connector.pki.signing import check_password, requested_key, subject
 from application_connector.pki.tls_secrets import root_of
 from application_connector.sandbox.workspace import LOOPBACK, free_port
 from tests.harness.clients import YEAR, new_ca, new_client
