@@ -3,15 +3,17 @@
 import asyncio
 import logging
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import TypeVar
 
 from application_connector.errors import ExplainedError
 
 logger = logging.getLogger(__name__)
 
 _FIRST_RETRY = 0.1
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -61,3 +63,10 @@ class Loop:
         finally:
             self.busy_since = None
         return Result(needs_retry=True)
+
+
+async def gather_all(work: Iterable[Awaitable[T]]) -> list[T]:
+    """Like `asyncio.gather`, but lets all of them finish before it raises the first error."""
+    tasks = [asyncio.ensure_future(each) for each in work]
+    await asyncio.gather(*tasks, return_exceptions=True)
+    return [task.result() for task in tasks]

@@ -13,9 +13,14 @@ from application_connector.kube.client import Client
 from application_connector.kube.credentials import Credentials
 from application_connector.kube.lease import Lease
 from application_connector.kube.objects import Ref
-from application_connector.runtime.liveness import Liveness, Waits
 from application_connector.runtime.logs import configure_logs
-from application_connector.runtime.serving import Check, always_fine, serve_probes_and_metrics
+from application_connector.runtime.serving import (
+    Check,
+    Liveness,
+    Waits,
+    always_fine,
+    serve_probes_and_metrics,
+)
 from application_connector.runtime.settings import Settings
 
 Work = Callable[[], Coroutine[None, None, None]]

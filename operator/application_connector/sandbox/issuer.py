@@ -20,7 +20,7 @@ from application_connector.kube.objects import (
 )
 from application_connector.module import refs
 from application_connector.pki import issuing
-from application_connector.runtime.tasks import gather_all
+from application_connector.runtime.loop import gather_all
 from application_connector.sandbox.simulator import ANNOTATION_PREFIX, Simulator, new_condition
 from application_connector.sandbox.stand_ins import CERTIFICATE, CLUSTER_ISSUER, GARDENER_CERTIFICATE, ISSUER
 

@@ -9,7 +9,7 @@ from application_connector.kube.cache import Cache
 from application_connector.kube.client import Client
 from application_connector.kube.errors import ConflictError, NotFoundError
 from application_connector.kube.objects import Object, Ref, dig, is_terminating, timestamp
-from application_connector.runtime.tasks import gather_all
+from application_connector.runtime.loop import gather_all
 from application_connector.sandbox.simulator import ANNOTATION_PREFIX, Simulator, new_condition
 
 NODE = kinds.NODE.named("sandbox")

@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from application_connector.runtime.tasks import gather_all
+from application_connector.runtime.loop import gather_all
 
 
 async def test_an_error_is_raised_only_after_the_other_work_has_finished():

@@ -15,7 +15,7 @@ from application_connector.kube.client import Client
 from application_connector.kube.errors import ApiError, ConflictError, NotFoundError
 from application_connector.kube.objects import Object, Ref, dig, is_terminating, pick
 from application_connector.module import refs
-from application_connector.runtime.tasks import gather_all
+from application_connector.runtime.loop import gather_all
 
 logger = logging.getLogger(__name__)
 
