@@ -1,6 +1,8 @@
 """What the sandbox tells the person at the terminal."""
 
+import json
 import shlex
+import sys
 import time
 from collections.abc import Collection, Mapping
 from pathlib import Path
@@ -9,10 +11,15 @@ from rich.text import Text
 
 from application_connector.api import names
 from application_connector.api.reasons import ConditionType
+from application_connector.fleet import names as fleet_names
+from application_connector.fleet.overview import PENDING, Overview
+from application_connector.fleet.overview_view import fleet_screen
 from application_connector.kube.objects import Object
-from application_connector.sandbox import programs
+from application_connector.sandbox import programs, stand_ins
 from application_connector.sandbox.control_plane import ControlPlane
-from application_connector.sandbox.node import FAIL_ANNOTATION
+from application_connector.sandbox.ingress import Ingress
+from application_connector.sandbox.node import BROKEN_TAG, FAIL_ANNOTATION
+from application_connector.sandbox.stand_in_validator import PublishedEvent
 from application_connector.screen import Screen
 
 _COLOURS = {"True": "green", "Ready": "green", "Complete": "green", "Halted": "red", "Error": "red"}
@@ -28,6 +35,15 @@ _THINGS_TO_TRY = {
     "Switch the agent on": f"create secret generic {names.AGENT_CONFIGURATION_SECRET}",
     "Uninstall": f"delete {_CONNECTOR}",
 }
+_MOST_SHOWN = 300
+_SEND = (
+    'curl -i --connect-to "::$INGRESS" --cacert erp/server-ca.crt --cert erp/client.crt --key erp/client.key'
+    " \\\n    -H 'ce-specversion: 1.0' -H 'ce-type: order.created.v1' -H 'ce-source: erp' -H 'ce-id: 1'"
+    " \\\n    -H 'content-type: application/json' -d '{\"order\": 42}'"
+    f" https://{names.gateway_host(stand_ins.DOMAIN)}/erp/events"
+)
+CANARY, PRODUCTION = "canary", "production"
+POLICY = fleet_names.POLICY.named("sample", fleet_names.HUB_NAMESPACE)
 
 
 class Display:
@@ -132,3 +148,75 @@ class Display:
 
 def _apply(manifest: Path) -> str:
     return f"kubectl apply -f {shlex.quote(str(manifest))}"
+
+
+class TrafficDisplay(Display):
+    simulated_node = "the node: pods are reported as running, but no container runs"
+
+    def describe(self, without: Collection[str]) -> None:
+        super().describe(without)
+        self._say(
+            ("Ingress    ", "bold"),
+            "real Envoy, configured by a simulated istiod;\n"
+            "           behind it, stand-ins for Kyma's validator and event publisher deliver nothing",
+        )
+
+    def suggest_traffic(self, plane: ControlPlane, ingress: Ingress, left_out: Mapping[str, Path]) -> None:
+        program = f"{shlex.quote(sys.executable)} -m application_connector"
+        self._say(f"\nThe ingress is at {ingress.address}. Events that pass it are shown here.")
+        commands = {
+            "Create an Application": f"{program} app create erp",
+            "Issue a client certificate": f"{program} client issue erp --output erp/",
+            "Send an event": _SEND,
+            "Cut the system off": f"{program} client revoke --application erp",
+            "Read Envoy's log": f"tail -f {shlex.quote(str(ingress.envoy.log_file))}",
+        }
+        self._offer(plane, {"KUBECONFIG": plane.kubeconfig, "INGRESS": ingress.address}, left_out, commands)
+
+    def event_arrived(self, event: PublishedEvent) -> None:
+        text = json.dumps({"type": event.type, "id": event.id, "data": event.data})
+        shown = text if len(text) <= _MOST_SHOWN else f"{text[:_MOST_SHOWN]}..."
+        self._say(("Event", "bold green"), f" from {event.application} at the stand-in validator: {shown}")
+
+
+def _change(**gateway: str | None) -> str:
+    patch = json.dumps({"spec": {"settings": {"appGateway": gateway}}}, separators=(",", ":"))
+    return f"kubectl -n {POLICY.namespace} patch connectorpolicy {POLICY.name} --type merge -p '{patch}'"
+
+
+_IN_PRODUCTION = f'kubectl --kubeconfig "${PRODUCTION.upper()}"'
+_THINGS_TO_TRY_IN_A_FLEET = {
+    "Look around": f"{shlex.quote(sys.executable)} -m application_connector fleet status",
+    "Roll out a change, the canary first": _change(logLevel="debug"),
+    "Let one cluster differ": f"{_IN_PRODUCTION} -n {names.NAMESPACE} annotate applicationconnector "
+    f"{names.DEFAULT_RESOURCE} {fleet_names.KEEP_LOCAL_ANNOTATION}=appGateway.proxyTimeout",
+    "Watch a synced Application come back": f"{_IN_PRODUCTION} delete application erp",
+    "Break the canary, which halts the rollout": _change(image=f"example.com/gateway{BROKEN_TAG}"),
+    "Take that back": _change(image=None),
+}
+
+
+class FleetDisplay(Display):
+    starting = "Starting three control planes, for a hub and two clusters..."
+    closing = f"The logs are beside each kubeconfig. {Display.closing}"
+
+    def plane_is_up(self, name: str, plane: ControlPlane) -> None:
+        self._say((f"{name:<11}", "bold"), str(plane.kubeconfig))
+
+    def show_fleet(self, fleet: Overview) -> None:
+        """Prints what has changed."""
+        for cluster in fleet.clusters:
+            if cluster.heard_at:
+                self._show_change(f"Cluster {cluster.name}", cluster.state, "", "")
+        for policy in fleet.policies:
+            if policy.state != PENDING:
+                self._show_change(f"Policy {policy.name}", policy.state, policy.description, "")
+
+    def conclude_fleet(self, fleet: Overview) -> None:
+        self._screen.show("", fleet_screen(fleet))
+
+    def suggest_for_fleet(self, planes: Mapping[str, ControlPlane]) -> None:
+        variables = {
+            "KUBECONFIG" if name == "hub" else name.upper(): p.kubeconfig for name, p in planes.items()
+        }
+        self._offer(planes["hub"], variables, {}, _THINGS_TO_TRY_IN_A_FLEET)

@@ -17,8 +17,8 @@ from application_connector.kube.objects import Ref
 from application_connector.sandbox import stand_ins
 from application_connector.sandbox.catalog import SAMPLE_SECRET, sample_secret, sample_service
 from application_connector.sandbox.control_plane import ControlPlane
+from application_connector.sandbox.display import CANARY, POLICY, PRODUCTION, FleetDisplay
 from application_connector.sandbox.download import ensure_programs
-from application_connector.sandbox.fleet_display import CANARY, POLICY, PRODUCTION, FleetDisplay
 from application_connector.sandbox.issuer import Issuer
 from application_connector.sandbox.node import Node
 from application_connector.sandbox.operator_process import OperatorProcess

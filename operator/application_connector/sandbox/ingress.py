@@ -14,8 +14,7 @@ from application_connector.kube.objects import Object
 from application_connector.module import refs
 from application_connector.sandbox import envoy_config
 from application_connector.sandbox.simulator import Simulator
-from application_connector.sandbox.stand_in_publisher import PublishedEvent
-from application_connector.sandbox.stand_in_validator import StandInValidator
+from application_connector.sandbox.stand_in_validator import PublishedEvent, StandInValidator
 from application_connector.sandbox.workspace import LOOPBACK, Workspace, free_port
 
 try:

@@ -19,13 +19,12 @@ from application_connector.render.manifest import access_manifest, install_manif
 from application_connector.sandbox import stand_ins
 from application_connector.sandbox.catalog import start_catalog
 from application_connector.sandbox.control_plane import ControlPlane
-from application_connector.sandbox.display import Display
+from application_connector.sandbox.display import Display, TrafficDisplay
 from application_connector.sandbox.download import ensure_programs
 from application_connector.sandbox.ingress import Ingress, check_port, envoy_program
 from application_connector.sandbox.issuer import Issuer
 from application_connector.sandbox.node import Node
 from application_connector.sandbox.operator_process import OperatorProcess
-from application_connector.sandbox.traffic_display import TrafficDisplay
 from application_connector.sandbox.workspace import Child, Workspace
 
 DEPENDENCIES: dict[str, Callable[[], list[Object]]] = {

@@ -4,10 +4,9 @@ import pytest
 
 from application_connector.errors import ExplainedError
 from application_connector.sandbox import envoy_config
+from application_connector.sandbox.display import TrafficDisplay
 from application_connector.sandbox.session import run_sandbox
-from application_connector.sandbox.stand_in_publisher import PublishedEvent
-from application_connector.sandbox.stand_in_validator import refusal
-from application_connector.sandbox.traffic_display import TrafficDisplay
+from application_connector.sandbox.stand_in_validator import PublishedEvent, refusal
 from tests.harness.users_data import application
 from tests.helpers.sandbox.ingress import gateway, routes
 
