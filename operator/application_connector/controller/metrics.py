@@ -13,8 +13,8 @@ from application_connector.api.problems import ProblemReason, Severity
 from application_connector.api.reasons import State
 from application_connector.api.status import Status
 from application_connector.controller.report import Report
+from application_connector.module.trust.clients import due_for_renewal
 from application_connector.module.trust.plan import TrustPlan
-from application_connector.module.trust.renewal import due_for_renewal
 from application_connector.runtime.loop import Result
 
 _PREFIX = "application_connector_"

@@ -1,18 +1,19 @@
-"""The rules behind CertificateReady. Each check names one problem, and the first that finds it wins."""
+"""The rules behind CertificateReady and DomainReady. Each check names one problem, and the first wins."""
 
 from application_connector.api import names
 from application_connector.api.reasons import CertificateSource, ConditionType, Reason, State
 from application_connector.errors import listing, when
 from application_connector.kube.objects import Object
 from application_connector.module import refs
-from application_connector.module.conditions import Condition, failed, fine, waiting
+from application_connector.module.conditions import Condition, failed, fine, waiting, warning
 from application_connector.module.facts import PROVIDER_KINDS
 from application_connector.module.tls.inputs import TLSInput
 from application_connector.module.tls.source import ServerSecret
-from application_connector.pki.tls_secrets import SecretStatus, is_signed_by_another_key, key_id
+from application_connector.pki.tls_secrets import Leaf, SecretStatus, is_signed_by_another_key, key_id
 
 _TYPE = ConditionType.CERTIFICATE
 _CERTIFICATE = f"Certificate {names.ISTIO_NAMESPACE}/{names.CERTIFICATE}"
+_DOMAIN = ConditionType.DOMAIN
 
 
 def source_problem(inputs: TLSInput) -> Condition | None:
@@ -157,3 +158,59 @@ SERVED_CHECKS = (served_is_unusable, ca_was_replaced, served_is_expiring)
 
 def _issuers_words(inputs: TLSInput) -> str:
     return f" ({inputs.issuance.message.rstrip('.')})" if inputs.issuance.message else ""
+
+
+def domain_condition(
+    inputs: TLSInput, serving: tuple[str, ...], leaf: Leaf | None, cause: Condition | None
+) -> Condition | None:
+    """For the Gateway's next domains and certificate. CertificateReady reports an unusable one.
+
+    `cause` is why that is not the wanted certificate.
+    """
+    domains = inputs.domains
+    if leaf and serving[0] != domains.wanted[0]:
+        return _moving(inputs, serving, leaf, cause)
+    absent = [each for each in domains.wanted if each not in serving]
+    if absent and leaf:
+        return _not_covered(inputs, absent, leaf, cause)
+    if leaving := [each for each in domains.served if each not in serving]:
+        return waiting(_DOMAIN, Reason.DOMAIN_MOVING, f"Taking {_hosts(leaving)} off the Gateway.")
+    return None
+
+
+def _moving(inputs: TLSInput, serving: tuple[str, ...], leaf: Leaf, cause: Condition | None) -> Condition:
+    old, new = names.gateway_host(serving[0]), inputs.target.host
+    if leaf.covers(new):
+        return waiting(_DOMAIN, Reason.DOMAIN_MOVING, f"Moving from {old}, which still serves, to {new}.")
+    message = (
+        f"The move to {new} waits for its certificate, and {old} serves meanwhile with one that ends on "
+        f"{when(leaf.not_after)}. {_why(inputs, cause)}"
+    )
+    if cause:
+        return Condition(_DOMAIN, False, cause.reason, message, cause.state)
+    return waiting(_DOMAIN, Reason.DOMAIN_MOVING, message)
+
+
+def _not_covered(inputs: TLSInput, absent: list[str], leaf: Leaf, cause: Condition | None) -> Condition:
+    message, target = f"The Gateway does not serve {_hosts(absent)} of spec.additionalDomains", inputs.target
+    if cause or target.is_issued_for_us:
+        is_coming = not inputs.is_overdue and (cause is None or cause.state == State.PROCESSING)
+        return (waiting if is_coming else warning)(
+            _DOMAIN, Reason.DOMAIN_NOT_COVERED, f"{message} yet. {_why(inputs, cause)}"
+        )
+    is_named = target.source == CertificateSource.SECRET
+    remedy = "add the name to that certificate" if is_named else "set spec.tls to another source"
+    message += (
+        f", since the certificate in {refs.istio_secret(target.secret_name)} is for "
+        f"{listing(list(leaf.hosts))}; {remedy}, or remove the domain."
+    )
+    return warning(_DOMAIN, Reason.DOMAIN_NOT_COVERED, message)
+
+
+def _why(inputs: TLSInput, cause: Condition | None) -> str:
+    first = "The served certificate is near its end, so it is renewed first. " if inputs.is_overdue else ""
+    return first + (cause.message if cause else "A new certificate is on its way.")
+
+
+def _hosts(domains: list[str]) -> str:
+    return listing(list(map(names.gateway_host, domains)), most=10)

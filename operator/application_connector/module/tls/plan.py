@@ -13,12 +13,12 @@ from application_connector.module.dependencies import domain_in_use
 from application_connector.module.facts import Facts, Live, first_unknown, known_objects
 from application_connector.module.inventory import Choice, Inventory, PersistedState, Serving
 from application_connector.module.tls.checks import (
+    domain_condition,
     is_issued_by_the_lost_key,
     missing_provider,
     served_condition,
     source_problem,
 )
-from application_connector.module.tls.domain_checks import domain_condition
 from application_connector.module.tls.domains import (
     Domains,
     domains_to_request,

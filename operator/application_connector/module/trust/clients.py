@@ -1,4 +1,4 @@
-"""Whether each ApplicationClient deserves trust. No I/O."""
+"""Whether each ApplicationClient deserves trust, and which are due for renewal. No I/O."""
 
 from collections.abc import Iterable, Mapping
 from datetime import datetime
@@ -131,3 +131,19 @@ def status_of(client: JudgedClient) -> Object:
     if uid := stored.get("applicationUID") or client.application_uid:
         status["applicationUID"] = uid
     return status
+
+
+def due_for_renewal(clients: list[JudgedClient]) -> set[str]:
+    """The names of those that expire soon, or have expired with no newer Active client in their place."""
+    starts = [(each, each.certificate.validity.not_before) for each in clients if each.certificate]
+    newest: dict[str, datetime] = {
+        each.obj["spec"]["application"]: start
+        for each, start in sorted(starts, key=lambda pair: pair[1])
+        if each.state == ClientState.ACTIVE
+    }
+    return {
+        each.obj["metadata"]["name"]
+        for each, start in starts
+        if each.message == EXPIRING
+        or (each.state == ClientState.EXPIRED and newest.get(each.obj["spec"]["application"], start) <= start)
+    }
