@@ -25,7 +25,7 @@ from application_connector.module.pruning import Retention, retain
 from application_connector.module.revisions.pinning import pin_conditions, pinned_objects
 from application_connector.module.revisions.revision import is_revisioned, settings_of
 from application_connector.module.tls.domains import as_written
-from application_connector.module.tls.own_ca import accepted_key
+from application_connector.module.tls.issuance import accepted_key
 from application_connector.module.tls.plan import TLSPlan, plan_tls
 from application_connector.module.tls.source import last_served
 from application_connector.module.trust.plan import TrustPlan

@@ -16,8 +16,7 @@ from application_connector.module.facts import Facts, Live, Unknown
 from application_connector.module.inventory import Inventory
 from application_connector.module.revisions.pinning import Pin, frozen_spec, plan_pin
 from application_connector.module.revisions.revision import StoredRevision, source_of
-from application_connector.module.trust.inputs import TrustInput
-from application_connector.module.trust.plan import TrustPlan, plan_trust
+from application_connector.module.trust.plan import TrustInput, TrustPlan, plan_trust
 from application_connector.module.workloads import WORKLOADS, Workloads, workloads_of
 
 _SUSPENDED = warning(

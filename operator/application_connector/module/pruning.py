@@ -11,7 +11,7 @@ from application_connector.kube.objects import Object, Ref
 from application_connector.module import refs
 from application_connector.module.adoption.discovery import STRAY_POLICY_PREFIX
 from application_connector.module.facts import PROVIDER_KINDS, Facts, Unknown
-from application_connector.module.tls.own_ca import issuers_named
+from application_connector.module.tls.issuance import issuers_named
 from application_connector.module.tls.plan import TLSPlan
 from application_connector.render.patches import aims_at
 

@@ -6,7 +6,7 @@ import pytest
 
 from application_connector.commands.diagnose.certificates import client_ca_result, client_results
 from application_connector.module import refs
-from application_connector.module.trust.inputs import TrustInput
+from application_connector.module.trust.plan import TrustInput
 from application_connector.module.trust.revocation import blocking
 from application_connector.pki.trust import read_client
 from tests.helpers.tls.samples import DAY, NOW, secret

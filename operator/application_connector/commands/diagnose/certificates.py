@@ -29,8 +29,7 @@ from application_connector.module.conditions import Condition
 from application_connector.module.desired import plan_certificate
 from application_connector.module.tls.plan import TLSPlan, check_served
 from application_connector.module.trust.clients import JudgedClient, cut_off, due_for_renewal
-from application_connector.module.trust.inputs import TrustInput
-from application_connector.module.trust.plan import TrustPlan, plan_trust
+from application_connector.module.trust.plan import TrustInput, TrustPlan, plan_trust
 from application_connector.module.trusted_cas import config_map_of, digest_or_problem
 from application_connector.pki.tls_secrets import check_secret
 

@@ -11,8 +11,7 @@ from application_connector.kube.errors import KubeError
 from application_connector.kube.objects import Object, Ref
 from application_connector.module import refs
 from application_connector.module.observed import Observed
-from application_connector.module.trust.inputs import TrustInput
-from application_connector.module.trust.plan import TrustPlan, plan_trust
+from application_connector.module.trust.plan import TrustInput, TrustPlan, plan_trust
 from application_connector.pki.trust import read_ca
 
 

@@ -13,7 +13,7 @@ from application_connector.module.facts import Facts, Unknown
 from application_connector.module.inventory import Inventory
 from application_connector.module.tls.inputs import credential_name
 from application_connector.module.tls.source import last_served
-from application_connector.module.trust.inputs import TrustInput
+from application_connector.module.trust.plan import TrustInput
 
 
 async def observe_trust(

@@ -13,8 +13,7 @@ from application_connector.module.conditions import Condition
 from application_connector.module.facts import Facts, Live, Secrets, Unknown
 from application_connector.module.inventory import Inventory, PersistedState, Serving
 from application_connector.module.tls.domains import Domains, IssuerProgress, usable_for
-from application_connector.module.tls.issuance import Issuance, issuance_of, requested_domains
-from application_connector.module.tls.own_ca import issuers_named
+from application_connector.module.tls.issuance import Issuance, issuance_of, issuers_named, requested_domains
 from application_connector.module.tls.source import ServerSecret, find_source, last_served
 from application_connector.pki.tls_secrets import SecretStatus, check_secret, key_pair
 from application_connector.render.certificates import certificate_objects

@@ -39,8 +39,7 @@ from application_connector.module.tls.inputs import (
     served_secret,
     tls_refs,
 )
-from application_connector.module.tls.issuance import Issuance
-from application_connector.module.tls.own_ca import accepted_key
+from application_connector.module.tls.issuance import Issuance, accepted_key
 from application_connector.module.tls.source import ServerSecret, find_source, last_served
 from application_connector.module.trust.client_ca import carry_over
 from application_connector.pki.tls_secrets import Leaf, is_signed_by, key_id, key_pair

@@ -1,7 +1,7 @@
 """Who the ingress should trust, and what to say of it. Every doubt fails closed. No I/O."""
 
 import heapq
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
@@ -13,12 +13,11 @@ from application_connector.errors import listing
 from application_connector.kube.objects import Object, dig
 from application_connector.module import refs
 from application_connector.module.conditions import Condition, fine, unreadable, waiting, warning
-from application_connector.module.facts import IstioAPI, Unknown, first_unknown
+from application_connector.module.facts import Facts, IstioAPI, Unknown, first_unknown
 from application_connector.module.inventory import Inventory
 from application_connector.module.trust.bundle import TrustBundle, fill, without_ended
 from application_connector.module.trust.client_ca import ca_secret, client_ca_condition, expiring_ca
 from application_connector.module.trust.clients import JudgedClient, held_back, judge_clients
-from application_connector.module.trust.inputs import TrustInput
 from application_connector.module.trust.revocation import (
     Expiries,
     blocked_by,
@@ -33,6 +32,34 @@ from application_connector.pki.trust import ClientCA, ca_data, has_crl, read_ca
 
 _TYPE = ConditionType.CLIENT_CA
 _SUSPENDED = "No new client is trusted while the ApplicationConnector is suspended or invalid."
+
+
+@dataclass(frozen=True)
+class TrustInput:
+    credential: str
+    """The server's Secret, by whose name Istio finds a client CA when there is no bundle."""
+    secret_names: tuple[str, ...]
+    secrets: Mapping[str, Object | Unknown | None]
+    clients: list[Object] | Unknown
+    applications: Mapping[str, Object] | Unknown
+    is_recorded: bool
+    """The inventory lists the bundle, so it stays in use."""
+    may_admit: bool
+    """False while the spec is suspended or invalid. Trust then only ends or follows its sources."""
+    facts: Facts
+    bundle: Object | Unknown | None = None
+    gateway: Object | Unknown | None = None
+    virtual_service: Object | Unknown | None = None
+    deleted: Expiries = field(default_factory=dict)
+    revoked: Expiries = field(default_factory=dict)
+
+    @property
+    def wants_bundle(self) -> bool:
+        return (
+            self.is_recorded
+            or bool(self.secret_names)
+            or (isinstance(self.clients, list) and bool(self.clients))
+        )
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import pytest
 
 from application_connector.api import names
 from application_connector.module import refs
-from application_connector.module.tls.own_ca import accepted_key
+from application_connector.module.tls.issuance import accepted_key
 from application_connector.pki import issuing
 from application_connector.pki.tls_secrets import key_id
 

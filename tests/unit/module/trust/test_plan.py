@@ -10,8 +10,7 @@ from application_connector.api.clients import MOST_ACTIVE_CLIENTS
 from application_connector.module import refs
 from application_connector.module.facts import IstioAPI
 from application_connector.module.trust.clients import status_of
-from application_connector.module.trust.inputs import TrustInput
-from application_connector.module.trust.plan import plan_trust
+from application_connector.module.trust.plan import TrustInput, plan_trust
 from application_connector.pki.signing import nobodys_ca
 from application_connector.pki.trust import read_client
 from tests.harness.clients import trusted
