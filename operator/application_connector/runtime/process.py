@@ -2,25 +2,21 @@
 
 import asyncio
 import signal
+from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Coroutine
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from prometheus_client import CollectorRegistry
+from aiohttp import web
+from prometheus_client import CollectorRegistry, disable_created_metrics
 
 from application_connector.kube.client import Client
 from application_connector.kube.credentials import Credentials
 from application_connector.kube.lease import Lease
 from application_connector.kube.objects import Ref
+from application_connector.runtime import serving
 from application_connector.runtime.logs import configure_logs
-from application_connector.runtime.serving import (
-    Check,
-    Liveness,
-    Waits,
-    always_fine,
-    serve_probes_and_metrics,
-)
 from application_connector.runtime.settings import Settings
 
 Work = Callable[[], Coroutine[None, None, None]]
@@ -58,15 +54,21 @@ class Daemon:
 
     @asynccontextmanager
     async def serving(
-        self, registry: CollectorRegistry, waits: Waits, ready: Check = always_fine
+        self, registry: CollectorRegistry, waits: serving.Waits, ready: serving.Check = serving.always_ready
     ) -> AsyncIterator[None]:
         """Opens the clients, and serves the probes and metrics."""
-        liveness = Liveness(self.unfenced_client, waits, self._settings.stuck_seconds)
+        disable_created_metrics()  # type: ignore[no-untyped-call]
+        liveness = serving.Liveness(self.unfenced_client, waits, self._settings.stuck_seconds)
+        apps: dict[str, web.Application] = defaultdict(web.Application)
+        probes = apps[self._flags.probe_address].router
+        probes.add_get("/healthz", serving.probe_handler(liveness.problem))
         # /readyz ignores the Lease: if it waited for it, a rolling upgrade would never end.
-        probes = serve_probes_and_metrics(
-            self._flags.probe_address, self._flags.metrics_address, registry, liveness.problem, ready
-        )
-        async with self.client, self.unfenced_client, probes:
+        probes.add_get("/readyz", serving.probe_handler(ready))
+        apps[self._flags.metrics_address].router.add_get("/metrics", serving.metrics_handler(registry))
+        async with self.client, self.unfenced_client, AsyncExitStack() as servers:
+            for address, app in apps.items():
+                if address not in ("", "0"):  # Either switches the server off.
+                    await servers.enter_async_context(serving.listening(app, address))
             yield
 
     async def run(self, work: Work, lease_ref: Ref | None = None, lease_owner: Ref | None = None) -> None:

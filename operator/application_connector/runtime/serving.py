@@ -2,17 +2,12 @@
 
 import asyncio
 import time
-from collections import defaultdict
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import asynccontextmanager
 
 from aiohttp import web
-from prometheus_client import (
-    CONTENT_TYPE_PLAIN_0_0_4,
-    CollectorRegistry,
-    disable_created_metrics,
-    generate_latest,
-)
+from aiohttp.typedefs import Handler
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, CollectorRegistry, generate_latest
 
 from application_connector.errors import ExplainedError
 from application_connector.kube.client import Client
@@ -21,7 +16,6 @@ from application_connector.kube.errors import ApiError, KubeError
 Check = Callable[[], Awaitable[str | None]]
 """Returns the problem, or None if the probe passes."""
 
-_OFF = ("", "0")
 _PROBE_SECONDS = 0.8  # Within the kubelet's default timeout, or a stalled server would fail the probe.
 # After an outage, watches get this share of the limit to reconnect before the probe fails.
 _GRACE_SHARE = 1 / 6
@@ -30,33 +24,24 @@ Waits = Callable[[], dict[str, float]]
 """For each watch or running pass, the time at which it last made progress."""
 
 
-async def always_fine() -> None:
+async def always_ready() -> None:
     return None
 
 
-@asynccontextmanager
-async def serve_probes_and_metrics(
-    probe_address: str,
-    metrics_address: str,
-    registry: CollectorRegistry,
-    live: Check,
-    ready: Check = always_fine,
-) -> AsyncIterator[None]:
-    disable_created_metrics()  # type: ignore[no-untyped-call]
+def probe_handler(check: Check) -> Handler:
+    async def answer(_: web.Request) -> web.Response:
+        problem = await check()
+        return web.Response(status=503 if problem else 200, text=f"{problem or 'ok'}\n")
 
-    async def metrics(_: web.Request) -> web.Response:
-        return web.Response(
-            body=generate_latest(registry), headers={"Content-Type": CONTENT_TYPE_PLAIN_0_0_4}
-        )
+    return answer
 
-    apps: dict[str, web.Application] = defaultdict(web.Application)
-    apps[probe_address].add_routes([web.get("/healthz", _probe(live)), web.get("/readyz", _probe(ready))])
-    apps[metrics_address].add_routes([web.get("/metrics", metrics)])
-    async with AsyncExitStack() as stack:
-        for address, app in apps.items():
-            if address not in _OFF:
-                await stack.enter_async_context(listening(app, address))
-        yield
+
+def metrics_handler(registry: CollectorRegistry) -> Handler:
+    async def answer(_: web.Request) -> web.Response:
+        headers = {"Content-Type": CONTENT_TYPE_PLAIN_0_0_4}
+        return web.Response(body=generate_latest(registry), headers=headers)
+
+    return answer
 
 
 @asynccontextmanager
@@ -77,14 +62,6 @@ async def listening(app: web.Application, address: str) -> AsyncIterator[None]:
         yield
     finally:
         await runner.cleanup()
-
-
-def _probe(check: Check) -> Callable[[web.Request], Awaitable[web.Response]]:
-    async def answer(_: web.Request) -> web.Response:
-        problem = await check()
-        return web.Response(status=503 if problem else 200, text=f"{problem or 'ok'}\n")
-
-    return answer
 
 
 class Liveness:
