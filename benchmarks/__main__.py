@@ -9,8 +9,8 @@ from rich.console import Console
 from rich.table import Table
 
 from application_connector.render.helm import HELM_VARIABLE
-from application_connector.sandbox.download import ensure_programs
 from benchmarks.rig import Rig
+from tests.harness.tools import ensure_test_programs
 
 NAMES = sorted(path.stem.removeprefix("bench_") for path in Path(__file__).parent.glob("bench_*.py"))
 
@@ -18,7 +18,7 @@ NAMES = sorted(path.stem.removeprefix("bench_") for path in Path(__file__).paren
 def main(wanted):
     if unknown := set(wanted) - set(NAMES):
         sys.exit(f"There is no benchmark {', '.join(unknown)}; choose from {', '.join(NAMES)}.")
-    programs = ensure_programs()
+    programs = ensure_test_programs()
     os.environ |= {"KUBECONFIG": os.devnull, HELM_VARIABLE: str(programs.helm)}
 
     table = Table("Work", "Measured", "Beside", "Result", "Must reach", "Met")

@@ -42,10 +42,25 @@ def real_schemas():
     return Path(os.environ[SCHEMAS_VARIABLE])
 
 
+def kill(child):
+    child.process.kill()
+    child.process.wait()
+
+
+class StoppablePlane(ControlPlane):
+    def __init__(self, programs, workspace):
+        super().__init__(workspace)
+        self.programs = programs
+
+    def kill_api_server(self):
+        # On SIGTERM, it would wait a minute for open watches.
+        kill(self.children.pop(self.programs.api_server.name))
+
+
 @contextmanager
 def running_cluster(programs, manifest):
     with ExitStack() as stack:
-        plane = ControlPlane(programs, stack.enter_context(Workspace()))
+        plane = StoppablePlane(programs, stack.enter_context(Workspace()))
         plane.start()
         cluster = Cluster(plane)
         stack.enter_context(in_background([cluster.node, cluster.issuer], Credentials(plane.kubeconfig)))
@@ -173,7 +188,7 @@ class Cluster(Api):
         )
 
     def install_gardener(self):
-        self.install(stand_ins.gardener())
+        self.install([stand_ins.schemaless_crd(stand_ins.GARDENER_CERTIFICATE)])
 
     def remove_gardener(self):
         self.remove_crds(stand_ins.GARDENER_CERTIFICATE)

@@ -18,7 +18,7 @@ from application_connector.module import refs
 from application_connector.sandbox import stand_ins
 from application_connector.sandbox.ingress import Ingress
 from application_connector.sandbox.workspace import LOOPBACK
-from tests.harness.cluster import in_background
+from tests.harness.cluster import in_background, kill
 from tests.harness.waiting import TIMEOUT, eventually, eventually_passes
 
 HOST = names.gateway_host(stand_ins.DOMAIN)
@@ -38,7 +38,7 @@ def running_ingress(cluster):
         with in_background(ingress.simulators, Credentials(cluster.kubeconfig)):
             yield ingress
     finally:
-        ingress.envoy.kill()
+        kill(ingress.envoy)
 
 
 class RunningIngress(Ingress):

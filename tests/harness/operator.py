@@ -8,6 +8,7 @@ import urllib3
 from prometheus_client.parser import text_string_to_metric_families
 
 from application_connector.sandbox.operator_process import OperatorProcess
+from tests.harness.cluster import kill
 from tests.harness.waiting import TIMEOUT, eventually
 
 _numbers = itertools.count(1)
@@ -16,6 +17,8 @@ _numbers = itertools.count(1)
 class Operator(OperatorProcess):
     def __init__(self, cluster):
         super().__init__(cluster.plane, f"operator-{next(_numbers)}")
+        self.probe_url = f"http://{self._probe_address}"
+        self.metrics_url = f"http://{self._metrics_address}/metrics"
         self.child = None
         self._should_run = False
         self._kubeconfigs = {}
@@ -41,7 +44,7 @@ class Operator(OperatorProcess):
     def kill(self):
         self._should_run = False
         if self.child:
-            self.child.kill()
+            kill(self.child)
 
     def restart(self, *arguments, **options):
         self.kill()

@@ -1,5 +1,7 @@
 """The sandbox's node and issuer, with faults that a test can inject from any thread."""
 
+import asyncio
+
 from application_connector.kube.objects import dig, is_condition_true
 from application_connector.pki import issuing
 from application_connector.sandbox.issuer import Blocker, Issuer
@@ -7,7 +9,21 @@ from application_connector.sandbox.node import STARTING, Node
 from application_connector.sandbox.simulator import ANNOTATION_PREFIX
 
 
-class ControlledNode(Node):
+class Wakeable:
+    """Lets any thread start another step of a simulator."""
+
+    _loop = None
+
+    async def run(self, credentials):
+        self._loop = asyncio.get_running_loop()
+        await super().run(credentials)
+
+    def _wake(self):
+        if self._loop:
+            self._loop.call_soon_threadsafe(lambda: self._changed.set())
+
+
+class ControlledNode(Wakeable, Node):
     def __init__(self):
         super().__init__()
         self._failures = {}
@@ -33,7 +49,7 @@ class ControlledNode(Node):
         return super()._failure_of(pod) or injected
 
 
-class ControlledIssuer(Issuer):
+class ControlledIssuer(Wakeable, Issuer):
     def __init__(self):
         super().__init__()
         self.reset()

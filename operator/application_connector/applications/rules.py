@@ -68,10 +68,6 @@ class Verdict:
     """When time alone gives another verdict."""
 
     @property
-    def is_failing(self) -> bool:
-        return any(each.severity == Severity.ERROR for each in self.problems)
-
-    @property
     def distinct(self) -> list[Problem]:
         """Each message once, with the first field that it concerns."""
         first: dict[str, Problem] = {}

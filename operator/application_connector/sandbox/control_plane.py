@@ -5,17 +5,17 @@ import json
 import secrets
 import ssl
 import time
+from contextlib import closing
 from datetime import timedelta
 from http.client import HTTPException, HTTPSConnection
 from pathlib import Path
 
-import yaml
-
 from application_connector.errors import ExplainedError
 from application_connector.kube import kinds
+from application_connector.kube.documents import dump_documents
 from application_connector.kube.objects import Object
 from application_connector.pki import issuing
-from application_connector.sandbox.programs import Programs
+from application_connector.sandbox.programs import ETCD, KUBERNETES
 from application_connector.sandbox.workspace import LOOPBACK, Child, Workspace, free_port
 
 CONTROLLERS = (
@@ -46,8 +46,7 @@ _AUDIT_POLICY = {
 class ControlPlane:
     """Runs until its workspace is closed. Two control planes cannot share one."""
 
-    def __init__(self, programs: Programs, workspace: Workspace) -> None:
-        self.programs = programs
+    def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self.port = free_port()
         self.etcd_port = free_port()
@@ -75,10 +74,10 @@ class ControlPlane:
         self._publish_endpoint()
 
     def start_api_server(self) -> None:
-        """Also after `kill_api_server`: the port and the data stay the same."""
+        """After a restart, the port and the data are the same."""
         tokens = self.workspace.write("tokens.csv", f"{self.admin_token},admin,admin,system:masters\n")
         self._spawn(
-            self.programs.api_server,
+            KUBERNETES.program("kube-apiserver"),
             etcd_servers=f"https://{LOOPBACK}:{self.etcd_port}",
             etcd_cafile=self.ca_file,
             etcd_certfile=self.certificate_file,
@@ -105,10 +104,6 @@ class ControlPlane:
         )
         self._wait_until_served("/readyz")
 
-    def kill_api_server(self) -> None:
-        # On SIGTERM, it would wait a minute for open watches.
-        self.children.pop(self.programs.api_server.name).kill()
-
     def raise_if_broken(self) -> None:
         for child in self.children.values():
             if not child.is_running:
@@ -134,12 +129,12 @@ class ControlPlane:
             "contexts": [{"name": "sandbox", "context": {"cluster": "sandbox", "user": user}}],
             "current-context": "sandbox",
         }
-        return self.workspace.write(f"{user}.kubeconfig", yaml.safe_dump(config))
+        return self.workspace.write(f"{user}.kubeconfig", dump_documents([config]))
 
     def _start_etcd(self) -> None:
         clients, peers = (f"https://{LOOPBACK}:{port}" for port in (self.etcd_port, free_port()))
         self._spawn(
-            self.programs.etcd,
+            ETCD.program("etcd"),
             data_dir="etcd",
             listen_client_urls=clients,
             advertise_client_urls=clients,
@@ -159,7 +154,7 @@ class ControlPlane:
 
     def _start_controller_manager(self) -> None:
         self._spawn(
-            self.programs.controller_manager,
+            KUBERNETES.program("kube-controller-manager"),
             kubeconfig=self.kubeconfig,
             controllers=",".join(CONTROLLERS),
             secure_port=0,
@@ -201,13 +196,10 @@ class ControlPlane:
             time.sleep(0.1)
 
     def _request(self, method: str, path: str, body: Object | None = None) -> bytes:
-        connection = HTTPSConnection(LOOPBACK, self.port, context=self._tls, timeout=30)
         headers = {"Authorization": f"Bearer {self.admin_token}", "Content-Type": "application/json"}
-        try:
+        with closing(HTTPSConnection(LOOPBACK, self.port, context=self._tls, timeout=30)) as connection:
             connection.request(method, path, json.dumps(body) if body else None, headers)
             response = connection.getresponse()
             if response.status >= 300:
                 raise HTTPException(f"{method} {path} gave {response.status}")
             return response.read()
-        finally:
-            connection.close()

@@ -112,20 +112,17 @@ class Display:
         }
         commands["Install again"] = _apply(connector)
         commands["Read the operator's log"] = f"tail -f {shlex.quote(str(log))}"
-        self._offer(plane, {"KUBECONFIG": plane.kubeconfig}, left_out, commands)
+        self._offer({"KUBECONFIG": plane.kubeconfig}, left_out, commands)
 
     def _offer(
-        self,
-        plane: ControlPlane,
-        variables: Mapping[str, object],
-        left_out: Mapping[str, Path],
-        commands: dict[str, str],
+        self, variables: Mapping[str, object], left_out: Mapping[str, Path], commands: dict[str, str]
     ) -> None:
+        kubectl = programs.KUBERNETES.program("kubectl")
         additions = {f"Add {name}": _apply(manifest) for name, manifest in left_out.items()}
         self._say("\nIn another terminal:\n")
         for name, value in variables.items():
             self._say(f"  export {name}={shlex.quote(str(value))}")
-        self._say(f'  export PATH={shlex.quote(str(plane.programs.kubectl.parent))}:"$PATH"')
+        self._say(f'  export PATH={shlex.quote(str(kubectl.parent))}:"$PATH"')
         for purpose, command in (additions | commands).items():
             self._say((f"  # {purpose}\n", "dim"), f"  {command}")
         self._say(f"\n{self.closing}\n")
@@ -171,7 +168,7 @@ class TrafficDisplay(Display):
             "Cut the system off": f"{program} client revoke --application erp",
             "Read Envoy's log": f"tail -f {shlex.quote(str(ingress.envoy.log_file))}",
         }
-        self._offer(plane, {"KUBECONFIG": plane.kubeconfig, "INGRESS": ingress.address}, left_out, commands)
+        self._offer({"KUBECONFIG": plane.kubeconfig, "INGRESS": ingress.address}, left_out, commands)
 
     def event_arrived(self, event: PublishedEvent) -> None:
         text = json.dumps({"type": event.type, "id": event.id, "data": event.data})
@@ -219,4 +216,4 @@ class FleetDisplay(Display):
         variables = {
             "KUBECONFIG" if name == "hub" else name.upper(): p.kubeconfig for name, p in planes.items()
         }
-        self._offer(planes["hub"], variables, {}, _THINGS_TO_TRY_IN_A_FLEET)
+        self._offer(variables, {}, _THINGS_TO_TRY_IN_A_FLEET)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from application_connector.errors import ExplainedError
 from application_connector.output import say
-from application_connector.sandbox.programs import ETCD, HELM, KUBERNETES, Bundle, Programs, cache_directory
+from application_connector.sandbox.programs import ETCD, HELM, KUBERNETES, Bundle, cache_directory
 
 try:
     import rattler
@@ -20,30 +20,23 @@ except ImportError:  # It comes with the extra `sandbox`. Programs that are cach
 CHANNEL = "conda-forge"
 
 
-def ensure_programs() -> Programs:
+def ensure_programs() -> None:
     for bundle in (ETCD, KUBERNETES, HELM):
         fetch(bundle)
-    return Programs(
-        etcd=ETCD.program("etcd"),
-        api_server=KUBERNETES.program("kube-apiserver"),
-        controller_manager=KUBERNETES.program("kube-controller-manager"),
-        kubectl=KUBERNETES.program("kubectl"),
-        helm=HELM.program("helm"),
-    )
 
 
 def fetch(bundle: Bundle) -> None:
-    if bundle.receipt.exists():
+    if bundle.marker_file.exists():
         return
     try:
         cache_directory().mkdir(parents=True, exist_ok=True)
         with (cache_directory() / "fetch.lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
-            if not bundle.receipt.exists():
+            if not bundle.marker_file.exists():
                 shutil.rmtree(bundle.prefix, ignore_errors=True)
                 with tempfile.TemporaryDirectory(dir=cache_directory(), prefix="download-") as downloads:
                     asyncio.run(_install(bundle, Path(downloads)))
-                bundle.receipt.touch()
+                bundle.marker_file.touch()
     except OSError as error:
         raise ExplainedError(
             f"Cannot store {bundle} in {cache_directory()} ({error.strerror}); "
@@ -61,7 +54,7 @@ async def _install(bundle: Bundle, downloads: Path) -> None:
     try:
         records = await rattler.solve(
             [CHANNEL],
-            [*(f"{package}=={bundle.version}" for package in bundle.packages), *bundle.extra_packages],
+            [each if "==" in each else f"{each}=={bundle.version}" for each in bundle.packages],
             gateway=rattler.Gateway(cache_dir=downloads / "index", client=client),
             virtual_packages=rattler.VirtualPackage.detect(),
         )

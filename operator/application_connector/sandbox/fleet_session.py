@@ -42,11 +42,12 @@ _POLICY_SPEC = {
 
 def run_fleet_sandbox(once: bool) -> bool:
     """With `once`, returns whether the sample policy has reached both. Else runs until interrupted."""
-    programs, display = ensure_programs(), FleetDisplay()
+    ensure_programs()
+    display = FleetDisplay()
     display.introduce(())
     with ExitStack() as stack:
         clusters = ("hub", CANARY, PRODUCTION)
-        planes = {name: ControlPlane(programs, stack.enter_context(Workspace())) for name in clusters}
+        planes = {name: ControlPlane(stack.enter_context(Workspace())) for name in clusters}
         for name, plane in planes.items():
             plane.start()
             display.plane_is_up(name, plane)

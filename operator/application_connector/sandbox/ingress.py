@@ -70,7 +70,6 @@ class SimulatedIstiod(Simulator):
     name = "simulated-istiod"
 
     def __init__(self, folder: Path, port: int) -> None:
-        super().__init__()
         self._folder, self._port = folder, port
         self._sent: dict[str, list[Object]] = {}
         self._problem = ""

@@ -44,7 +44,6 @@ class Issuer(Simulator):
     name = "sandbox-issuer"
 
     def __init__(self) -> None:
-        super().__init__()
         self.public_ca = issuing.issue(common_name="Sandbox CA", is_ca=True, lifetime=timedelta(days=3650))
         """Signs for Gardener, and for cert-manager issuers that are neither selfSigned nor ca."""
         self._lifetime = issuing.DEFAULT_LIFETIME

@@ -10,6 +10,7 @@ from application_connector.kube import kinds
 from application_connector.kube.objects import Ref
 from application_connector.render.helm import HELM_VARIABLE
 from application_connector.sandbox.control_plane import ControlPlane
+from application_connector.sandbox.programs import HELM
 from application_connector.sandbox.workspace import LOOPBACK, Child, free_port
 
 _MANAGER = kinds.SERVICE_ACCOUNT.named(names.MANAGER, names.NAMESPACE)
@@ -27,8 +28,6 @@ class OperatorProcess:
         self._plane = plane
         self._probe_address = f"{LOOPBACK}:{free_port()}"
         self._metrics_address = f"{LOOPBACK}:{free_port()}"
-        self.probe_url = f"http://{self._probe_address}"
-        self.metrics_url = f"http://{self._metrics_address}/metrics"
 
     def write_kubeconfig(self, server: str | None = None) -> Path:
         token = self._plane.service_account_token(self.account.name, self.account.namespace)
@@ -46,6 +45,6 @@ class OperatorProcess:
         ours = {
             "KUBECONFIG": str(kubeconfig),
             "TMPDIR": str(self._plane.workspace.directory),
-            HELM_VARIABLE: str(self._plane.programs.helm),
+            HELM_VARIABLE: str(HELM.program("helm")),
         }
         return self._plane.workspace.spawn(self.name, command, {**os.environ, **ours, **env})

@@ -16,15 +16,14 @@ class Bundle:
     name: str
     version: str
     packages: tuple[str, ...]
-    extra_packages: tuple[str, ...] = ()
-    """Further packages with versions of their own, each as NAME==VERSION."""
+    """Each is pinned to `version`, unless it is written as NAME==VERSION."""
 
     @property
     def prefix(self) -> Path:
         return cache_directory() / f"{self.name}-{self.version}"
 
     @property
-    def receipt(self) -> Path:
+    def marker_file(self) -> Path:
         """Written last, so that an interrupted fetch does not count."""
         return self.prefix / ".complete"
 
@@ -40,15 +39,6 @@ KUBERNETES = Bundle("kubernetes", "1.34.3", ("kubernetes-server", "kubernetes-cl
 HELM = Bundle("helm", "4.2.0", ("kubernetes-helm",))
 
 
-@dataclass(frozen=True)
-class Programs:
-    etcd: Path
-    api_server: Path
-    controller_manager: Path
-    kubectl: Path
-    helm: Path
-
-
 def cached_helm() -> Path | None:
     """The helm that a sandbox has fetched before, if any."""
-    return HELM.program("helm") if HELM.receipt.exists() else None
+    return HELM.program("helm") if HELM.marker_file.exists() else None

@@ -25,6 +25,7 @@ from application_connector.sandbox.ingress import Ingress, check_port, envoy_pro
 from application_connector.sandbox.issuer import Issuer
 from application_connector.sandbox.node import Node
 from application_connector.sandbox.operator_process import OperatorProcess
+from application_connector.sandbox.programs import HELM
 from application_connector.sandbox.workspace import Child, Workspace
 
 DEPENDENCIES: dict[str, Callable[[], list[Object]]] = {
@@ -43,11 +44,11 @@ def run_sandbox(without: Collection[str], once: bool, traffic: bool = False, por
         envoy_program()  # To fail before anything is fetched or started.
     if port:
         check_port(port)
-    programs = ensure_programs()
+    ensure_programs()
     display = TrafficDisplay() if traffic else Display()
     display.introduce(without)
     with Workspace() as workspace:
-        plane = ControlPlane(programs, workspace)
+        plane = ControlPlane(workspace)
         plane.start()
         display.control_plane_is_up(plane)
         return asyncio.run(_serve(plane, display, without, once, port))
@@ -92,7 +93,7 @@ async def _serve(
 
 async def start_module(client: Client, plane: ControlPlane, without: Collection[str]) -> Child:
     """Installs the module and its dependencies, and returns the operator's process."""
-    helm = Helm(str(plane.programs.helm))
+    helm = Helm(str(HELM.program("helm")))
     access, manifest = await asyncio.gather(access_manifest(helm), install_manifest(helm))
     extensions = [obj for obj in manifest if dig(obj, "metadata", "labels", "busola.io/extension")]
     present = [obj for name, objects in DEPENDENCIES.items() if name not in without for obj in objects()]

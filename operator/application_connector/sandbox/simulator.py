@@ -1,9 +1,8 @@
-"""The loop that the simulated node and issuer share."""
+"""The loop that all simulators share."""
 
 import asyncio
 import logging
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 
 from application_connector.kube.cache import Cache
 from application_connector.kube.client import Client
@@ -18,20 +17,15 @@ _RETRY_SECONDS = 0.2
 
 
 class Simulator(ABC):
-    """Runs `step` whenever something that it has read changes, or any thread calls `_wake`."""
+    """Runs `step` whenever something that it has read changes."""
 
     name: str
-
-    def __init__(self) -> None:
-        self._wake: Callable[[], object] = lambda: None
 
     @abstractmethod
     async def step(self, client: Client, cache: Cache) -> None: ...
 
     async def run(self, credentials: Credentials) -> None:
-        loop = asyncio.get_running_loop()
-        changed = asyncio.Event()
-        self._wake = lambda: loop.call_soon_threadsafe(changed.set)
+        changed = self._changed = asyncio.Event()
         async with Client(credentials, self.name) as client, Cache(client, changed.set) as cache:
             while True:
                 changed.clear()
@@ -39,7 +33,7 @@ class Simulator(ABC):
                     await self.step(client, cache)
                 except KubeError as error:
                     logger.debug("%s will try again: %s", self.name, error)
-                    loop.call_later(_RETRY_SECONDS, changed.set)
+                    asyncio.get_running_loop().call_later(_RETRY_SECONDS, changed.set)
                 else:
                     await cache.drop_unused()
                 await changed.wait()

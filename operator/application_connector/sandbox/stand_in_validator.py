@@ -117,7 +117,6 @@ class StandInValidator(Simulator):
     name = "stand-in-validator"
 
     def __init__(self, on_event: Callable[[PublishedEvent], None]) -> None:
-        super().__init__()
         self._on_event = on_event
         self._applications: dict[str, Object] = {}
         self._socket = socket.create_server((LOOPBACK, 0))

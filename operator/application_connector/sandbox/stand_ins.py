@@ -26,7 +26,7 @@ ISTIO_VERSIONS = ("v1", "v1beta1")
 
 
 def istio(versions: Sequence[str] = ISTIO_VERSIONS) -> list[Object]:
-    crds = (_crd(kind, versions) for kind in (GATEWAY, VIRTUAL_SERVICE, AUTHORIZATION_POLICY))
+    crds = (schemaless_crd(kind, versions) for kind in (GATEWAY, VIRTUAL_SERVICE, AUTHORIZATION_POLICY))
     return [ISTIO_NAMESPACE.new(), *crds]
 
 
@@ -58,18 +58,19 @@ def client_ca() -> Object:
 
 
 def cert_manager() -> list[Object]:
-    return [_crd(CERTIFICATE), _crd(CERTIFICATE_REQUEST), _crd(ISSUER), _crd(CLUSTER_ISSUER, scope="Cluster")]
-
-
-def gardener() -> list[Object]:
-    return [_crd(GARDENER_CERTIFICATE)]
+    return [
+        schemaless_crd(CERTIFICATE),
+        schemaless_crd(CERTIFICATE_REQUEST),
+        schemaless_crd(ISSUER),
+        schemaless_crd(CLUSTER_ISSUER, scope="Cluster"),
+    ]
 
 
 def shoot_info(domain: str = DOMAIN) -> list[Object]:
     return [SHOOT_INFO.new(data={"domain": domain, "shootName": "sandbox"})]
 
 
-def _crd(kind: Kind, versions: Sequence[str] = (), scope: str = "Namespaced") -> Object:
+def schemaless_crd(kind: Kind, versions: Sequence[str] = (), scope: str = "Namespaced") -> Object:
     anything = {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
     schema = {"type": "object", "properties": {"spec": anything, "status": anything}}
     served = [

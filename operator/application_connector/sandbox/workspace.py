@@ -38,10 +38,6 @@ class Child:
         lines = self.log().strip().splitlines()
         return lines[-1] if lines else "no output"
 
-    def kill(self) -> None:
-        self.process.kill()
-        self.process.wait()
-
 
 class Workspace:
     def __init__(self) -> None:

@@ -28,7 +28,7 @@ def revoking(ca, pair):
 
 def test_envoy_follows_the_gateway_the_routes_and_the_secrets(cluster, ingress, caplog):
     cluster.install_istio()
-    cluster.install([stand_ins._crd(refs.APPLICATION, scope="Cluster")])
+    cluster.install([stand_ins.schemaless_crd(refs.APPLICATION, scope="Cluster")])
     ca = new_ca()
     pair, leaked = (issuing.issue(common_name="erp", signer=ca) for _ in range(2))
     cluster.tls_secret("mine")

@@ -9,6 +9,7 @@ from application_connector.errors import ExplainedError
 from application_connector.sandbox import download
 from application_connector.sandbox import programs as pinned
 from application_connector.sandbox.workspace import LOOPBACK, free_port
+from tests.harness.tools import ensure_test_programs
 
 
 @pytest.fixture
@@ -22,7 +23,7 @@ def no_rattler(monkeypatch):
 
 
 def test_cached_programs_need_no_rattler(programs, no_rattler):
-    assert vars(download.ensure_programs()) == vars(programs)
+    assert vars(ensure_test_programs()) == vars(programs)
     assert pinned.cached_helm() == programs.helm
 
 

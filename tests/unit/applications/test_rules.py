@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from cryptography.hazmat.primitives import serialization
 
-from application_connector.api.problems import ProblemReason
+from application_connector.api.problems import ProblemReason, Severity
 from application_connector.applications.index import ApplicationIndex, judge_all
 from application_connector.applications.rules import application_facts
 from application_connector.applications.secrets import KnownSecrets, secret_facts, secret_names
@@ -310,7 +310,7 @@ def test_each_problem_has_its_reason_field_and_cause(given, login, reason, field
     assert (problem.reason, problem.field) == (reason, field)
     assert words in problem.message
     assert "MARK" not in problem.message
-    assert verdict.is_failing != (reason in NOT_ERRORS)
+    assert any(each.severity == Severity.ERROR for each in verdict.problems) != (reason in NOT_ERRORS)
 
 
 @pytest.mark.parametrize(("given", "login"), IN_ORDER.values(), ids=IN_ORDER)
