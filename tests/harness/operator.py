@@ -26,7 +26,7 @@ class Operator(OperatorProcess):
     def start(self, *arguments, env=None, server=None, kubeconfig=None):
         """Returns at once. `server` is the URL of a relay; `kubeconfig` replaces the ServiceAccount's."""
         assert not self.is_running, "the operator is running already"
-        self.child = self.spawn(kubeconfig or self.kubeconfig(server), arguments, env or {})
+        self.child = self.spawn(*arguments, env=env or {}, kubeconfig=kubeconfig or self.kubeconfig(server))
         self._should_run = True
         return self
 

@@ -54,10 +54,9 @@ async def start_catalog(plane: ControlPlane, client: Client) -> str:
         await client.apply(obj)
     await wait_until(client, ACCOUNT, bool, "missing")
 
-    process = OperatorProcess(plane, "catalog", ("catalog", "serve"), ACCOUNT)
     address = f"{LOOPBACK}:{free_port()}"
-    flags = [f"--bind-address={address}", f"--domain={stand_ins.DOMAIN}"]
-    plane.children[process.name] = process.spawn(process.write_kubeconfig(), flags)
+    process = OperatorProcess(plane, "catalog", ("catalog", "serve"), ACCOUNT)
+    plane.children["catalog"] = process.spawn(f"--bind-address={address}", f"--domain={stand_ins.DOMAIN}")
     return f"http://{address}"
 
 

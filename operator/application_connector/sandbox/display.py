@@ -24,6 +24,7 @@ from application_connector.screen import Screen
 
 _COLOURS = {"True": "green", "Ready": "green", "Complete": "green", "Halted": "red", "Error": "red"}
 _SUMMARIES = (ConditionType.READY, ConditionType.INSTALLED)
+_PROGRAM = f"{shlex.quote(sys.executable)} -m application_connector"
 _CONNECTOR = f"applicationconnector/{names.DEFAULT_RESOURCE}"
 _DEBUG_LOGS = '{"spec":{"appGateway":{"logLevel":"debug"}}}'
 _THINGS_TO_TRY = {
@@ -35,7 +36,7 @@ _THINGS_TO_TRY = {
     "Switch the agent on": f"create secret generic {names.AGENT_CONFIGURATION_SECRET}",
     "Uninstall": f"delete {_CONNECTOR}",
 }
-_MOST_SHOWN = 300
+_MAX_EVENT_LENGTH = 300
 _SEND = (
     'curl -i --connect-to "::$INGRESS" --cacert erp/server-ca.crt --cert erp/client.crt --key erp/client.key'
     " \\\n    -H 'ce-specversion: 1.0' -H 'ce-type: order.created.v1' -H 'ce-source: erp' -H 'ce-id: 1'"
@@ -50,6 +51,7 @@ class Display:
     starting = "Starting the control plane..."
     closing = "Ctrl-C stops the sandbox and removes its files."
     simulated_node = "the node: pods are reported as running, but no container runs and no traffic flows"
+    ingress = ""
 
     def __init__(self) -> None:
         self._screen = Screen()
@@ -57,10 +59,6 @@ class Display:
         self._shown: dict[str, tuple[str, str]] = {}
 
     def introduce(self, without: Collection[str]) -> None:
-        self.describe(without)
-        self._say(f"\n{self.starting}")
-
-    def describe(self, without: Collection[str]) -> None:
         self._say(
             ("Real       ", "bold"),
             f"{programs.ETCD}, and the API server and controllers of {programs.KUBERNETES}, on loopback;\n"
@@ -74,6 +72,9 @@ class Display:
         )
         if without:
             self._say(("Left out   ", "bold"), ", ".join(sorted(without)))
+        if self.ingress:
+            self._say(("Ingress    ", "bold"), self.ingress)
+        self._say(f"\n{self.starting}")
 
     def control_plane_is_up(self, plane: ControlPlane) -> None:
         self._say(f"It serves {plane.url}; its kubeconfig is {plane.kubeconfig}\n")
@@ -92,7 +93,7 @@ class Display:
             self._shown = {key: shown for key, shown in self._shown.items() if key == "State"}
             self._show_change("State", "Absent", "", "There is no ApplicationConnector.")
         elif "state" in status:
-            self._show_change("State", status["state"], "", "")
+            self._show_change("State", status["state"])
 
     def conclude(self, status: Object) -> None:
         state = status.get("state", "not reported")
@@ -105,13 +106,12 @@ class Display:
     def catalog_is_up(self, url: str) -> None:
         self._say(f"\nThe catalog, with sample Applications, is at {url}")
 
-    def suggest(self, plane: ControlPlane, log: Path, left_out: Mapping[str, Path], connector: Path) -> None:
+    def suggest(self, plane: ControlPlane, left_out: Mapping[str, Path], connector: Path) -> None:
         """`left_out` and `connector` are manifests."""
-        commands = {
-            purpose: f"kubectl -n {names.NAMESPACE} {rest}" for purpose, rest in _THINGS_TO_TRY.items()
-        }
+        kubectl, operator = f"kubectl -n {names.NAMESPACE}", plane.children["operator"]
+        commands = {purpose: f"{kubectl} {rest}" for purpose, rest in _THINGS_TO_TRY.items()}
         commands["Install again"] = _apply(connector)
-        commands["Read the operator's log"] = f"tail -f {shlex.quote(str(log))}"
+        commands["Read the operator's log"] = f"tail -f {shlex.quote(str(operator.log_file))}"
         self._offer({"KUBECONFIG": plane.kubeconfig}, left_out, commands)
 
     def _offer(
@@ -127,7 +127,7 @@ class Display:
             self._say((f"  # {purpose}\n", "dim"), f"  {command}")
         self._say(f"\n{self.closing}\n")
 
-    def _show_change(self, subject: str, value: str, reason: str, message: str) -> None:
+    def _show_change(self, subject: str, value: str, reason: str = "", message: str = "") -> None:
         if self._shown.get(subject) == (value, reason):
             return
         self._shown[subject] = (value, reason)
@@ -149,30 +149,25 @@ def _apply(manifest: Path) -> str:
 
 class TrafficDisplay(Display):
     simulated_node = "the node: pods are reported as running, but no container runs"
-
-    def describe(self, without: Collection[str]) -> None:
-        super().describe(without)
-        self._say(
-            ("Ingress    ", "bold"),
-            "real Envoy, configured by a simulated istiod;\n"
-            "           behind it, stand-ins for Kyma's validator and event publisher deliver nothing",
-        )
+    ingress = (
+        "real Envoy, configured by a simulated istiod;\n"
+        "           behind it, stand-ins for Kyma's validator and event publisher deliver nothing"
+    )
 
     def suggest_traffic(self, plane: ControlPlane, ingress: Ingress, left_out: Mapping[str, Path]) -> None:
-        program = f"{shlex.quote(sys.executable)} -m application_connector"
         self._say(f"\nThe ingress is at {ingress.address}. Events that pass it are shown here.")
         commands = {
-            "Create an Application": f"{program} app create erp",
-            "Issue a client certificate": f"{program} client issue erp --output erp/",
+            "Create an Application": f"{_PROGRAM} app create erp",
+            "Issue a client certificate": f"{_PROGRAM} client issue erp --output erp/",
             "Send an event": _SEND,
-            "Cut the system off": f"{program} client revoke --application erp",
+            "Cut the system off": f"{_PROGRAM} client revoke --application erp",
             "Read Envoy's log": f"tail -f {shlex.quote(str(ingress.envoy.log_file))}",
         }
         self._offer({"KUBECONFIG": plane.kubeconfig, "INGRESS": ingress.address}, left_out, commands)
 
     def event_arrived(self, event: PublishedEvent) -> None:
         text = json.dumps({"type": event.type, "id": event.id, "data": event.data})
-        shown = text if len(text) <= _MOST_SHOWN else f"{text[:_MOST_SHOWN]}..."
+        shown = text if len(text) <= _MAX_EVENT_LENGTH else f"{text[:_MAX_EVENT_LENGTH]}..."
         self._say(("Event", "bold green"), f" from {event.application} at the stand-in validator: {shown}")
 
 
@@ -183,7 +178,7 @@ def _change(**gateway: str | None) -> str:
 
 _IN_PRODUCTION = f'kubectl --kubeconfig "${PRODUCTION.upper()}"'
 _THINGS_TO_TRY_IN_A_FLEET = {
-    "Look around": f"{shlex.quote(sys.executable)} -m application_connector fleet status",
+    "Look around": f"{_PROGRAM} fleet status",
     "Roll out a change, the canary first": _change(logLevel="debug"),
     "Let one cluster differ": f"{_IN_PRODUCTION} -n {names.NAMESPACE} annotate applicationconnector "
     f"{names.DEFAULT_RESOURCE} {fleet_names.KEEP_LOCAL_ANNOTATION}=appGateway.proxyTimeout",
@@ -204,10 +199,10 @@ class FleetDisplay(Display):
         """Prints what has changed."""
         for cluster in fleet.clusters:
             if cluster.heard_at:
-                self._show_change(f"Cluster {cluster.name}", cluster.state, "", "")
+                self._show_change(f"Cluster {cluster.name}", cluster.state)
         for policy in fleet.policies:
             if policy.state != PENDING:
-                self._show_change(f"Policy {policy.name}", policy.state, policy.description, "")
+                self._show_change(f"Policy {policy.name}", policy.state, policy.description)
 
     def conclude_fleet(self, fleet: Overview) -> None:
         self._screen.show("", fleet_screen(fleet))

@@ -66,10 +66,8 @@ async def _serve(planes: dict[str, ControlPlane], display: FleetDisplay, once: b
             for each in (Node(), Issuer())
         ]
 
-        async def follow(
-            until: Callable[[Overview], bool], timeout_seconds: float = TIMEOUT_SECONDS
-        ) -> Overview:
-            deadline = time.monotonic() + timeout_seconds
+        async def follow(until: Callable[[Overview], bool], seconds: float = TIMEOUT_SECONDS) -> Overview:
+            deadline = time.monotonic() + seconds
             while True:
                 raise_if_failed(planes.values(), simulators)
                 display.show_fleet(fleet := await read_overview(hub))
@@ -97,9 +95,8 @@ async def _join(name: str, plane: ControlPlane, hub: Credentials) -> None:
 
 
 def _start(plane: ControlPlane, command: str, account: Ref) -> None:
-    process = OperatorProcess(plane, command, ("fleet", command), account)
     # Not among the plane's children: a syncer may lose its account to `fleet leave`, and the rest goes on.
-    process.spawn(process.write_kubeconfig(), ["--leader-elect"], env=_SHORT_INTERVALS)
+    OperatorProcess(plane, command, ("fleet", command), account).spawn("--leader-elect", env=_SHORT_INTERVALS)
 
 
 def _is_complete(fleet: Overview) -> bool:

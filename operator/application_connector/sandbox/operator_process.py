@@ -18,11 +18,7 @@ _MANAGER = kinds.SERVICE_ACCOUNT.named(names.MANAGER, names.NAMESPACE)
 
 class OperatorProcess:
     def __init__(
-        self,
-        plane: ControlPlane,
-        name: str = "operator",
-        command: Sequence[str] = ("run",),
-        account: Ref = _MANAGER,
+        self, plane: ControlPlane, name: str, command: Sequence[str] = ("run",), account: Ref = _MANAGER
     ) -> None:
         self.name, self.command, self.account = name, command, account
         self._plane = plane
@@ -40,7 +36,8 @@ class OperatorProcess:
             f"--metrics-bind-address={self._metrics_address}",
         ]
 
-    def spawn(self, kubeconfig: Path, arguments: Sequence[str] = (), env: Mapping[str, str] = {}) -> Child:
+    def spawn(self, *arguments: str, env: Mapping[str, str] = {}, kubeconfig: Path | None = None) -> Child:
+        kubeconfig = kubeconfig or self.write_kubeconfig()
         command = [*self.command_line(), f"--kubeconfig={kubeconfig}", *arguments]
         ours = {
             "KUBECONFIG": str(kubeconfig),

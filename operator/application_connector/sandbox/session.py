@@ -26,7 +26,7 @@ from application_connector.sandbox.issuer import Issuer
 from application_connector.sandbox.node import Node
 from application_connector.sandbox.operator_process import OperatorProcess
 from application_connector.sandbox.programs import HELM
-from application_connector.sandbox.workspace import Child, Workspace
+from application_connector.sandbox.workspace import Workspace
 
 DEPENDENCIES: dict[str, Callable[[], list[Object]]] = {
     "istio": lambda: [*stand_ins.istio(), *stand_ins.ingress_gateway()],
@@ -36,6 +36,7 @@ DEPENDENCIES: dict[str, Callable[[], list[Object]]] = {
 # Longer than an autoscaler takes to notice a new Deployment.
 _QUIET_SECONDS = 2
 TIMEOUT_SECONDS = 120
+_CONNECTOR = stand_ins.CONNECTOR.new(spec={})
 
 
 def run_sandbox(without: Collection[str], once: bool, traffic: bool = False, port: int | None = None) -> bool:
@@ -59,7 +60,7 @@ async def _serve(
 ) -> bool:
     credentials = Credentials(plane.kubeconfig)
     async with Client(credentials, field_manager="sandbox") as client:
-        child = await start_module(client, plane, without)
+        await start_module(client, plane, without)
         simulators = [asyncio.create_task(each.run(credentials)) for each in (Node(), Issuer())]
         if isinstance(display, TrafficDisplay):
             ingress = Ingress(plane.workspace, display.event_arrived, port)
@@ -84,27 +85,22 @@ async def _serve(
                     catalog_url = await start_catalog(plane, client)
                     await anext(settled_statuses)
                     display.catalog_is_up(catalog_url)
-                    connector = _save(plane, "connector", [stand_ins.CONNECTOR.new(spec={})])
-                    display.suggest(plane, child.log_file, left_out, connector)
+                    connector = _save(plane, "connector", [_CONNECTOR])
+                    display.suggest(plane, left_out, connector)
                 async for _ in settled_statuses:
                     pass
             return status.get("state") == State.READY
 
 
-async def start_module(client: Client, plane: ControlPlane, without: Collection[str]) -> Child:
-    """Installs the module and its dependencies, and returns the operator's process."""
+async def start_module(client: Client, plane: ControlPlane, without: Collection[str]) -> None:
+    """Installs the module and its dependencies, and starts the operator."""
     helm = Helm(str(HELM.program("helm")))
     access, manifest = await asyncio.gather(access_manifest(helm), install_manifest(helm))
     extensions = [obj for obj in manifest if dig(obj, "metadata", "labels", "busola.io/extension")]
     present = [obj for name, objects in DEPENDENCIES.items() if name not in without for obj in objects()]
     present += stand_ins.eventing()
-    await install(
-        client,
-        [stand_ins.KYMA_NAMESPACE.new(), *access, *extensions, *present, stand_ins.CONNECTOR.new(spec={})],
-    )
-    operator = OperatorProcess(plane)
-    plane.children[operator.name] = operator.spawn(operator.write_kubeconfig(), ["--leader-elect"])
-    return plane.children[operator.name]
+    await install(client, [stand_ins.KYMA_NAMESPACE.new(), *access, *extensions, *present, _CONNECTOR])
+    plane.children["operator"] = OperatorProcess(plane, "operator").spawn("--leader-elect")
 
 
 def raise_if_failed(planes: Iterable[ControlPlane], simulators: list[asyncio.Task[None]]) -> None:

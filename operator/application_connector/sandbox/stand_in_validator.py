@@ -16,7 +16,7 @@ from aiohttp import web
 from application_connector.kube.cache import Cache
 from application_connector.kube.client import Client
 from application_connector.kube.credentials import Credentials
-from application_connector.kube.objects import Object, dig, is_terminating
+from application_connector.kube.objects import Object, by_name, dig, is_terminating
 from application_connector.module import refs
 from application_connector.sandbox.simulator import Simulator
 from application_connector.sandbox.workspace import LOOPBACK
@@ -132,7 +132,7 @@ class StandInValidator(Simulator):
             await runner.cleanup()
 
     async def step(self, client: Client, cache: Cache) -> None:
-        self._applications = {each["metadata"]["name"]: each for each in await cache.list(refs.APPLICATION)}
+        self._applications = by_name(await cache.list(refs.APPLICATION))
 
     async def _answer(self, request: web.BaseRequest) -> web.Response:
         try:
