@@ -10,7 +10,11 @@ from typing import Self
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
+
+from application_connector.pki.certificates import pem
+from application_connector.pki.signing import new_certificate
 
 DEFAULT_LIFETIME = timedelta(days=90)
 
@@ -30,15 +34,11 @@ class KeyPair:
 
     @property
     def certificate_pem(self) -> str:
-        return self.certificate.public_bytes(serialization.Encoding.PEM).decode()
+        return pem(self.certificate)
 
     @property
     def key_pem(self) -> str:
-        return self.key.private_bytes(
-            serialization.Encoding.PEM,
-            serialization.PrivateFormat.TraditionalOpenSSL,
-            serialization.NoEncryption(),
-        ).decode()
+        return self.key.private_bytes(Encoding.PEM, PrivateFormat.TraditionalOpenSSL, NoEncryption()).decode()
 
     def secret_data(self, ca: "KeyPair | None" = None) -> dict[str, str]:
         texts = {"tls.crt": self.certificate_pem, "tls.key": self.key_pem}
@@ -62,24 +62,17 @@ def issue(
 ) -> KeyPair:
     """A certificate for this key or a new one; self-signed without a signer."""
     key = key or ec.generate_private_key(ec.SECP256R1())
-    parts = [
-        *((NameOID.ORGANIZATION_NAME, each) for each in organizations),
-        (NameOID.COMMON_NAME, common_name),
-    ]
-    subject = x509.Name([x509.NameAttribute(oid, value) for oid, value in parts if value])
-    signing_key = signer.key if signer else key
+    parts = [x509.NameAttribute(NameOID.ORGANIZATION_NAME, each) for each in organizations if each]
+    if common_name:
+        parts.append(x509.NameAttribute(NameOID.COMMON_NAME, common_name))
+    subject = x509.Name(parts)
+    issuer, signing_key = (signer.certificate.subject, signer.key) if signer else (subject, key)
     not_before = not_before or datetime.now(UTC) - timedelta(minutes=1)
     builder = (
-        x509.CertificateBuilder()
-        .subject_name(subject)
-        .issuer_name(signer.certificate.subject if signer else subject)
-        .public_key(key.public_key())
+        new_certificate(subject, issuer, key.public_key(), not_before, not_before + lifetime)
         .serial_number(x509.random_serial_number())
-        .not_valid_before(not_before)
-        .not_valid_after(not_before + lifetime)
         .add_extension(x509.BasicConstraints(ca=is_ca, path_length=None), critical=True)
         .add_extension(_key_usage(is_ca), critical=True)
-        .add_extension(x509.SubjectKeyIdentifier.from_public_key(key.public_key()), critical=False)
         .add_extension(x509.AuthorityKeyIdentifier.from_issuer_public_key(signing_key.public_key()), False)
     )
     if hosts:

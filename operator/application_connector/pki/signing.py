@@ -40,7 +40,7 @@ def sign_client(
     key, period = ec.generate_private_key(ec.SECP256R1()), (now - CLOCK_SKEW, now + lifetime)
     issuer = _ca(key.public_key(), *period).serial_number(secrets.randbits(63) + 1)
     certificate = (
-        _certificate(subject(application), public_key, *period)
+        new_certificate(subject(application), ISSUER_SUBJECT, public_key, *period)
         .serial_number(x509.random_serial_number())
         .add_extension(x509.BasicConstraints(ca=False, path_length=None), critical=True)
         .add_extension(x509.ExtendedKeyUsage([ExtendedKeyUsageOID.CLIENT_AUTH]), critical=False)
@@ -64,18 +64,18 @@ def nobodys_ca() -> str:
 
 
 def _ca(public_key: CertificatePublicKeyTypes, start: datetime, end: datetime) -> x509.CertificateBuilder:
-    constraints = x509.BasicConstraints(ca=True, path_length=0)
-    return _certificate(ISSUER_SUBJECT, public_key, start, end).add_extension(constraints, critical=True)
+    builder = new_certificate(ISSUER_SUBJECT, ISSUER_SUBJECT, public_key, start, end)
+    return builder.add_extension(x509.BasicConstraints(ca=True, path_length=0), critical=True)
 
 
-def _certificate(
-    name: x509.Name, public_key: CertificatePublicKeyTypes, start: datetime, end: datetime
+def new_certificate(
+    name: x509.Name, issuer: x509.Name, public_key: CertificatePublicKeyTypes, start: datetime, end: datetime
 ) -> x509.CertificateBuilder:
     # Among CAs of one name, a verifier finds the right one by its key identifier.
     return (
         x509.CertificateBuilder()
         .subject_name(name)
-        .issuer_name(ISSUER_SUBJECT)
+        .issuer_name(issuer)
         .public_key(public_key)
         .not_valid_before(start)
         .not_valid_after(end)

@@ -93,10 +93,6 @@ def ca_data(secret: Object | None) -> tuple[bytes, bytes]:
     return b"", b""
 
 
-def has_crl(secret: Object | None) -> bool:
-    return bool(ca_data(secret)[1])
-
-
 def read_ca(ref: Ref, secret: Object | None, now: datetime) -> ClientCA:
     text, crl_text = ca_data(secret)
     if not text:

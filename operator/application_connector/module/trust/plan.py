@@ -28,7 +28,7 @@ from application_connector.module.trust.revocation import (
     to_block,
     without_copies,
 )
-from application_connector.pki.trust import ClientCA, ca_data, has_crl, read_ca
+from application_connector.pki.trust import ClientCA, ca_data, read_ca
 
 _TYPE = ConditionType.CLIENT_CA
 _SUSPENDED = "No new client is trusted while the ApplicationConnector is suspended or invalid."
@@ -175,7 +175,8 @@ def _plan_bundle(inputs: TrustInput, clients: list[JudgedClient], now: datetime)
     if not inputs.may_admit:
         clients = [each if each.was_trusted else held_back([each], _SUSPENDED)[0] for each in clients]
     stored = inputs.bundle if inputs.is_recorded and isinstance(inputs.bundle, dict) else secrets[implicit]
-    filled = fill(sources, clients, has_crl=has_crl(stored))
+    _, stored_crl = ca_data(stored)
+    filled = fill(sources, clients, has_crl=bool(stored_crl))
     if filled.problem and filled.problem.reason == Reason.CLIENT_CA_CONFLICT and not inputs.is_recorded:
         return TrustPlan(filled.problem, sources, held_back(clients, filled.problem.message))
     if not names_bundle(inputs.gateway):
