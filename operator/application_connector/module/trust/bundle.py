@@ -16,7 +16,7 @@ from application_connector.pki.signing import nobodys_ca
 from application_connector.pki.trust import ClientCA, ca_data
 
 # A Secret holds 1 MiB. An issuer that we made takes about 0.6 KiB.
-_ROOM = 1000 * 1024
+_MAX_BYTES = 1000 * 1024
 _CERTIFICATE = re.compile("-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----\n")
 _TYPE = ConditionType.CLIENT_CA
 _FULL = (
@@ -37,12 +37,11 @@ class TrustBundle:
 def fill(sources: list[ClientCA], clients: list[JudgedClient], has_crl: bool) -> TrustBundle:
     """`has_crl` says whether Istio has a revocation list today, and so which CAs stay in a conflict."""
     cas = [each for each in sources if not each.problem]
-    wanting = [each for each in clients if each.state == ClientState.ACTIVE]
     problems = [invalid_ca(each) for each in sources if each.problem]
 
     # With any revocation list, Envoy refuses the clients of every CA that has none.
     listed = [each for each in cas if each.crl]
-    if listed and (wanting or len(listed) < len(cas)):
+    if listed and (_active_issuers(clients) or len(listed) < len(cas)):
         problems.insert(0, _crl_conflict(listed[0], has_crl))
         cas = [each for each in cas if bool(each.crl) == has_crl]
         if has_crl:
@@ -51,7 +50,7 @@ def fill(sources: list[ClientCA], clients: list[JudgedClient], has_crl: bool) ->
             barred = {text for each in listed for text in each.certificates}
             cas = [each for each in cas if barred.isdisjoint(each.certificates)]
 
-    room = _ROOM
+    room = _MAX_BYTES
     fitting: list[ClientCA] = []
     for ca in cas:
         if (size := sum(map(len, (*ca.certificates, ca.crl)))) > room:
@@ -63,10 +62,7 @@ def fill(sources: list[ClientCA], clients: list[JudgedClient], has_crl: bool) ->
     if is_full:
         problems.append(warning(_TYPE, Reason.TOO_MANY_CLIENTS, _FULL))
 
-    issuers = sorted(
-        each.certificate.issuer for each in clients if each.certificate and each.state == ClientState.ACTIVE
-    )
-    certificates = [*(text for ca in fitting for text in ca.certificates), *issuers]
+    certificates = [*(text for ca in fitting for text in ca.certificates), *sorted(_active_issuers(clients))]
     secret = _secret(certificates, "".join(ca.crl for ca in fitting))
     return TrustBundle(secret, fitting, clients, next(iter(problems), None))
 
@@ -81,13 +77,14 @@ def without_ended(stored: Object | None, clients: list[JudgedClient]) -> Object 
     return _secret([each for each in certificates if each not in ended], crl)
 
 
+def _active_issuers(clients: list[JudgedClient]) -> list[str]:
+    active = (each.certificate for each in clients if each.state == ClientState.ACTIVE)
+    return [certificate.issuer for certificate in active if certificate]
+
+
 def _admit(clients: list[JudgedClient], room: int) -> tuple[list[JudgedClient], bool]:
     """Those that were trusted before go first, so that a new client never pushes one out."""
-    sizes = [
-        len(each.certificate.issuer)
-        for each in clients
-        if each.certificate and each.state == ClientState.ACTIVE
-    ]
+    sizes = list(map(len, _active_issuers(clients)))
     if len(sizes) <= MOST_ACTIVE_CLIENTS and sum(sizes) <= room:
         return clients, False
     admitted, count, is_full = [], 0, False

@@ -38,11 +38,10 @@ def carry_over(old: str, new: str, secrets: Secrets) -> Object | Condition | Non
 
     if source == old_ca and any(before):
         remedy = f"delete {new_ca} to have {old_ca} copied, or give both the same CA and revocation list"
-    else:
+    elif destination == new:
         remedy = f"put the CA that you want under the key cacert of {old_ca}, and it will be copied"
-        remedy = (
-            remedy if destination == new else f"give {old_ca} and {new_ca} the same CA under the key cacert"
-        )
+    else:
+        remedy = f"give {old_ca} and {new_ca} the same CA under the key cacert"
     today, then = (
         f"the CA in {name}" if any(data) else "no CA"
         for name, data in ((source, before), (destination, after))
@@ -74,9 +73,8 @@ def client_ca_condition(credential: str, secrets: Secrets, now: datetime) -> Con
         # Envoy rejects a CA that it cannot read, and without a bundle we cannot filter that out.
         return invalid_ca(ca, "a new ingress pod refuses its clients, and a running one may keep its last CA")
     else:
-        return expiring_ca([ca], now) or fine(
-            _TYPE, f"Client certificates are checked against the CA in {ref}."
-        )
+        message = f"Client certificates are checked against the CA in {ref}."
+        return expiring_ca([ca], now) or fine(_TYPE, message)
     return Condition(_TYPE, False, Reason.CLIENT_CA_MISSING, f"{problem}; {remedy}.")
 
 
@@ -85,9 +83,8 @@ def _as_envoy_reads(ref: Ref, secret: Object | None, now: datetime) -> ClientCA:
     ca = read_ca(ref, secret, now)
     if ca.problem or is_readable(ca_data(secret)[0]):
         return ca
-    return ClientCA(
-        ref, problem="holds a certificate that is cut off, or has other characters on its first line"
-    )
+    problem = "holds a certificate that is cut off, or has other characters on its first line"
+    return ClientCA(ref, problem=problem)
 
 
 def invalid_ca(ca: ClientCA, effect: str = "its clients are refused") -> Condition:

@@ -15,19 +15,11 @@ from application_connector.module import refs
 from application_connector.module.conditions import Condition, fine, unreadable, waiting, warning
 from application_connector.module.facts import Facts, IstioAPI, Unknown, first_unknown
 from application_connector.module.inventory import Inventory
+from application_connector.module.trust import revocation
 from application_connector.module.trust.bundle import TrustBundle, fill, without_ended
 from application_connector.module.trust.client_ca import ca_secret, client_ca_condition, expiring_ca
 from application_connector.module.trust.clients import JudgedClient, held_back, judge_clients
-from application_connector.module.trust.revocation import (
-    Expiries,
-    blocked_by,
-    blocking,
-    ever_revoked,
-    ever_trusted,
-    still_deleted,
-    to_block,
-    without_copies,
-)
+from application_connector.module.trust.revocation import Expiries, blocked_by, blocking
 from application_connector.pki.trust import ClientCA, ca_data, read_ca
 
 _TYPE = ConditionType.CLIENT_CA
@@ -55,11 +47,8 @@ class TrustInput:
 
     @property
     def wants_bundle(self) -> bool:
-        return (
-            self.is_recorded
-            or bool(self.secret_names)
-            or (isinstance(self.clients, list) and bool(self.clients))
-        )
+        has_clients = isinstance(self.clients, list) and bool(self.clients)
+        return self.is_recorded or bool(self.secret_names) or has_clients
 
 
 @dataclass(frozen=True)
@@ -85,19 +74,20 @@ class TrustPlan:
 
 
 def plan_trust(inputs: TrustInput, now: datetime, last: TrustPlan | None = None) -> TrustPlan:
-    clients = (
-        [] if isinstance(inputs.clients, Unknown) else judge_clients(inputs.clients, inputs.applications, now)
-    )
-    revoked = ever_revoked(inputs.revoked, clients, now)
-    clients = without_copies(clients, revoked)
+    listed = [] if isinstance(inputs.clients, Unknown) else inputs.clients
+    clients = judge_clients(listed, inputs.applications, now)
+    revoked = revocation.ever_revoked(inputs.revoked, clients, now)
+    clients = revocation.without_copies(clients, revoked)
     plan = _plan_bundle(inputs, clients, now)
 
     live = inputs.virtual_service if isinstance(inputs.virtual_service, dict) else None
     is_unsure = first_unknown([inputs.clients, inputs.applications]) is not None
     before = last.ever_trusted if last else {}
-    present = before if isinstance(inputs.clients, Unknown) else ever_trusted(plan.clients)
-    deleted = still_deleted(inputs.deleted, before, present, now)
-    blocked = to_block(clients, {**deleted, **revoked}).union(blocked_by(live) if is_unsure else ())
+    present = before if isinstance(inputs.clients, Unknown) else revocation.ever_trusted(plan.clients)
+    deleted = revocation.still_deleted(inputs.deleted, before, present, now)
+    blocked = revocation.to_block(clients, {**deleted, **revoked})
+    if is_unsure:
+        blocked.update(blocked_by(live))
     is_behind = live is not None and (blocked or blocked_by(live)) and blocking(live, blocked) != live
     is_stored = plan.bundle is None or (
         isinstance(inputs.bundle, dict) and inputs.bundle.get("data") == plan.bundle["data"]
@@ -139,16 +129,8 @@ def _plan_bundle(inputs: TrustInput, clients: list[JudgedClient], now: datetime)
     facts = inputs.facts
     if obstacle := _obstacle(inputs):
         return TrustPlan(obstacle, clients=held_back(clients, obstacle.message))
-    reads = [
-        facts.istio_api,
-        facts.has_istio_namespace,
-        inputs.gateway,
-        inputs.clients,
-        inputs.applications,
-        inputs.bundle,
-        *inputs.secrets.values(),
-    ]
-    if (unknown := first_unknown(reads)) is not None:
+    objects = [inputs.gateway, inputs.clients, inputs.applications, inputs.bundle, *inputs.secrets.values()]
+    if (unknown := first_unknown([facts.istio_api, facts.has_istio_namespace, *objects])) is not None:
         unsure = [each if each.has_ended else each._replace(state=None) for each in clients]
         bundle = without_ended(inputs.bundle, clients) if isinstance(inputs.bundle, dict) else None
         return TrustPlan(unreadable(_TYPE, unknown), clients=unsure, bundle=bundle)
@@ -161,16 +143,15 @@ def _plan_bundle(inputs: TrustInput, clients: list[JudgedClient], now: datetime)
         # If the bundle were a source of itself, no CA could ever be removed from it.
         named.pop(names.TRUST_BUNDLE, None)
     sources = [read_ca(refs.istio_secret(name), secrets[name], now) for name in named]
-    if not (inputs.is_recorded or (inputs.wants_bundle and inputs.may_admit)):
-        return TrustPlan(
-            client_ca_condition(inputs.credential, secrets, now), sources, held_back(clients, _SUSPENDED)
-        )
 
+    def without_bundle(condition: Condition, why: str = "") -> TrustPlan:
+        return TrustPlan(condition, sources, held_back(clients, why or condition.message))
+
+    if not (inputs.is_recorded or (inputs.wants_bundle and inputs.may_admit)):
+        return without_bundle(client_ca_condition(inputs.credential, secrets, now), _SUSPENDED)
     if isinstance(inputs.bundle, dict) and not (inputs.is_recorded or _is_ours(inputs.bundle)):
         message = f"The operator needs the name of {refs.TRUST_BUNDLE} for its bundle; rename that Secret."
-        return TrustPlan(
-            warning(_TYPE, Reason.CLIENT_CA_CONFLICT, message), sources, held_back(clients, message)
-        )
+        return without_bundle(warning(_TYPE, Reason.CLIENT_CA_CONFLICT, message))
 
     if not inputs.may_admit:
         clients = [each if each.was_trusted else held_back([each], _SUSPENDED)[0] for each in clients]
@@ -178,7 +159,7 @@ def _plan_bundle(inputs: TrustInput, clients: list[JudgedClient], now: datetime)
     _, stored_crl = ca_data(stored)
     filled = fill(sources, clients, has_crl=bool(stored_crl))
     if filled.problem and filled.problem.reason == Reason.CLIENT_CA_CONFLICT and not inputs.is_recorded:
-        return TrustPlan(filled.problem, sources, held_back(clients, filled.problem.message))
+        return without_bundle(filled.problem)
     if not names_bundle(inputs.gateway):
         message = f"Waiting for the Istio Gateway to name {refs.TRUST_BUNDLE}."
         condition = filled.problem or waiting(_TYPE, Reason.ROLLING_OUT, message)
@@ -189,12 +170,8 @@ def _plan_bundle(inputs: TrustInput, clients: list[JudgedClient], now: datetime)
 def _obstacle(inputs: TrustInput) -> Condition | None:
     api = inputs.facts.istio_api
     if inputs.facts.has_istio_namespace is False:
-        return Condition(
-            _TYPE,
-            None,
-            Reason.ISTIO_MISSING,
-            f"Cannot be judged without the namespace {names.ISTIO_NAMESPACE}.",
-        )
+        message = f"Cannot be judged without the namespace {names.ISTIO_NAMESPACE}."
+        return Condition(_TYPE, None, Reason.ISTIO_MISSING, message)
     if inputs.wants_bundle and isinstance(api, IstioAPI) and api.version and not api.has_ca_credential:
         message = "ApplicationClients and spec.clientTrust need Istio 1.28 or later; upgrade Istio."
         return warning(_TYPE, Reason.CLIENT_TRUST_UNSUPPORTED, message)
@@ -206,11 +183,8 @@ def _gateway_names_bundle(inputs: TrustInput) -> bool:
     api = inputs.facts.istio_api
     is_stored = isinstance(inputs.bundle, dict) and _is_ours(inputs.bundle)
     is_supported = isinstance(api, IstioAPI) and api.has_ca_credential
-    return (
-        inputs.is_recorded
-        and is_supported
-        and (is_stored or not isinstance(inputs.gateway, dict) or names_bundle(inputs.gateway))
-    )
+    keeps_clients = is_stored or not isinstance(inputs.gateway, dict) or names_bundle(inputs.gateway)
+    return inputs.is_recorded and is_supported and keeps_clients
 
 
 def _is_ours(bundle: Object) -> bool:
@@ -223,17 +197,14 @@ def names_bundle(gateway: Object | Unknown | None) -> bool:
 
 
 def _in_use(bundle: TrustBundle, now: datetime) -> Condition:
-    count = sum(each.state == ClientState.ACTIVE for each in bundle.clients)
-    trusted = [
-        *(f"the CA in {ca.secret.name}" for ca in bundle.cas),
-        *(["each Active ApplicationClient"] if count else []),
-    ]
+    trusted = [f"the CA in {ca.secret.name}" for ca in bundle.cas]
+    if any(each.state == ClientState.ACTIVE for each in bundle.clients):
+        trusted.append("each Active ApplicationClient")
     if not trusted:
         message = (
             f"{refs.TRUST_BUNDLE} trusts no client; run `application-connector client issue`, or set "
             "spec.clientTrust.secretNames."
         )
         return Condition(_TYPE, False, Reason.CLIENT_CA_MISSING, message)
-    return expiring_ca(bundle.cas, now) or fine(
-        _TYPE, f"{refs.TRUST_BUNDLE} trusts {listing(trusted, most=10)}."
-    )
+    message = f"{refs.TRUST_BUNDLE} trusts {listing(trusted, most=10)}."
+    return expiring_ca(bundle.cas, now) or fine(_TYPE, message)

@@ -13,8 +13,8 @@ ROUTE = "revoked-clients"
 MOST_BLOCKED = 1000
 _HEADER = "x-forwarded-client-cert"
 # A connection can outlive its certificate.
-_LEAST_BLOCK = timedelta(days=1)
-_COPY = "Its certificate has been revoked or has lost its Application; delete it, and issue another client."
+_MIN_BLOCK_TIME = timedelta(days=1)
+_REUSED = "Its certificate has been revoked or has lost its Application; delete it, and issue another client."
 
 Expiries = Mapping[str, datetime]
 """By a certificate's fingerprint."""
@@ -31,7 +31,7 @@ def ever_trusted(clients: Iterable[JudgedClient]) -> Expiries:
 def still_deleted(recorded: Expiries, before: Expiries, present: Expiries, now: datetime) -> Expiries:
     """The deleted clients to block, and until when, given `ever_trusted` of the last pass and this."""
     gone = {
-        fingerprint: max(end, now + _LEAST_BLOCK)
+        fingerprint: max(end, now + _MIN_BLOCK_TIME)
         for fingerprint, end in before.items()
         if fingerprint not in present
     }
@@ -51,7 +51,7 @@ def without_copies(clients: list[JudgedClient], revoked: Expiries) -> list[Judge
     """A certificate whose trust has ended does not get it back through another object."""
     ended = {*revoked, *(each.fingerprint for each in cut_off(clients))}
     return [
-        each._replace(state=ClientState.INVALID, message=_COPY, application_uid=None)
+        each._replace(state=ClientState.INVALID, message=_REUSED, application_uid=None)
         if each.certificate and each.certificate.fingerprint in ended and not each.has_ended
         else each
         for each in clients
