@@ -3,12 +3,9 @@
 from application_connector.api import names
 from application_connector.api.reasons import CertificateSource, ConditionType, Reason, State
 from application_connector.errors import listing, when
-from application_connector.kube.objects import Object
 from application_connector.module import refs
 from application_connector.module.conditions import Condition, failed, fine, waiting, warning
-from application_connector.module.facts import PROVIDER_KINDS
 from application_connector.module.tls.inputs import TLSInput
-from application_connector.module.tls.source import ServerSecret
 from application_connector.pki.tls_secrets import Leaf, SecretStatus, is_signed_by_another_key, key_id
 
 _TYPE = ConditionType.CERTIFICATE
@@ -18,7 +15,7 @@ _DOMAIN = ConditionType.DOMAIN
 
 def source_problem(inputs: TLSInput) -> Condition | None:
     """Why the wanted source has no certificate for us yet."""
-    checks = (secret_is_unusable,) if not inputs.target.is_issued_for_us else ISSUER_CHECKS
+    checks = ISSUER_CHECKS if inputs.target.is_issued_for_us else (secret_is_unusable,)
     return inputs.obstacle or next(filter(None, (check(inputs) for check in checks)), None)
 
 
@@ -30,22 +27,6 @@ def served_condition(inputs: TLSInput, name: str, served: SecretStatus) -> Condi
     return fine(
         _TYPE, f"{refs.istio_secret(name)} covers {inputs.target.host} until {when(served.leaf.not_after)}."
     )
-
-
-def missing_provider(target: ServerSecret, certificates: list[Object], has_secret: bool) -> Condition | None:
-    if target.is_last_resort and not has_secret:
-        message = (
-            "Nothing here can provide a server certificate; set spec.tls.secretName to a Secret in "
-            f"{names.ISTIO_NAMESPACE}, or install cert-manager."
-        )
-    elif target.is_issued_for_us and not certificates:
-        crds = " and ".join(kind.crd_name for kind in PROVIDER_KINDS[target.source])
-        message = (
-            f"spec.tls.issuerRef needs {crds}, which this cluster lacks; install it, or change spec.tls."
-        )
-    else:
-        return None
-    return failed(_TYPE, Reason.NO_CERTIFICATE_PROVIDER, message)
 
 
 def secret_is_unusable(inputs: TLSInput) -> Condition | None:
@@ -62,7 +43,7 @@ def secret_is_unusable(inputs: TLSInput) -> Condition | None:
 def issuance_has_failed(inputs: TLSInput) -> Condition | None:
     if not inputs.issuance.has_failed:
         return None
-    problem = f"Issuing the {inputs.target.source} {_CERTIFICATE} failed{_issuers_words(inputs)}"
+    problem = f"Issuing the {inputs.target.source} {_CERTIFICATE} failed{_issuer_message(inputs)}"
     return failed(
         _TYPE, Reason.ISSUANCE_FAILED, f"{problem}; fix its issuer, or set spec.tls to another source."
     )
@@ -72,7 +53,7 @@ def issued_certificate_has_expired(inputs: TLSInput) -> Condition | None:
     issued = inputs.check(names.ISSUED_SECRET)
     if issued.reason != Reason.EXPIRED:
         return None
-    remedy = f"see why the {inputs.target.source} {_CERTIFICATE} is not renewed{_issuers_words(inputs)}"
+    remedy = f"see why the {inputs.target.source} {_CERTIFICATE} is not renewed{_issuer_message(inputs)}"
     return failed(_TYPE, Reason.EXPIRED, f"{refs.ISSUED_SECRET} {issued.problem}; {remedy}.")
 
 
@@ -100,7 +81,7 @@ def is_not_issued_yet(inputs: TLSInput) -> Condition | None:
     why = (
         f" (it is reported ready, but {refs.ISSUED_SECRET} {issued.problem})"
         if inputs.issuance.is_ready and not inputs.is_overdue
-        else _issuers_words(inputs)
+        else _issuer_message(inputs)
     )
     return waiting(
         _TYPE, Reason.ISSUING, f"Waiting for the {inputs.target.source} {_CERTIFICATE} to be issued{why}."
@@ -125,7 +106,7 @@ def served_is_expiring(inputs: TLSInput, name: str, served: SecretStatus) -> Con
     if ca := served.leaf.ending_ca:
         remedy = f"that is when {ca} ends, so have it issued under a CA that lasts longer"
     elif name == names.SERVED_SECRET:
-        remedy = f"see why the {_CERTIFICATE} is not renewed{_issuers_words(inputs)}"
+        remedy = f"see why the {_CERTIFICATE} is not renewed{_issuer_message(inputs)}"
     else:
         remedy = "renew it before then"
     message = (
@@ -156,7 +137,7 @@ ISSUER_CHECKS = (
 SERVED_CHECKS = (served_is_unusable, ca_was_replaced, served_is_expiring)
 
 
-def _issuers_words(inputs: TLSInput) -> str:
+def _issuer_message(inputs: TLSInput) -> str:
     return f" ({inputs.issuance.message.rstrip('.')})" if inputs.issuance.message else ""
 
 

@@ -106,10 +106,9 @@ def gather_domains(
     name = state.serving.secret_name if state.serving else ""
     working = usable_for(secrets.get(name), state.domains, now)
     if not working and name == names.SERVED_SECRET:
-        working = usable_for(secrets[names.ISSUED_SECRET], state.domains, now)  # This pass heals our copy.
-    return Domains(
-        wanted, state.domains, working, state.overlap_ends is not None and now >= state.overlap_ends
-    )
+        working = usable_for(secrets[names.ISSUED_SECRET], state.domains, now)  # This pass restores our copy.
+    is_overlap_over = state.overlap_ends is not None and now >= state.overlap_ends
+    return Domains(wanted, state.domains, working, is_overlap_over)
 
 
 def gather_progress(

@@ -12,13 +12,7 @@ from application_connector.module.conditions import Condition, unreadable, waiti
 from application_connector.module.dependencies import domain_in_use
 from application_connector.module.facts import Facts, Live, first_unknown, known_objects
 from application_connector.module.inventory import Choice, Inventory, PersistedState, Serving
-from application_connector.module.tls.checks import (
-    domain_condition,
-    is_issued_by_the_lost_key,
-    missing_provider,
-    served_condition,
-    source_problem,
-)
+from application_connector.module.tls import checks
 from application_connector.module.tls.domains import (
     Domains,
     domains_to_request,
@@ -40,7 +34,7 @@ from application_connector.module.tls.inputs import (
     tls_refs,
 )
 from application_connector.module.tls.issuance import Issuance, accepted_key
-from application_connector.module.tls.source import ServerSecret, find_source, last_served
+from application_connector.module.tls.source import ServerSecret, find_source, last_served, missing_provider
 from application_connector.module.trust.client_ca import carry_over
 from application_connector.pki.tls_secrets import Leaf, is_signed_by, key_id, key_pair
 
@@ -103,9 +97,8 @@ def plan_tls(
         gives_up_old_name=refuses_old_name(domains, progress),
     )
     is_chosen = target.is_our_choice and not inputs.obstacle
-    plan = plan_switch(
-        inputs, certificates, Choice(source=target.source, domain=target.domain) if is_chosen else None
-    )
+    choice = Choice(source=target.source, domain=target.domain) if is_chosen else None
+    plan = plan_switch(inputs, certificates, choice)
     if is_preview and (certificates or target.domain in plan.domains):
         final = unique(each for each in domains.wanted if certificates or each in plan.domains)
         return replace(plan, domains=final)
@@ -122,56 +115,45 @@ def check_served(resource: Object, inventory: Inventory, live: Live, now: dateti
     state, name, needed = inventory.state, served_secret(live, inventory), served_refs(live, inventory)
     if not (name and state.domain and needed <= live.keys()):
         return None
-    serving = (
-        state.serving if state.serving and state.serving.secret_name == name else Serving(secret_name=name)
-    )
+    serving = state.serving
+    if serving is None or serving.secret_name != name:
+        serving = Serving(secret_name=name)
     if (unknown := first_unknown(live[ref] for ref in needed)) is not None:
         return TLSPlan(serving, state.choice, [unreadable(_CERTIFICATE, unknown)])
-    secrets = {
-        ref.name: obj for ref, obj in known_objects(live).items() if ref in {*needed, refs.ISSUED_SECRET}
-    }
+    known = known_objects(live)
+    secrets = {ref.name: obj for ref, obj in known.items() if ref in {*needed, refs.ISSUED_SECRET}}
     target = ServerSecret(serving.source or CertificateSource.SECRET, name, state.domain)
-    ca = known_objects(live).get(refs.OWN_CA)
-    is_replaced = is_signed_by(secrets[name], ca) and key_id(ca) != accepted_key(state.ca_key, live, resource)
-    inputs = TLSInput(
-        target,
-        serving,
-        secrets,
-        Issuance(),
-        now,
-        Domains((state.domain,)),
-        replaced_ca=ca if is_replaced else None,
-    )
-    conditions = [served_condition(inputs, name, inputs.check(name))]
-    return TLSPlan(serving, state.choice, conditions, leaf=inputs.check(name).leaf)
+    inputs = TLSInput(target, serving, secrets, Issuance(), now, Domains((state.domain,)))
+    ca = known.get(refs.OWN_CA)
+    if is_signed_by(secrets[name], ca) and key_id(ca) != accepted_key(state.ca_key, live, resource):
+        inputs = replace(inputs, replaced_ca=ca)
+    status = inputs.check(name)
+    return TLSPlan(serving, state.choice, [checks.served_condition(inputs, name, status)], leaf=status.leaf)
 
 
 def plan_switch(inputs: TLSInput, certificates: list[Object], choice: Choice | None) -> TLSPlan:
     target = inputs.target
     copy = _served_copy(inputs)
-    problem = source_problem(inputs)
-    credential, first = _next_credential(inputs, problem, copy)
+    problem = checks.source_problem(inputs)
+    credential, prerequisite = _next_credential(inputs, problem, copy)
     # For as long as a switch away from it waits, our copy is still renewed and healed.
     if names.SERVED_SECRET not in (credential, target.secret_name):
         copy = None
 
     has_arrived = problem is None and credential == target.secret_name
-    source = target.source if has_arrived else _source_meanwhile(inputs, credential)
+    source = target.source if has_arrived else _source_during_switch(inputs, credential)
     served = copy if copy and credential == names.SERVED_SECRET else inputs.secrets[credential]
     candidates = {*inputs.domains.wanted, *inputs.domains.served}
-    stored, planned = (
-        usable_for(each, candidates, inputs.now) for each in (inputs.secrets[credential], served)
-    )
+    stored = usable_for(inputs.secrets[credential], candidates, inputs.now)
+    planned = usable_for(served, candidates, inputs.now)
     domains = domains_to_serve(inputs.domains, stored, planned)
     status = inputs.check_content(credential, served, domains[:1])
 
-    client_ca_copy = first if isinstance(first, dict) else None
-    conflict = first if isinstance(first, Condition) else None
+    conflict = prerequisite if isinstance(prerequisite, Condition) else None
     if not (problem or conflict or has_arrived):
         problem = waiting(_CERTIFICATE, Reason.ISSUING, f"Copying the certificate to {names.SERVED_SECRET}.")
-    about_domains = domain_condition(
-        inputs, domains, status.leaf if status.is_usable else None, problem or conflict
-    )
+    usable_leaf = status.leaf if status.is_usable else None
+    about_domains = checks.domain_condition(inputs, domains, usable_leaf, problem or conflict)
     if _concerns_only_additional_domains(problem, about_domains) and credential == target.secret_name:
         problem = None
     as_served = replace(inputs, target=replace(target, domain=domains[0]), domains=Domains(domains[:1]))
@@ -180,11 +162,11 @@ def plan_switch(inputs: TLSInput, certificates: list[Object], choice: Choice | N
         # A fallback counts as chosen only once it is served, so that an issuer that returns is used again.
         choice=None if target.is_last_resort and credential != target.secret_name else choice,
         conditions=[
-            problem or served_condition(as_served, credential, status),
+            problem or checks.served_condition(as_served, credential, status),
             *filter(None, [conflict, about_domains]),
         ],
         objects=[*certificates, *([copy] if copy else [])],
-        client_ca_copy=client_ca_copy,
+        client_ca_copy=prerequisite if isinstance(prerequisite, dict) else None,
         leaf=status.leaf,
         is_settled=has_arrived,
         superseded=_superseded(inputs, certificates),
@@ -203,7 +185,7 @@ def _superseded(inputs: TLSInput, certificates: list[Object]) -> frozenset[Ref]:
         return frozenset()
     # Another issuer's Certificate would fight with ours over the issued Secret.
     others = _SERVER_CERTIFICATES - set(map(Ref.of, certificates))
-    return others | {refs.ISSUED_SECRET} if is_issued_by_the_lost_key(inputs) else others
+    return others | {refs.ISSUED_SECRET} if checks.is_issued_by_the_lost_key(inputs) else others
 
 
 def _served_copy(inputs: TLSInput) -> Object | None:
@@ -239,11 +221,11 @@ def _next_credential(
     has_key_pair = inputs.check(old).leaf or (old == names.SERVED_SECRET and copy)
     if not is_ready and (inputs.obstacle or has_key_pair):
         return old, None
-    first = carry_over(old, new, inputs.secrets)
-    return (old if isinstance(first, Condition) else new), first
+    prerequisite = carry_over(old, new, inputs.secrets)
+    return (old if isinstance(prerequisite, Condition) else new), prerequisite
 
 
-def _source_meanwhile(inputs: TLSInput, credential: str) -> CertificateSource | None:
+def _source_during_switch(inputs: TLSInput, credential: str) -> CertificateSource | None:
     current = inputs.current
     if current and current.secret_name == credential and current.source:
         return current.source

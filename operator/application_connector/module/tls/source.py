@@ -9,7 +9,8 @@ from application_connector.api.reasons import CertificateSource as Source
 from application_connector.api.reasons import ConditionType, Reason
 from application_connector.api.spec import Spec
 from application_connector.api.tls import TLS
-from application_connector.module.conditions import Condition, unreadable
+from application_connector.kube.objects import Object
+from application_connector.module.conditions import Condition, failed, unreadable
 from application_connector.module.dependencies import domain_in_use
 from application_connector.module.facts import PROVIDER_KINDS, Facts, Unknown, first_unknown
 from application_connector.module.inventory import PersistedState, Serving
@@ -53,6 +54,22 @@ def find_source(spec: Spec, facts: Facts, state: PersistedState) -> ServerSecret
     return target
 
 
+def missing_provider(target: ServerSecret, certificates: list[Object], has_secret: bool) -> Condition | None:
+    if target.is_last_resort and not has_secret:
+        message = (
+            "Nothing here can provide a server certificate; set spec.tls.secretName to a Secret in "
+            f"{names.ISTIO_NAMESPACE}, or install cert-manager."
+        )
+    elif target.is_issued_for_us and not certificates:
+        crds = " and ".join(kind.crd_name for kind in PROVIDER_KINDS[target.source])
+        message = (
+            f"spec.tls.issuerRef needs {crds}, which this cluster lacks; install it, or change spec.tls."
+        )
+    else:
+        return None
+    return failed(ConditionType.CERTIFICATE, Reason.NO_CERTIFICATE_PROVIDER, message)
+
+
 def last_served(spec: Spec | None, state: PersistedState) -> Serving:
     """The Secret last applied to the Gateway, or at a first install the one that it will name."""
     named = named_source(spec.tls, state, domain="") if spec else None
@@ -92,12 +109,8 @@ def _choose(
 
 
 def _chosen(source: Source, domain: str) -> ServerSecret:
-    return ServerSecret(
-        source,
-        names.KYMA_SECRET if source == Source.KYMA else names.SERVED_SECRET,
-        domain,
-        is_our_choice=True,
-    )
+    secret_name = names.KYMA_SECRET if source == Source.KYMA else names.SERVED_SECRET
+    return ServerSecret(source, secret_name, domain, is_our_choice=True)
 
 
 def _is_within(domain: str, shoot_domain: str | None) -> bool:
