@@ -58,9 +58,8 @@ class ApplicationIndex:
 
     def _move_claims(self, changed: set[str], applications: Mapping[str, ApplicationFacts]) -> set[str]:
         """Returns who else has claimed a key that was given up or taken."""
-        old = [
-            claim for name in changed & self._applications.keys() for claim in self._applications[name].claims
-        ]
+        before = self._applications
+        old = [claim for name in changed & before.keys() for claim in before[name].claims]
         new = [claim for name in changed & applications.keys() for claim in applications[name].claims]
         for claim in old:
             self._claims[claim.key].remove(claim)
@@ -86,6 +85,5 @@ def _changed(before: Mapping[str, object], after: Mapping[str, object]) -> set[s
     """By identity, which is quick. A watch replaces only the object that has changed."""
     if before is after:
         return set()
-    return {name for name, each in after.items() if before.get(name) is not each} | (
-        before.keys() ^ after.keys()
-    )
+    replaced = {name for name, each in after.items() if before.get(name) is not each}
+    return replaced | (before.keys() ^ after.keys())

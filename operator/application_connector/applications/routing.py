@@ -22,19 +22,19 @@ CREDENTIAL_KEYS = {
 OAUTH_TYPES = ("OAuth", "OAuthWithCert")
 PARAMETER_KEYS = ("headers", "queryParameters")
 
-_LONGEST_NAME = 57
+_MAX_NAME_LENGTH = 57
 _SEPARATORS = re.compile("[^A-Za-z0-9]+")
 
 
 @lru_cache(maxsize=8)  # A service's name has no limit, and is asked for again for each of its entries.
 def normalise(name: str) -> str:
     """A name as it appears in a path. The order of the steps is the gateway's, and shows in long names."""
-    return _SEPARATORS.sub("-", name).lower().removesuffix("-")[:_LONGEST_NAME].removeprefix("-")
+    return _SEPARATORS.sub("-", name).lower().removesuffix("-")[:_MAX_NAME_LENGTH].removeprefix("-")
 
 
 @dataclass(frozen=True)
 class API:
-    """An entry that the gateway can route to."""
+    """An entry of a service. The gateway routes to those of the type API."""
 
     application: str
     service: dict[str, Any]
@@ -52,12 +52,12 @@ class API:
         return "/".join(["", *segments]) if segments[-1] else None
 
 
-def apis_of(application: dict[str, Any]) -> list[API]:
+def apis_of(application: dict[str, Any], entry_type: str = "API") -> list[API]:
     return [
         API(application["metadata"]["name"], service, entry, f"spec.services[{i}].entries[{j}]")
         for i, service in enumerate((application.get("spec") or {}).get("services") or [])
         for j, entry in enumerate(service.get("entries") or [])
-        if entry.get("type") == "API"
+        if entry.get("type") == entry_type
     ]
 
 

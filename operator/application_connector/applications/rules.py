@@ -16,23 +16,16 @@ from urllib.parse import urlsplit
 
 from application_connector.api.identifiers import OBJECT_NAME
 from application_connector.api.problems import Problem, ProblemReason, Severity
-from application_connector.applications.routing import (
-    API,
-    CREDENTIAL_KEYS,
-    ENTRY_PORT,
-    OAUTH_TYPES,
-    SERVICE_PORT,
-    apis_of,
-    reachable,
-)
+from application_connector.applications import routing
+from application_connector.applications.routing import API, CREDENTIAL_KEYS, ENTRY_PORT, SERVICE_PORT
 from application_connector.applications.secrets import KnownSecrets, SecretFacts, is_secret_name
 from application_connector.errors import listing, printable, sentence, when
 from application_connector.kube.objects import Object, dig
 from application_connector.module import refs
 from application_connector.pki.validity import CLOCK_SKEW, Validity
 
-_LONGEST_NAME = 60
-_MOST_ENTRIES = 10_000
+_MAX_NAME_LENGTH = 60
+_MAX_ENTRIES = 10_000
 
 
 class SecretUse(NamedTuple):
@@ -79,25 +72,21 @@ class Verdict:
 def has_too_many_entries(application: Object) -> bool:
     """Bounds memory: an entry can be written in 15 bytes, and its problems take fifty times that."""
     services = dig(application, "spec", "services", default=[])
-    return sum(len(service.get("entries") or []) for service in services) > _MOST_ENTRIES
+    return sum(len(service.get("entries") or []) for service in services) > _MAX_ENTRIES
 
 
 def application_facts(application: Object) -> ApplicationFacts:
     name = application["metadata"]["name"]
     if has_too_many_entries(application):
-        message = (
-            f"It has more than {_MOST_ENTRIES:,} entries, so they are not checked; split the Application"
-        )
+        message = f"It has more than {_MAX_ENTRIES:,} entries, so they are not checked; split the Application"
         problem = _problem(ProblemReason.TOO_MANY_ENTRIES, "spec.services", message)
-        return ApplicationFacts(
-            name, (problem, *_check_tls_verification(application)), (), tuple(_claims(name, []))
-        )
-    apis = apis_of(application)
+        return ApplicationFacts(name, (problem, *_check_skip_verify(application)), (), (*_claims(name, []),))
+    apis = routing.apis_of(application)
     problems = [
         *_check_routes(apis, refs.is_from_compass(application)),
         *(problem for api in apis for problem in _check_entry(api)),
         *_check_service_ids(application),
-        *_check_tls_verification(application),
+        *_check_skip_verify(application),
     ]
     uses = []
     for api in apis:
@@ -132,16 +121,15 @@ def judge(
 
 
 def _check_routes(apis: list[API], is_from_compass: bool) -> Iterator[Problem]:
-    addresses = reachable(apis)
+    addresses = routing.reachable(apis)
     for api in apis:
         port, path = addresses.get(api.field, (None, None))
         shared = api.path(SERVICE_PORT)
         # Compass gives its users the URLs of the entry port anyway.
         if port == ENTRY_PORT and not is_from_compass:
             why = f"{shared} matches several APIs" if shared else "its service's name gives no path"
-            yield _problem(
-                ProblemReason.ENTRY_PORT_ONLY, api.field, f"Call {path} on port {port}, since {why}"
-            )
+            message = f"Call {path} on port {port}, since {why}"
+            yield _problem(ProblemReason.ENTRY_PORT_ONLY, api.field, message)
         elif port is None and (shared or api.path(ENTRY_PORT)):
             yield _problem(
                 ProblemReason.PATH_CONFLICT,
@@ -150,21 +138,16 @@ def _check_routes(apis: list[API], is_from_compass: bool) -> Iterator[Problem]:
                 "400; give their services, or their entries, names that differ in a letter or digit",
             )
         elif port is None:
-            yield _problem(
-                ProblemReason.PATH_MISSING,
-                api.field,
-                f"No path reaches {_title(api)}; give its service's displayName an ASCII letter or digit",
-            )
+            remedy = "give its service's displayName an ASCII letter or digit"
+            yield _problem(ProblemReason.PATH_MISSING, api.field, f"No path reaches {_title(api)}; {remedy}")
 
 
 def _check_entry(api: API) -> Iterator[Problem]:
     def check_url(reason: ProblemReason, *keys: str) -> Iterator[Problem]:
         if fault := _url_fault(dig(api.entry, *keys)):
-            yield _problem(
-                reason,
-                ".".join([api.field, *keys]),
-                f"The {keys[-1]} of {_title(api)} {fault}; write a whole URL, such as https://example.com/path",
-            )
+            remedy = "write a whole URL, such as https://example.com/path"
+            message = f"The {keys[-1]} of {_title(api)} {fault}; {remedy}"
+            yield _problem(reason, ".".join([api.field, *keys]), message)
 
     yield from check_url(ProblemReason.TARGET_URL_INVALID, "targetUrl")
     credentials = api.entry.get("credentials") or {}
@@ -178,12 +161,9 @@ def _check_entry(api: API) -> Iterator[Problem]:
             f"use one of {', '.join(CREDENTIAL_KEYS)}",
         )
     if type_ in CREDENTIAL_KEYS and not credentials.get("secretName"):
-        yield _problem(
-            ProblemReason.CREDENTIALS_MISSING,
-            f"{api.field}.credentials.secretName",
-            f"The {type_} credentials of {_title(api)} name no Secret; set credentials.secretName",
-        )
-    if type_ in OAUTH_TYPES:
+        message = f"The {type_} credentials of {_title(api)} name no Secret; set credentials.secretName"
+        yield _problem(ProblemReason.CREDENTIALS_MISSING, f"{api.field}.credentials.secretName", message)
+    if type_ in routing.OAUTH_TYPES:
         yield from check_url(ProblemReason.TOKEN_URL_INVALID, "credentials", "authenticationUrl")
     if dig(credentials, "csrfInfo", "tokenEndpointURL"):
         yield from check_url(ProblemReason.TOKEN_URL_INVALID, "credentials", "csrfInfo", "tokenEndpointURL")
@@ -218,7 +198,7 @@ def _check_service_ids(application: Object) -> Iterator[Problem]:
             )
 
 
-def _check_tls_verification(application: Object) -> Iterator[Problem]:
+def _check_skip_verify(application: Object) -> Iterator[Problem]:
     if dig(application, "spec", "skipVerify"):
         yield _problem(
             ProblemReason.TLS_VERIFICATION_OFF,
@@ -247,9 +227,8 @@ def _claims(name: str, apis: list[API]) -> Iterator[Claim]:
         for segments, (api, *others) in by_path.items():
             # Each port has a cache, whose keys are the segments of a path with nothing between them.
             if any(segments[1:]) and not others:
-                yield Claim(
-                    f"{port} {''.join(segments)}", name, sys.intern(api.field), "/".join(["", *segments])
-                )
+                path = "/".join(["", *segments])
+                yield Claim(f"{port} {''.join(segments)}", name, sys.intern(api.field), path)
 
 
 def _check_claims(application: ApplicationFacts, claims: Mapping[str, Sequence[Claim]]) -> Iterator[Problem]:
@@ -306,7 +285,7 @@ def _check_secret(use: SecretUse, secret: SecretFacts, now: datetime) -> Iterato
         message = f"{ref} lacks {listing(missing)}; give it {listing(needed)}, as {use.type} needs"
         yield _problem(ProblemReason.CREDENTIALS_INCOMPLETE, use.field, message)
     # The Secret of OAuth credentials may hold parameters for the token request.
-    for key in secret.unreadable_parameters if use.type in (None, *OAUTH_TYPES) else ():
+    for key in secret.unreadable_parameters if use.type in (None, *routing.OAUTH_TYPES) else ():
         message = (
             f'The gateway cannot read the key {key} of {ref}; write it as JSON, such as {{"name": ["value"]}}'
         )
@@ -340,4 +319,4 @@ def _title(api: API) -> str:
 
 
 def _quoted(name: str) -> str:
-    return f'"{printable(name[:_LONGEST_NAME])}{"..." if len(name) > _LONGEST_NAME else ""}"'
+    return f'"{printable(name[:_MAX_NAME_LENGTH])}{"..." if len(name) > _MAX_NAME_LENGTH else ""}"'

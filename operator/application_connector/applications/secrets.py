@@ -13,7 +13,7 @@ from application_connector.kube.objects import Object, dig
 from application_connector.pki.keys import key_pair_validity
 from application_connector.pki.validity import Validity
 
-_LONGEST_NAME = 253
+_MAX_NAME_LENGTH = 253
 _KEYS = sorted({key for keys in CREDENTIAL_KEYS.values() for key in keys})
 _PARAMETERS: TypeAdapter[object] = TypeAdapter(dict[str, list[str | None] | None] | None)
 
@@ -55,18 +55,18 @@ def secret_names(spec: Any) -> set[str]:
 
 
 def is_secret_name(text: str) -> bool:
-    return len(text) <= _LONGEST_NAME and bool(OBJECT_NAME.holds(text))
+    return len(text) <= _MAX_NAME_LENGTH and bool(OBJECT_NAME.holds(text))
 
 
 def secret_facts(secret: Object) -> SecretFacts:
     data = secret.get("data") or {}
-    certificate, key = data.get("crt"), data.get("key")
+    key_pair = None
+    if data.get("crt") and data.get("key"):
+        key_pair = key_pair_validity(base64.b64decode(data["crt"]), base64.b64decode(data["key"]))
     return SecretFacts(
         tuple(name for name in _KEYS if data.get(name)),
         tuple(name for name in PARAMETER_KEYS if name in data and not _is_parameters(data[name] or "")),
-        key_pair_validity(base64.b64decode(certificate), base64.b64decode(key))
-        if certificate and key
-        else None,
+        key_pair,
         "password" in data and not data["password"],
     )
 

@@ -30,27 +30,19 @@ def records_of(application: Object, domain: str = "") -> list[Object]:
 
     apis = apis_of(application)
     addresses = reachable(apis)
-    records += [
-        _entry("api", api.service, api.entry, api.field) | common | _access(api, addresses.get(api.field))
-        for api in apis
-    ]
-    records += [
-        _entry("event", service, entry, f"spec.services[{i}].entries[{j}]") | common | events
-        for i, service in enumerate(spec.get("services") or [])
-        for j, entry in enumerate(service.get("entries") or [])
-        if entry.get("type") == "Events"
-    ]
+    records += [_entry("api", api) | common | _access(api, addresses.get(api.field)) for api in apis]
+    records += [_entry("event", each) | common | events for each in apis_of(application, "Events")]
     return sorted(records, key=lambda record: (record["schema"], record["name"]))
 
 
-def _entry(schema: str, service: Object, entry: Object, field: str) -> Object:
-    title = service.get("displayName") or ""
+def _entry(schema: str, api: API) -> Object:
+    title = api.service.get("displayName") or ""
     return {
         "schema": schema,
-        "name": entry.get("name") or title,
+        "name": api.entry.get("name") or title,
         "service": title,
-        "description": service.get("description") or "",
-        "field": field,
+        "description": api.service.get("description") or "",
+        "field": api.field,
     }
 
 
@@ -72,7 +64,7 @@ def _origin(application: Object) -> str:
 
 def shortened(records: list[Object]) -> Iterator[Object]:
     """Cuts a service's texts where repeating them for each of its entries would take too much."""
-    entries = Counter(map(service_field, records))
+    entries = Counter(map(_service_field, records))
 
     @cache
     def fit(text: str, copies: int) -> str:
@@ -82,7 +74,7 @@ def shortened(records: list[Object]) -> Iterator[Object]:
         return encoded[:_CUT_BYTES].decode(errors="ignore") + "…"
 
     for record in records:
-        if service := service_field(record):
+        if service := _service_field(record):
             keys = ["service", "description", *(["name"] if record["name"] == record["service"] else [])]
             yield record | {key: fit(record[key], entries[service]) for key in keys}
         else:
@@ -96,7 +88,7 @@ def with_problems(records: Iterable[Object], problems: Iterable[Problem]) -> Ite
     for record in records:
         if field := record.get("field"):
             # The Application's name matters to its events, and the rest of its spec to its APIs.
-            scopes = [field, service_field(record), "spec" if record["schema"] == "api" else "metadata"]
+            scopes = [field, _service_field(record), "spec" if record["schema"] == "api" else "metadata"]
         else:
             scopes = [scope for scope in by_scope if ".entries" not in scope]
         found = [problem for scope in scopes for problem in by_scope.get(scope, ())]
@@ -116,7 +108,7 @@ def with_unchecked(records: Iterable[Object], secrets: Iterable[SecretUse]) -> I
         yield record | {"unchecked": ["Secrets", peer] if has_secrets else [peer]}
 
 
-def service_field(record: Object) -> str:
+def _service_field(record: Object) -> str:
     return str(record.get("field", "")).partition(".entries")[0]
 
 
