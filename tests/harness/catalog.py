@@ -4,7 +4,7 @@ import json
 
 import urllib3
 
-from application_connector.catalog.builder import SnapshotBuilder
+from application_connector.catalog.records import SnapshotBuilder
 from application_connector.module import refs
 from application_connector.sandbox.catalog import ACCOUNT
 from application_connector.sandbox.workspace import LOOPBACK, free_port

@@ -7,7 +7,7 @@ import signal
 import urllib3
 from prometheus_client.parser import text_string_to_metric_families
 
-from application_connector.sandbox.operator_process import OperatorProcess
+from application_connector.sandbox.control_plane import OperatorProcess
 from tests.harness.cluster import kill
 from tests.harness.waiting import TIMEOUT, eventually
 

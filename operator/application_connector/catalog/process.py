@@ -8,7 +8,7 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
-from application_connector.catalog.builder import SnapshotBuilder
+from application_connector.catalog.records import SnapshotBuilder
 from application_connector.catalog.snapshot import Snapshot
 from application_connector.catalog.web import Routes
 from application_connector.kube.client import Client

@@ -1,25 +1,38 @@
 """The wiring of a long-running process: the manager, the hub, the syncer or the catalog."""
 
 import asyncio
+import json
+import logging
 import signal
+import sys
 from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 
 from aiohttp import web
 from prometheus_client import CollectorRegistry, disable_created_metrics
 
+from application_connector.errors import ExplainedError
 from application_connector.kube.client import Client
 from application_connector.kube.credentials import Credentials
 from application_connector.kube.lease import Lease
 from application_connector.kube.objects import Ref
+from application_connector.output import PrintableFormatter
 from application_connector.runtime import serving
-from application_connector.runtime.logs import configure_logs
 from application_connector.runtime.settings import Settings
 
 Work = Callable[[], Coroutine[None, None, None]]
+# zap's names, since the Go manager's --zap-log-level must keep working.
+_LOG_LEVELS = {
+    "debug": logging.DEBUG,
+    "info": logging.INFO,
+    "warn": logging.WARNING,
+    "error": logging.ERROR,
+    "panic": logging.CRITICAL,
+}
 
 
 @dataclass(frozen=True)
@@ -36,7 +49,7 @@ class Flags:
 
 
 def start(main: Callable[[Flags], Coroutine[None, None, None]], flags: Flags) -> None:
-    configure_logs(flags.log_level)
+    _configure_logs(flags.log_level)
     asyncio.run(main(flags))
 
 
@@ -85,3 +98,34 @@ class Daemon:
         await asyncio.wait([task])
         if not task.cancelled():
             task.result()
+
+
+class _JsonFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        entry = {
+            "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
+            "level": record.levelname.lower(),
+            "logger": record.name,
+            "message": record.getMessage(),
+        }
+        if record.exc_info:
+            entry["traceback"] = self.formatException(record.exc_info)
+        return json.dumps(entry)
+
+
+def _configure_logs(level: str) -> None:
+    """JSON lines, or readable ones on a terminal."""
+    is_verbosity = level.isdecimal() and int(level) > 0
+    if not is_verbosity and level.lower() not in _LOG_LEVELS:
+        raise ExplainedError(
+            f"{level!r} is no log level; use one of {', '.join(_LOG_LEVELS)}, or a positive number."
+        )
+    threshold = logging.DEBUG if is_verbosity else _LOG_LEVELS[level.lower()]
+
+    handler = logging.StreamHandler()
+    readable = PrintableFormatter("%(asctime)s %(levelname)-7s %(message)s", "%H:%M:%S")
+    handler.setFormatter(readable if sys.stderr.isatty() else _JsonFormatter())
+    # Libraries log only warnings and errors, since their debug lines may quote whole objects.
+    logging.basicConfig(level=max(threshold, logging.WARNING), handlers=[handler], force=True)
+    logging.captureWarnings(True)
+    logging.getLogger("application_connector").setLevel(threshold)

@@ -10,8 +10,7 @@ from application_connector.kube.objects import Object
 from application_connector.module import refs
 from application_connector.pki import issuing
 from application_connector.sandbox import stand_ins
-from application_connector.sandbox.control_plane import ControlPlane
-from application_connector.sandbox.operator_process import OperatorProcess
+from application_connector.sandbox.control_plane import ControlPlane, OperatorProcess
 from application_connector.sandbox.workspace import LOOPBACK, free_port
 
 ACCOUNT = kinds.SERVICE_ACCOUNT.named(names.CATALOG, names.NAMESPACE)

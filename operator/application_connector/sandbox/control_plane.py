@@ -1,21 +1,26 @@
-"""etcd, kube-apiserver and kube-controller-manager, on loopback and behind authentication."""
+"""A control plane on loopback and behind authentication, and our own processes that run against it."""
 
 import base64
 import json
+import os
 import secrets
 import ssl
+import sys
 import time
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from datetime import timedelta
 from http.client import HTTPException, HTTPSConnection
 from pathlib import Path
 
+from application_connector.api import names
 from application_connector.errors import ExplainedError
 from application_connector.kube import kinds
 from application_connector.kube.documents import dump_documents
-from application_connector.kube.objects import Object
+from application_connector.kube.objects import Object, Ref
 from application_connector.pki import issuing
-from application_connector.sandbox.programs import ETCD, KUBERNETES
+from application_connector.render.helm import HELM_VARIABLE
+from application_connector.sandbox.programs import ETCD, HELM, KUBERNETES
 from application_connector.sandbox.workspace import LOOPBACK, Child, Workspace, free_port
 
 CONTROLLERS = (
@@ -41,10 +46,11 @@ _AUDIT_POLICY = {
     "kind": "Policy",
     "rules": [{"level": "Metadata", "userGroups": ["system:serviceaccounts"]}],
 }
+_MANAGER = kinds.SERVICE_ACCOUNT.named(names.MANAGER, names.NAMESPACE)
 
 
 class ControlPlane:
-    """Runs until its workspace is closed. Two control planes cannot share one."""
+    """etcd, kube-apiserver and kube-controller-manager. They end with the workspace, which is not shared."""
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
@@ -203,3 +209,36 @@ class ControlPlane:
             if response.status >= 300:
                 raise HTTPException(f"{method} {path} gave {response.status}")
             return response.read()
+
+
+class OperatorProcess:
+    """The operator, or another of our processes, as a child under its own ServiceAccount."""
+
+    def __init__(
+        self, plane: ControlPlane, name: str, command: Sequence[str] = ("run",), account: Ref = _MANAGER
+    ) -> None:
+        self.name, self.command, self.account = name, command, account
+        self._plane = plane
+        self._probe_address = f"{LOOPBACK}:{free_port()}"
+        self._metrics_address = f"{LOOPBACK}:{free_port()}"
+
+    def write_kubeconfig(self, server: str | None = None) -> Path:
+        token = self._plane.service_account_token(self.account.name, self.account.namespace)
+        return self._plane.write_kubeconfig(self.name, token, server)
+
+    def command_line(self) -> list[str]:
+        return [
+            *(sys.executable, "-m", "application_connector", *self.command),
+            f"--health-probe-bind-address={self._probe_address}",
+            f"--metrics-bind-address={self._metrics_address}",
+        ]
+
+    def spawn(self, *arguments: str, env: Mapping[str, str] = {}, kubeconfig: Path | None = None) -> Child:
+        kubeconfig = kubeconfig or self.write_kubeconfig()
+        command = [*self.command_line(), f"--kubeconfig={kubeconfig}", *arguments]
+        ours = {
+            "KUBECONFIG": str(kubeconfig),
+            "TMPDIR": str(self._plane.workspace.directory),
+            HELM_VARIABLE: str(HELM.program("helm")),
+        }
+        return self._plane.workspace.spawn(self.name, command, {**os.environ, **ours, **env})

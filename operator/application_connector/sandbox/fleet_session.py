@@ -16,12 +16,11 @@ from application_connector.kube.credentials import Credentials
 from application_connector.kube.objects import Ref
 from application_connector.sandbox import stand_ins
 from application_connector.sandbox.catalog import SAMPLE_SECRET, sample_secret, sample_service
-from application_connector.sandbox.control_plane import ControlPlane
+from application_connector.sandbox.control_plane import ControlPlane, OperatorProcess
 from application_connector.sandbox.display import CANARY, POLICY, PRODUCTION, FleetDisplay
 from application_connector.sandbox.download import ensure_programs
 from application_connector.sandbox.issuer import Issuer
 from application_connector.sandbox.node import Node
-from application_connector.sandbox.operator_process import OperatorProcess
 from application_connector.sandbox.session import TIMEOUT_SECONDS, raise_if_failed, start_module
 from application_connector.sandbox.workspace import Workspace
 

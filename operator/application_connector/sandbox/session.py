@@ -18,13 +18,12 @@ from application_connector.render.helm import Helm
 from application_connector.render.manifest import access_manifest, install_manifest
 from application_connector.sandbox import stand_ins
 from application_connector.sandbox.catalog import start_catalog
-from application_connector.sandbox.control_plane import ControlPlane
+from application_connector.sandbox.control_plane import ControlPlane, OperatorProcess
 from application_connector.sandbox.display import Display, TrafficDisplay
 from application_connector.sandbox.download import ensure_programs
 from application_connector.sandbox.ingress import Ingress, check_port, envoy_program
 from application_connector.sandbox.issuer import Issuer
 from application_connector.sandbox.node import Node
-from application_connector.sandbox.operator_process import OperatorProcess
 from application_connector.sandbox.programs import HELM
 from application_connector.sandbox.workspace import Workspace
 

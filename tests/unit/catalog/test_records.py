@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from application_connector.catalog.builder import SnapshotBuilder
+from application_connector.catalog.records import SnapshotBuilder
 from application_connector.catalog.snapshot import Query
 from tests.harness.catalog import offering, service, snapshot_of
 

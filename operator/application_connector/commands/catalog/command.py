@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from application_connector.catalog.builder import SnapshotBuilder
+from application_connector.catalog.records import SnapshotBuilder
 from application_connector.catalog.snapshot import Snapshot
 from application_connector.commands.shared.connection import Connection, with_cluster
 from application_connector.commands.shared.domain import Domain, checked_domain
