@@ -4,20 +4,15 @@ import bisect
 from collections.abc import Iterable, Mapping
 from datetime import datetime
 
-from application_connector.applications.rules import (
-    ApplicationFacts,
-    Claim,
-    Verdict,
-    application_facts,
-    judge,
-)
+from application_connector.applications import rules
+from application_connector.applications.rules import ApplicationFacts, Claim, Verdict
 from application_connector.applications.secrets import KnownSecrets
 from application_connector.kube.objects import Object
 
 
 def judge_all(applications: Iterable[Object], secrets: KnownSecrets, now: datetime) -> dict[str, Verdict]:
     """By name. Conflicts are found only among the Applications that are given."""
-    facts = {each.name: each for each in map(application_facts, applications)}
+    facts = {each.name: each for each in map(rules.application_facts, applications)}
     verdicts = ApplicationIndex().update(facts, secrets, now)
     return {name: verdict for name, verdict in verdicts.items() if verdict}
 
@@ -49,8 +44,8 @@ class ApplicationIndex:
 
         verdicts: dict[str, Verdict | None] = {}
         for name in sorted(affected):
-            verdict = judge(applications[name], secrets, self._claims, now) if name in applications else None
-            verdicts[name] = verdict
+            facts = applications.get(name)
+            verdict = verdicts[name] = rules.judge(facts, secrets, self._claims, now) if facts else None
             self._deadlines.pop(name, None)
             if verdict and verdict.changes_at:
                 self._deadlines[name] = verdict.changes_at

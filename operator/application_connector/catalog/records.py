@@ -56,10 +56,10 @@ class SnapshotBuilder:
         if is_too_large:
             application = application | {"spec": application["spec"] | {"services": []}}
         facts = application_facts(application)
-        records = [*with_unchecked(shortened(records_of(application, self._domain)), facts.secrets)]
+        records = [*_with_unchecked(_shortened(records_of(application, self._domain)), facts.secrets)]
         if is_too_large:
             records[0]["unchecked"].append("Entries")
-        draft = Draft(replace(facts, secrets=()), ApplicationRecords.of(with_problems(records, ())))
+        draft = Draft(replace(facts, secrets=()), ApplicationRecords.of(_with_problems(records, ())))
         # The index compares by identity, so reuse an equal draft, or a relist would look like a change.
         known = self._drafts.get(facts.name)
         return known if known and known == draft else draft
@@ -74,7 +74,7 @@ class SnapshotBuilder:
                 del blocks[name]
             elif verdict.problems:
                 records = self._drafts[name].block.records()
-                blocks[name] = ApplicationRecords.of(with_problems(records, verdict.problems))
+                blocks[name] = ApplicationRecords.of(_with_problems(records, verdict.problems))
             else:
                 blocks[name] = self._drafts[name].block
         if blocks != self._snapshot.blocks:
@@ -124,7 +124,7 @@ def _origin(application: Object) -> str:
     return "Fleet" if is_synced else "Local"
 
 
-def shortened(records: list[Object]) -> Iterator[Object]:
+def _shortened(records: list[Object]) -> Iterator[Object]:
     """Cuts a service's texts where repeating them for each of its entries would take too much."""
     entries = Counter(map(_service_field, records))
 
@@ -143,7 +143,7 @@ def shortened(records: list[Object]) -> Iterator[Object]:
             yield record
 
 
-def with_problems(records: Iterable[Object], problems: Iterable[Problem]) -> Iterator[Object]:
+def _with_problems(records: Iterable[Object], problems: Iterable[Problem]) -> Iterator[Object]:
     by_scope = defaultdict(list)
     for problem in problems:
         by_scope[_scope(problem.field)].append(problem)
@@ -162,7 +162,7 @@ def with_problems(records: Iterable[Object], problems: Iterable[Problem]) -> Ite
         }
 
 
-def with_unchecked(records: Iterable[Object], secrets: Iterable[SecretUse]) -> Iterator[Object]:
+def _with_unchecked(records: Iterable[Object], secrets: Iterable[SecretUse]) -> Iterator[Object]:
     users = {_scope(use.field) for use in secrets}
     for record in records:
         has_secrets = record["field"] in users if "field" in record else bool(users)

@@ -47,13 +47,10 @@ class Routes:
     async def _all(self, request: web.Request) -> web.StreamResponse:
         if request.query_string:
             raise web.HTTPBadRequest(text="/api/v1/all takes no filter; use /api/v1/metas.\n")
-        return await self._answer(request, Query())
+        return await self._metas(request)
 
     async def _metas(self, request: web.Request) -> web.StreamResponse:
-        return await self._answer(request, _parse(request))
-
-    async def _answer(self, request: web.Request, query: Query) -> web.StreamResponse:
-        snapshot = self._current()
+        query, snapshot = _parse(request), self._current()
         if snapshot is None:
             text = "The catalog has not read the Applications yet; try again in a moment.\n"
             raise web.HTTPServiceUnavailable(text=text, headers={"Retry-After": "1"})
