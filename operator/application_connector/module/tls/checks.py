@@ -15,18 +15,25 @@ _DOMAIN = ConditionType.DOMAIN
 
 def source_problem(inputs: TLSInput) -> Condition | None:
     """Why the wanted source has no certificate for us yet."""
-    checks = ISSUER_CHECKS if inputs.target.is_issued_for_us else (secret_is_unusable,)
-    return inputs.obstacle or next(filter(None, (check(inputs) for check in checks)), None)
+    if not inputs.target.is_issued_for_us:
+        return inputs.obstacle or secret_is_unusable(inputs)
+    return (
+        inputs.obstacle
+        or issuance_has_failed(inputs)
+        or issued_certificate_has_expired(inputs)
+        or is_issued_by_the_lost_key(inputs)
+        or issued_certificate_is_invalid(inputs)
+        or is_not_issued_yet(inputs)
+    )
 
 
 def served_condition(inputs: TLSInput, name: str, served: SecretStatus) -> Condition:
     """For the Secret that the Gateway has, which may not be the wanted one yet."""
-    if problem := next(filter(None, (check(inputs, name, served) for check in SERVED_CHECKS)), None):
+    if problem := served_is_unusable(inputs, name, served):
         return problem
     assert served.leaf is not None
-    return fine(
-        _TYPE, f"{refs.istio_secret(name)} covers {inputs.target.host} until {when(served.leaf.not_after)}."
-    )
+    message = f"{refs.istio_secret(name)} covers {inputs.target.host} until {when(served.leaf.not_after)}."
+    return ca_was_replaced(inputs) or served_is_expiring(inputs, name, served.leaf) or fine(_TYPE, message)
 
 
 def secret_is_unusable(inputs: TLSInput) -> Condition | None:
@@ -44,9 +51,8 @@ def issuance_has_failed(inputs: TLSInput) -> Condition | None:
     if not inputs.issuance.has_failed:
         return None
     problem = f"Issuing the {inputs.target.source} {_CERTIFICATE} failed{_issuer_message(inputs)}"
-    return failed(
-        _TYPE, Reason.ISSUANCE_FAILED, f"{problem}; fix its issuer, or set spec.tls to another source."
-    )
+    remedy = "fix its issuer, or set spec.tls to another source"
+    return failed(_TYPE, Reason.ISSUANCE_FAILED, f"{problem}; {remedy}.")
 
 
 def issued_certificate_has_expired(inputs: TLSInput) -> Condition | None:
@@ -69,23 +75,19 @@ def issued_certificate_is_invalid(inputs: TLSInput) -> Condition | None:
 def is_issued_by_the_lost_key(inputs: TLSInput) -> Condition | None:
     if not (inputs.own_ca and is_signed_by_another_key(inputs.secrets[names.ISSUED_SECRET], inputs.own_ca)):
         return None
-    return waiting(
-        _TYPE, Reason.ISSUING, f"Issuing the {_CERTIFICATE} again, under the new key of {refs.OWN_CA}."
-    )
+    message = f"Issuing the {_CERTIFICATE} again, under the new key of {refs.OWN_CA}."
+    return waiting(_TYPE, Reason.ISSUING, message)
 
 
 def is_not_issued_yet(inputs: TLSInput) -> Condition | None:
     issued = inputs.check(names.ISSUED_SECRET)
     if inputs.issuance.is_ready and issued.is_usable:
         return None
-    why = (
-        f" (it is reported ready, but {refs.ISSUED_SECRET} {issued.problem})"
-        if inputs.issuance.is_ready and not inputs.is_overdue
-        else _issuer_message(inputs)
-    )
-    return waiting(
-        _TYPE, Reason.ISSUING, f"Waiting for the {inputs.target.source} {_CERTIFICATE} to be issued{why}."
-    )
+    why = _issuer_message(inputs)
+    if inputs.issuance.is_ready and not inputs.is_overdue:
+        why = f" (it is reported ready, but {refs.ISSUED_SECRET} {issued.problem})"
+    message = f"Waiting for the {inputs.target.source} {_CERTIFICATE} to be issued{why}."
+    return waiting(_TYPE, Reason.ISSUING, message)
 
 
 def served_is_unusable(inputs: TLSInput, name: str, served: SecretStatus) -> Condition | None:
@@ -100,22 +102,20 @@ def served_is_unusable(inputs: TLSInput, name: str, served: SecretStatus) -> Con
     return failed(_TYPE, served.reason, f"{refs.istio_secret(name)} {served.problem}; {remedy}.")
 
 
-def served_is_expiring(inputs: TLSInput, name: str, served: SecretStatus) -> Condition | None:
-    if served.leaf is None or inputs.now < served.leaf.warn_at:
+def served_is_expiring(inputs: TLSInput, name: str, leaf: Leaf) -> Condition | None:
+    if inputs.now < leaf.warn_at:
         return None
-    if ca := served.leaf.ending_ca:
+    if ca := leaf.ending_ca:
         remedy = f"that is when {ca} ends, so have it issued under a CA that lasts longer"
     elif name == names.SERVED_SECRET:
         remedy = f"see why the {_CERTIFICATE} is not renewed{_issuer_message(inputs)}"
     else:
         remedy = "renew it before then"
-    message = (
-        f"The certificate in {refs.istio_secret(name)} expires on {when(served.leaf.not_after)}; {remedy}."
-    )
+    message = f"The certificate in {refs.istio_secret(name)} expires on {when(leaf.not_after)}; {remedy}."
     return Condition(_TYPE, True, Reason.EXPIRING, message, State.WARNING)
 
 
-def ca_was_replaced(inputs: TLSInput, name: str, served: SecretStatus) -> Condition | None:
+def ca_was_replaced(inputs: TLSInput) -> Condition | None:
     if inputs.replaced_ca is None:
         return None
     message = (
@@ -125,16 +125,6 @@ def ca_was_replaced(inputs: TLSInput, name: str, served: SecretStatus) -> Condit
         f"with {names.ACCEPT_CA_ANNOTATION}={key_id(inputs.replaced_ca)}."
     )
     return Condition(_TYPE, True, Reason.CA_REPLACED, message, State.WARNING)
-
-
-ISSUER_CHECKS = (
-    issuance_has_failed,
-    issued_certificate_has_expired,
-    is_issued_by_the_lost_key,
-    issued_certificate_is_invalid,
-    is_not_issued_yet,
-)
-SERVED_CHECKS = (served_is_unusable, ca_was_replaced, served_is_expiring)
 
 
 def _issuer_message(inputs: TLSInput) -> str:
@@ -176,9 +166,8 @@ def _not_covered(inputs: TLSInput, absent: list[str], leaf: Leaf, cause: Conditi
     message, target = f"The Gateway does not serve {_hosts(absent)} of spec.additionalDomains", inputs.target
     if cause or target.is_issued_for_us:
         is_coming = not inputs.is_overdue and (cause is None or cause.state == State.PROCESSING)
-        return (waiting if is_coming else warning)(
-            _DOMAIN, Reason.DOMAIN_NOT_COVERED, f"{message} yet. {_why(inputs, cause)}"
-        )
+        report = waiting if is_coming else warning
+        return report(_DOMAIN, Reason.DOMAIN_NOT_COVERED, f"{message} yet. {_why(inputs, cause)}")
     is_named = target.source == CertificateSource.SECRET
     remedy = "add the name to that certificate" if is_named else "set spec.tls to another source"
     message += (

@@ -15,7 +15,7 @@ class Issuance:
     is_ready: bool = False
     has_failed: bool = False
     message: str = ""
-    """The issuer's own words."""
+    """The issuer's message."""
 
 
 def issuance_of(desired: Object, live: Object | None, requests: Iterable[Object] = ()) -> Issuance:
@@ -35,9 +35,8 @@ def issuance_of(desired: Object, live: Object | None, requests: Iterable[Object]
     if ready.get("status") == "True" and ready.get("observedGeneration") == generation:
         return Issuance(is_ready=True, message=message)
     # Whatever its reason, which for a denied request is the approver's own. Success removes the condition.
-    has_failed = (
-        issuing.get("status") == "False" and issuing.get("observedGeneration", generation) == generation
-    )
+    is_current = issuing.get("observedGeneration", generation) == generation
+    has_failed = is_current and issuing.get("status") == "False"
     return Issuance(has_failed=has_failed, message=message or ready.get("message", ""))
 
 
@@ -53,14 +52,14 @@ def _why_pending(certificate: Object, requests: Iterable[Object]) -> str:
     """Only the request says that an issuer is missing or not ready, and not always which."""
     if not is_issuing(certificate):
         return ""
-    marks = {
+    annotations = {
         "cert-manager.io/certificate-name": names.CERTIFICATE,
         "cert-manager.io/certificate-revision": str(dig(certificate, "status", "revision", default=0) + 1),
     }
     for request in requests:
-        if marks.items() <= dig(request, "metadata", "annotations", default={}).items():
-            if words := condition(request, "Ready").get("message"):
-                return f"{_issuer(request)}: {words}"
+        if annotations.items() <= dig(request, "metadata", "annotations", default={}).items():
+            if message := condition(request, "Ready").get("message"):
+                return f"{_issuer(request)}: {message}"
             waits_for = "an answer" if condition(request, "Approved") else "approval"
             return f"{_issuer(request)}: {Ref.of(request)} waits for {waits_for}"
     return f"{_issuer(certificate)}: {condition(certificate, 'Issuing').get('message') or 'no answer yet'}"

@@ -10,7 +10,7 @@ from application_connector.kube.objects import Object, Ref
 from application_connector.module import refs
 from application_connector.module.conditions import Condition, unreadable, waiting
 from application_connector.module.dependencies import domain_in_use
-from application_connector.module.facts import Facts, Live, first_unknown, known_objects
+from application_connector.module.facts import Facts, Live, Unknown, first_unknown, known_objects
 from application_connector.module.inventory import Choice, Inventory, PersistedState, Serving
 from application_connector.module.tls import checks
 from application_connector.module.tls.domains import (
@@ -29,7 +29,6 @@ from application_connector.module.tls.inputs import (
     gather_progress,
     requested_certificates,
     secrets_that_matter,
-    served_refs,
     served_secret,
     tls_refs,
 )
@@ -112,16 +111,16 @@ def plan_tls(
 
 def check_served(resource: Object, inventory: Inventory, live: Live, now: datetime) -> TLSPlan | None:
     """For a pass that applies nothing: judges what is served today. None if nothing is."""
-    state, name, needed = inventory.state, served_secret(live, inventory), served_refs(live, inventory)
-    if not (name and state.domain and needed <= live.keys()):
+    state, name = inventory.state, served_secret(live, inventory)
+    if not (name and state.domain and (served := refs.istio_secret(name)) in live):
         return None
     serving = state.serving
     if serving is None or serving.secret_name != name:
         serving = Serving(secret_name=name)
-    if (unknown := first_unknown(live[ref] for ref in needed)) is not None:
-        return TLSPlan(serving, state.choice, [unreadable(_CERTIFICATE, unknown)])
+    if isinstance(live[served], Unknown):
+        return TLSPlan(serving, state.choice, [unreadable(_CERTIFICATE, live[served])])
     known = known_objects(live)
-    secrets = {ref.name: obj for ref, obj in known.items() if ref in {*needed, refs.ISSUED_SECRET}}
+    secrets = {ref.name: obj for ref, obj in known.items() if ref in (served, refs.ISSUED_SECRET)}
     target = ServerSecret(serving.source or CertificateSource.SECRET, name, state.domain)
     inputs = TLSInput(target, serving, secrets, Issuance(), now, Domains((state.domain,)))
     ca = known.get(refs.OWN_CA)
