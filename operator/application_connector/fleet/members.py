@@ -77,14 +77,6 @@ def is_failure(item: Object) -> bool:
     return item["state"] not in _PASSING_STATES
 
 
-def is_overridden(item: Object) -> bool:
-    return bool(item["state"] == ItemState.OVERRIDDEN)
-
-
-def is_not_in_use(item: Object) -> bool:
-    return item["state"] in (ItemState.OVERRIDDEN, ItemState.SHADOWED)
-
-
 def shorten(text: str) -> str:
     """A policy's status must stay small enough to store, or its rollout could not go on."""
     return text if len(text) <= _MAX_PROBLEM_LENGTH else f"{text[: _MAX_PROBLEM_LENGTH - 3]}..."

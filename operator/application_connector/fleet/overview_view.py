@@ -10,10 +10,9 @@ from application_connector.fleet import names
 from application_connector.fleet.overview import Overview
 from application_connector.screen import sections, table
 
-_MOST_NAMES = 5
-_STYLES = dict.fromkeys(("Ready", "Complete"), "green") | dict.fromkeys(
-    ("Silent", "Error", "Halted", "Refused", "Blocked", "Failed"), "red"
-)
+_MAX_NAMES = 5
+_FAILURES = ("Silent", "Error", "Halted", "Refused", "Blocked", "Failed")
+_STYLES = {"Ready": "green", "Complete": "green"} | dict.fromkeys(_FAILURES, "red")
 _LONG_COLUMNS = ("LABELS", "DESCRIPTION", "WAITING FOR", "REASON", "PROBLEM")
 
 
@@ -43,7 +42,7 @@ def fleet_screen(fleet: Overview) -> RenderableType:
             policy.name,
             str(wave.wave),
             f"{len(wave.clusters) - len(wave.waiting_for)}/{len(wave.clusters)}",
-            _some(wave.waiting_for),
+            _first_few(wave.waiting_for),
         )
         for policy in fleet.policies
         for wave in policy.waves
@@ -69,6 +68,6 @@ def _state(state: str) -> Text:
     return Text(printable(state), _STYLES.get(state, ""))
 
 
-def _some(clusters: list[str]) -> str:
-    more = f" and {len(clusters) - _MOST_NAMES} more" if len(clusters) > _MOST_NAMES else ""
-    return ", ".join(clusters[:_MOST_NAMES]) + more
+def _first_few(clusters: list[str]) -> str:
+    more = f" and {len(clusters) - _MAX_NAMES} more" if len(clusters) > _MAX_NAMES else ""
+    return ", ".join(clusters[:_MAX_NAMES]) + more

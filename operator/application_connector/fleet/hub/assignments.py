@@ -13,6 +13,9 @@ from application_connector.fleet.members import is_status_current
 from application_connector.fleet.models import MAX_CONTENT_BYTES, AssignmentSpec, PolicySpec
 from application_connector.kube.objects import Object, Ref, dig, timestamp
 
+Assignments = dict[str, Object]
+"""One policy's, by namespace."""
+
 RELEASED = "released"
 _TICK = timedelta(microseconds=1)
 # Caps the removals queued for an offline cluster. The oldest stay, since it still has those items.

@@ -6,18 +6,22 @@ import math
 import sys
 import time
 from collections import Counter, defaultdict
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Iterable
 from contextlib import suppress
 from datetime import UTC, datetime
-from functools import partial
 from itertools import chain
 
 from application_connector.engine.apply import remove_finalizers
 from application_connector.errors import ExplainedError
 from application_connector.fleet import names
-from application_connector.fleet.hub.assignments import is_released
+from application_connector.fleet.hub.assignments import Assignments, is_released
 from application_connector.fleet.hub.planning import MAX_PROBLEMS, failure_status, plan_deletion, plan_policy
-from application_connector.fleet.hub.secret_replication import HubSecrets, SecretReplicator, secrets_in
+from application_connector.fleet.hub.secret_replication import (
+    HubSecrets,
+    SecretReplicator,
+    Sources,
+    secrets_in,
+)
 from application_connector.fleet.members import Member, is_status_current, members, notable_items, shorten
 from application_connector.fleet.metrics import DOWN, UP, FleetMetrics, set_counts
 from application_connector.fleet.models import PolicyStatus, RolloutState
@@ -94,13 +98,13 @@ class Controller:
         set_counts(self._metrics.clusters, Counter(member.state for member in fleet))
         return fleet
 
-    async def _assignments(self) -> dict[str, dict[str, Object]]:
-        by_policy: dict[str, dict[str, Object]] = defaultdict(dict)
+    async def _assignments(self) -> dict[str, Assignments]:
+        by_policy: dict[str, Assignments] = defaultdict(dict)
         for each in await self._cache.list(names.ASSIGNMENT):
             by_policy[each["metadata"]["name"]][each["metadata"]["namespace"]] = each
         return by_policy
 
-    async def _secrets(self, policies: list[Object], by_policy: dict[str, dict[str, Object]]) -> HubSecrets:
+    async def _secrets(self, policies: list[Object], by_policy: dict[str, Assignments]) -> HubSecrets:
         found = by_name(await self._cache.list(kinds.SECRET, names.HUB_NAMESPACE))
         users = chain(policies, *(each.values() for each in by_policy.values()))
         listed = {name for each in users for name in secrets_in(each)}
@@ -126,7 +130,7 @@ class Controller:
         return secret
 
     async def _reconcile_policy(
-        self, policy: Object, fleet: list[Member], assignments: dict[str, Object], secrets: HubSecrets
+        self, policy: Object, fleet: list[Member], assignments: Assignments, secrets: HubSecrets
     ) -> tuple[PolicyStatus, list[str]]:
         metadata = policy["metadata"]
         plan = plan_policy(policy, fleet, assignments, datetime.now(UTC))
@@ -162,13 +166,11 @@ class Controller:
             with suppress(KubeError):  # The cause is in the log anyway.
                 await self._write_status(policy, failure_status(policy, _cause(error)))
 
-    async def _live_assignments(self, policy: str) -> dict[str, Object]:
+    async def _live_assignments(self, policy: str) -> Assignments:
         pages = self._client.pages(names.ASSIGNMENT, fields=f"metadata.name={policy}", size=_PAGE_SIZE)
         return {Ref.of(obj).namespace: trim_assignment(obj) async for page in pages for obj in page["items"]}
 
-    async def _finalize(
-        self, policy: Object, assignments: dict[str, Object], secrets: HubSecrets
-    ) -> list[str]:
+    async def _finalize(self, policy: Object, assignments: Assignments, secrets: HubSecrets) -> list[str]:
         if names.POLICY_FINALIZER not in policy["metadata"].get("finalizers", []):
             return []
         failures = []
@@ -188,7 +190,7 @@ class Controller:
         return False
 
     async def _write(
-        self, assignments: list[Object], existing: dict[str, Object], secrets: HubSecrets
+        self, assignments: list[Object], existing: Assignments, secrets: HubSecrets
     ) -> list[str]:
         async def write(assignment: Object) -> None:
             ref, spec = Ref.of(assignment), assignment["spec"]
@@ -202,25 +204,26 @@ class Controller:
                 await self._client.apply(assignment)
             self._metrics.count(DOWN, "assignment")
 
-        return await _write_all((Ref.of(each), partial(write, each)) for each in assignments)
+        return await _write_all((Ref.of(each), write(each)) for each in assignments)
 
     async def _sync_secrets_and_prune(self, fleet: list[Member], secrets: HubSecrets) -> list[str]:
         """Copies the Secrets that assignments name, and deletes released assignments once acknowledged."""
-        wanted: dict[str, dict[str, Object | None]] = {member.namespace: {} for member in fleet}
-        work: list[tuple[object, Callable[[], Awaitable[None]]]] = []
+        wanted: dict[str, Sources] = {member.namespace: {} for member in fleet}
+        acknowledged = {}
         for assignment in await self._cache.list(names.ASSIGNMENT):
-            ref, metadata = Ref.of(assignment), assignment["metadata"]
+            ref = Ref.of(assignment)
             if is_released(assignment) and is_status_current(assignment):
-                work.append((ref, partial(self._client.delete, ref, uid=metadata["uid"])))
+                acknowledged[ref] = assignment["metadata"]["uid"]
             elif ref.namespace in wanted:
                 wanted[ref.namespace] |= secrets.sources(assignment)
         self._replicator.forget_all_but(set(wanted))
         self._copy_failures = await _write_all(
-            (f"the Secrets in {namespace}", partial(self._replicator.apply_all, namespace, sources))
+            (f"the Secrets in {namespace}", self._replicator.apply_all(namespace, sources))
             for namespace, sources in wanted.items()
             if self._replicator.is_due(namespace, sources)
         )
-        return [*secrets.failures, *self._copy_failures, *await _write_all(work)]
+        deletions = ((ref, self._client.delete(ref, uid=uid)) for ref, uid in acknowledged.items())
+        return [*secrets.failures, *self._copy_failures, *await _write_all(deletions)]
 
 
 def _paused(policies: list[Object]) -> set[str]:
@@ -233,14 +236,14 @@ def _cause(error: Exception) -> str:
     return str(error) if is_expected else f"it met an unexpected {type(error).__name__}; see its log"
 
 
-async def _write_all(work: Iterable[tuple[object, Callable[[], Awaitable[None]]]]) -> list[str]:
+async def _write_all(work: Iterable[tuple[object, Awaitable[None]]]) -> list[str]:
     """Runs the writes with bounded concurrency, and returns the failures."""
     remaining, failures = iter(work), []
 
     async def worker() -> None:
         for what, write in remaining:
             try:
-                await write()
+                await write
             except KubeError as error:
                 failures.append(shorten(f"cannot write {what}: {error}"))
 

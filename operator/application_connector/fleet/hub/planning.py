@@ -10,8 +10,8 @@ from application_connector.errors import ExplainedError, sentence
 from application_connector.fleet.hub import waves
 from application_connector.fleet.hub.assignments import PolicyRevision, assign, is_released, release
 from application_connector.fleet.hub.waves import SelectedCluster
-from application_connector.fleet.members import Member, is_overridden, shorten
-from application_connector.fleet.models import Counts, Gate, PolicySpec, PolicyStatus, RolloutState
+from application_connector.fleet.members import Member, shorten
+from application_connector.fleet.models import Counts, Gate, ItemState, PolicySpec, PolicyStatus, RolloutState
 from application_connector.kube.objects import Object, dig, pick
 
 MAX_PROBLEMS = 10
@@ -105,7 +105,7 @@ def _count(targets: list[SelectedCluster]) -> Counts:
         selected=len(targets),
         updated=sum(target.is_updated for target in targets),
         ready=sum(target.is_ready for target in targets),
-        overridden=sum(any(map(is_overridden, items)) for items in reports),
+        overridden=sum(any(each["state"] == ItemState.OVERRIDDEN for each in items) for items in reports),
         failed=sum(target.failure is not None for target in targets),
         silent=sum(target.member.is_silent for target in targets),
     )

@@ -4,12 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import partial
 from typing import Self
 
 from application_connector.api.durations import whole_seconds
 from application_connector.fleet.items import digest
-from application_connector.fleet.members import Member, failure_of, is_not_in_use, is_status_current, shorten
-from application_connector.fleet.models import Gate, RolloutSpec, RolloutState
+from application_connector.fleet.members import Member, failure_of, is_status_current, shorten
+from application_connector.fleet.models import Gate, ItemState, RolloutSpec, RolloutState
 from application_connector.kube.objects import Object, dig
 
 
@@ -28,11 +29,7 @@ class SelectedCluster:
     def of(cls, member: Member, rollout: RolloutSpec, assignment: Object | None, revision: str) -> Self:
         waves = (number for number, wave in enumerate(rollout.waves, 1) if wave.matches(member.labels))
         wave = next(waves, len(rollout.waves) + 1)
-        if (
-            assignment is None
-            or assignment["spec"]["revision"] != revision
-            or not is_status_current(assignment)
-        ):
+        if not (assignment and assignment["spec"]["revision"] == revision and is_status_current(assignment)):
             return cls(member, wave, assignment, is_updated=False, failure=None, reports_ready=False)
         is_updated = dig(assignment, "status", "appliedRevision") == revision
         failure = failure_of(assignment)
@@ -40,9 +37,10 @@ class SelectedCluster:
         return cls(member, wave, assignment, is_updated, failure, reports_ready)
 
     @property
-    def items(self) -> list[Object]:
-        """The item statuses that it reports for this revision."""
-        return [*dig(self.assignment, "status", "items", default=[])] if self.is_updated else []
+    def unused_items(self) -> list[Object]:
+        """The items of this revision that do not take effect in the cluster."""
+        items = dig(self.assignment, "status", "items", default=[]) if self.is_updated else []
+        return [item for item in items if item["state"] in (ItemState.OVERRIDDEN, ItemState.SHADOWED)]
 
     @property
     def problem(self) -> str | None:
@@ -73,8 +71,7 @@ def advance(
     is_last = gate.wave > len(rollout.waves)
 
     if is_last or is_empty or not all(target.is_ready for target in reached):
-        gate = Gate(key=key, wave=gate.wave)
-        return Progress(gate, *_describe_wait(gate.wave, rollout, targets))
+        return _waiting(Gate(key=key, wave=gate.wave), rollout, targets)
 
     # Any new report restarts the soak, which catches a brief failure while the controller was down.
     soaking = digest([dig(target.assignment, "metadata", "resourceVersion") for target in reached])
@@ -87,7 +84,7 @@ def advance(
 
     gate = Gate(key=key, wave=gate.wave, soak_started_at=started_at, soaking=soaking)
     if rollout.paused or len(reached) == len(targets):
-        return Progress(gate, *_describe_wait(gate.wave, rollout, targets))
+        return _waiting(gate, rollout, targets)
     description = f"Wave {gate.wave} is soaking until {ends_at:%Y-%m-%d %H:%M:%S} UTC."
     return Progress(gate, RolloutState.SOAKING, description)
 
@@ -111,9 +108,9 @@ def untested_warnings(rollout: RolloutSpec, targets: list[SelectedCluster]) -> I
     for wave in range(1, len(rollout.waves) + 1) if targets else ():
         if wave not in waves:
             yield _describe_empty_wave(wave)
-        elif wave < max(waves) and all(any(map(is_not_in_use, each.items)) for each in waves[wave]):
+        elif wave < max(waves) and all(each.unused_items for each in waves[wave]):
             first = waves[wave][0]
-            item = next(filter(is_not_in_use, first.items))
+            item = first.unused_items[0]
             yield shorten(
                 f"Wave {wave} does not test {item['item']} in {first.member.name}, where it is "
                 f"{item['state']}; let this policy set it there, or give the wave a cluster that runs all of "
@@ -130,21 +127,22 @@ def last_open_wave(gate: Gate, targets: list[SelectedCluster]) -> int:
     return min([gate.wave, *(target.wave for target in targets if target.problem)])
 
 
-def _describe_wait(
-    wave: int, rollout: RolloutSpec, targets: list[SelectedCluster]
-) -> tuple[RolloutState, str]:
+def _waiting(gate: Gate, rollout: RolloutSpec, targets: list[SelectedCluster]) -> Progress:
+    progress, wave = partial(Progress, gate), gate.wave
     if not targets:
-        return RolloutState.COMPLETE, "The policy selects no cluster."
+        return progress(RolloutState.COMPLETE, "The policy selects no cluster.")
     if all(target.is_ready for target in targets):
-        return RolloutState.COMPLETE, "Every selected cluster has this revision, and is Ready."
+        return progress(RolloutState.COMPLETE, "Every selected cluster has this revision, and is Ready.")
     if rollout.paused:
-        return RolloutState.PAUSED, "No further cluster gets this revision while rollout.paused is true."
+        return progress(
+            RolloutState.PAUSED, "No further cluster gets this revision while rollout.paused is true."
+        )
     reached = [target for target in targets if target.wave <= wave]
     if failing := [target for target in reached if target.problem]:
         first = min(failing, key=lambda target: target.wave)
-        return RolloutState.HALTED, f"Halted at wave {first.wave}, because {first.problem}."
+        return progress(RolloutState.HALTED, f"Halted at wave {first.wave}, because {first.problem}.")
     if all(target.wave < wave for target in reached) and len(reached) < len(targets):
-        return RolloutState.HALTED, _describe_empty_wave(wave)
+        return progress(RolloutState.HALTED, _describe_empty_wave(wave))
     waiting = [target.member.name for target in reached if not target.is_ready]
     others = f" and {len(waiting) - 1} more" if len(waiting) > 1 else ""
-    return RolloutState.ROLLING_OUT, f"Wave {wave} waits for {waiting[0]}{others} to be Ready."
+    return progress(RolloutState.ROLLING_OUT, f"Wave {wave} waits for {waiting[0]}{others} to be Ready.")

@@ -87,9 +87,8 @@ def _rule(kind: Kind, verbs: str, *, name: str = "", subresource: str = "") -> O
 
 def _grant(account: Ref, name: str, namespace: str, rules: list[Object]) -> list[Object]:
     """A role and its binding; across the cluster if there is no namespace."""
-    role, binding = (
-        (kinds.ROLE, kinds.ROLE_BINDING) if namespace else (kinds.CLUSTER_ROLE, kinds.CLUSTER_ROLE_BINDING)
-    )
+    role = kinds.ROLE if namespace else kinds.CLUSTER_ROLE
+    binding = kinds.ROLE_BINDING if namespace else kinds.CLUSTER_ROLE_BINDING
     return [
         role.named(name, namespace).new(rules=rules),
         binding.named(name, namespace).new(

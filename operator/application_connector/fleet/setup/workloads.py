@@ -4,7 +4,7 @@ from application_connector import __version__, bundled
 from application_connector.fleet import names
 from application_connector.kube import kinds
 from application_connector.kube.documents import load_documents
-from application_connector.kube.objects import Object, Ref
+from application_connector.kube.objects import Object, Ref, containers
 
 CONTROLLER = kinds.DEPLOYMENT.named(names.HUB_CONTROLLER, names.HUB_NAMESPACE)
 SYNCER = kinds.DEPLOYMENT.named(names.SYNCER, names.SYNC_NAMESPACE)
@@ -19,7 +19,7 @@ def namespace(name: str) -> Object:
 def choose_image(requested: str | None, live: Object | None) -> str:
     """Without `--image`, a repeated command keeps the image that runs."""
     if requested is None and live:
-        return str(live["spec"]["template"]["spec"]["containers"][0]["image"])
+        return str(containers(live)[0]["image"])
     [defaults] = load_documents((bundled.CHARTS / "manager" / "values.yaml").read_bytes())
     image: str = requested or defaults["image"]
     return image if ":" in image.rpartition("/")[2] else f"{image}:{__version__}"

@@ -12,7 +12,7 @@ from application_connector.errors import listing
 from application_connector.fleet import names
 from application_connector.fleet.models import ItemState
 from application_connector.fleet.sync.accepted import ItemResult, failed
-from application_connector.kube.objects import Object, Ref
+from application_connector.kube.objects import Object, Ref, by_name
 from application_connector.module import refs
 
 _FACTS = "facts"
@@ -28,11 +28,9 @@ class HealthCheck:
         self, specs: dict[str, Object], live: Iterable[Object], secrets: dict[str, Object], now: datetime
     ) -> dict[str, ItemResult]:
         """A result for each of `specs`. `secrets` are those they name; `live` is checked for conflicts."""
-        others = {Ref.of(each).name: each for each in live if Ref.of(each).name not in specs}
-        facts = {name: each.get(_FACTS) or application_facts(each) for name, each in others.items()}
-        facts |= {
-            name: application_facts(refs.APPLICATION.named(name).new(spec=specs[name])) for name in specs
-        }
+        synced = (refs.APPLICATION.named(name).new(spec=spec) for name, spec in specs.items())
+        applications = by_name([*live, *synced])
+        facts = {name: each.get(_FACTS) or application_facts(each) for name, each in applications.items()}
         known = KnownSecrets({name: _secret_facts(each) for name, each in secrets.items()}, is_complete=True)
         verdicts = self._index.update(facts, known, now)
         return {name: _result(verdicts.get(name)) for name in specs}

@@ -13,15 +13,8 @@ from application_connector.fleet.enrolment import Enrolment
 from application_connector.fleet.items import APPLICATION, SECRET, SETTING, of_kind
 from application_connector.fleet.metrics import FleetMetrics, set_counts
 from application_connector.fleet.models import ItemState
-from application_connector.fleet.sync.accepted import (
-    APPLIED,
-    Accepted,
-    ItemResult,
-    blocked,
-    failed,
-    overridden,
-    winners,
-)
+from application_connector.fleet.sync import accepted
+from application_connector.fleet.sync.accepted import APPLIED, ItemResult, blocked, failed, overridden
 from application_connector.fleet.sync.health import HealthCheck, facts_to_keep
 from application_connector.fleet.sync.object_sync import SUSPENDED, ObjectSync
 from application_connector.fleet.sync.settings import SettingsSync
@@ -44,7 +37,7 @@ _FROM_COMPASS = blocked("It has compassMetadata, so the runtime agent would dele
 class PassResult:
     """The outcome of a pass, which the syncer reports to the hub."""
 
-    policies: dict[str, Accepted]
+    policies: dict[str, accepted.Accepted]
     winners: dict[str, str]
     results: dict[str, ItemResult]
     resource: Object | None
@@ -62,7 +55,7 @@ class ClusterReconciler:
 
     async def run_pass(self, enrolment: Enrolment) -> tuple[PassResult, Result]:
         policies = dict(self._store.policies)
-        won = winners(policies)
+        won = accepted.winners(policies)
         wanted = {key: policies[name].items[key].value for key, name in won.items()}
         released = {key for policy in policies.values() for key in policy.items} - won.keys()
         # What another policy still wants, or leaves to the cluster, stays.
@@ -182,9 +175,8 @@ class ClusterReconciler:
                     self._store.owned.pop(key, None)
                 continue
             ref = refs.module_secret(name) if kind == SECRET else refs.APPLICATION.named(name)
-            if failure := await self._objects.remove(
-                ref, delete=key in to_delete, suspended=self._is_suspended
-            ):
+            failure = await self._objects.remove(ref, delete=key in to_delete, suspended=self._is_suspended)
+            if failure:
                 failures[key] = failure
         return failures
 

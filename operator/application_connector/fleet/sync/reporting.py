@@ -47,11 +47,8 @@ def assignment_status(
         return None
 
     outdated = {f"{SECRET}/{each}" for each in outdated_secrets}
-    items = [
-        _item_status(name, key, acted_on, last_pass, key in outdated)
-        for key in acted_on.items
-        if not acted_on.released
-    ]
+    listed = {} if acted_on.released else acted_on.items
+    items = [_status(key, _result_for(name, key, last_pass, key in outdated)) for key in listed]
     dropped = (key for key in (*acted_on.to_delete, *acted_on.items) if key not in last_pass.winners)
     items += [_status(key, last_pass.results[key]) for key in dropped if key in last_pass.results]
     if offered.issued_at < stored.issued_at and offered.revision != stored.revision:
@@ -72,17 +69,15 @@ def assignment_status(
     )
 
 
-def _item_status(
-    name: str, key: str, policy: Accepted, last_pass: PassResult, is_outdated: bool
-) -> ItemStatus:
-    if (winner := last_pass.winners[key]) != name:
-        return _status(key, ItemResult(ItemState.SHADOWED, f"The policy {winner} sets it too, and wins."))
+def _result_for(policy: str, key: str, last_pass: PassResult, is_outdated: bool) -> ItemResult:
+    if (winner := last_pass.winners[key]) != policy:
+        return ItemResult(ItemState.SHADOWED, f"The policy {winner} sets it too, and wins.")
     result = last_pass.results[key]
     if result.state == ItemState.APPLIED and is_outdated:
-        return _status(key, blocked(_VALUE_IS_BEHIND))
-    if result.state == ItemState.APPLIED and policy.items[key].is_unlisted:
-        return _status(key, ItemResult(result.state, _UNLISTED))
-    return _status(key, result)
+        return blocked(_VALUE_IS_BEHIND)
+    if result.state == ItemState.APPLIED and last_pass.policies[policy].items[key].is_unlisted:
+        return ItemResult(result.state, _UNLISTED)
+    return result
 
 
 def _status(key: str, result: ItemResult) -> ItemStatus:
