@@ -2,6 +2,7 @@
 
 import asyncio
 
+from application_connector.engine.health import container_statuses
 from application_connector.kube.objects import dig, is_condition_true
 from application_connector.pki import issuing
 from application_connector.sandbox.issuer import Blocker, Issuer
@@ -24,6 +25,9 @@ class Wakeable:
 
 
 class ControlledNode(Wakeable, Node):
+    injects_sidecars = True
+    """Whether pods that start from now on get the sidecar that they ask for."""
+
     def __init__(self):
         super().__init__()
         self._failures = {}
@@ -41,6 +45,11 @@ class ControlledNode(Wakeable, Node):
         """Lifts `fail` and `hold` for one Deployment, or for all."""
         self._failures = {name: why for name, why in self._failures.items() if deployment not in (name, None)}
         self._wake()
+
+    def _init_containers(self, pod):
+        if self.injects_sidecars or container_statuses(pod):
+            return super()._init_containers(pod)
+        return pod["spec"].get("initContainers", [])
 
     def _failure_of(self, pod):
         owners = dig(pod, "metadata", "ownerReferences", default=[])

@@ -80,13 +80,14 @@ def application_facts(application: Object) -> ApplicationFacts:
     if has_too_many_entries(application):
         message = f"It has more than {_MAX_ENTRIES:,} entries, so they are not checked; split the Application"
         problem = _problem(ProblemReason.TOO_MANY_ENTRIES, "spec.services", message)
-        return ApplicationFacts(name, (problem, *_check_skip_verify(application)), (), (*_claims(name, []),))
+        found = (problem, *_check_tls_verification(application))
+        return ApplicationFacts(name, found, (), tuple(_claims(name, [])))
     apis = routing.apis_of(application)
     problems = [
         *_check_routes(apis, refs.is_from_compass(application)),
         *(problem for api in apis for problem in _check_entry(api)),
         *_check_service_ids(application),
-        *_check_skip_verify(application),
+        *_check_tls_verification(application),
     ]
     uses = []
     for api in apis:
@@ -198,7 +199,7 @@ def _check_service_ids(application: Object) -> Iterator[Problem]:
             )
 
 
-def _check_skip_verify(application: Object) -> Iterator[Problem]:
+def _check_tls_verification(application: Object) -> Iterator[Problem]:
     if dig(application, "spec", "skipVerify"):
         yield _problem(
             ProblemReason.TLS_VERIFICATION_OFF,

@@ -12,14 +12,9 @@ from functools import cache
 
 from application_connector.api import names
 from application_connector.api.problems import Problem, Severity
+from application_connector.applications import rules
 from application_connector.applications.index import ApplicationIndex
 from application_connector.applications.routing import API, CREDENTIAL_KEYS, apis_of, reachable
-from application_connector.applications.rules import (
-    ApplicationFacts,
-    SecretUse,
-    application_facts,
-    has_too_many_entries,
-)
 from application_connector.applications.secrets import KnownSecrets
 from application_connector.catalog.snapshot import ApplicationRecords, Snapshot
 from application_connector.fleet import names as fleet
@@ -37,7 +32,7 @@ _SCOPE = re.compile(r"spec\.services\[\d+\](\.entries\[\d+\])?|\w*")
 class Draft:
     """What the watch keeps of an Application, before it is checked. No target URL and no Secret name."""
 
-    facts: ApplicationFacts
+    facts: rules.ApplicationFacts
     block: ApplicationRecords
     """Without problems, since those also depend on other Applications."""
 
@@ -52,10 +47,10 @@ class SnapshotBuilder:
         self._snapshot = Snapshot({})
 
     def draft(self, application: Object) -> Draft:
-        is_too_large = has_too_many_entries(application)
+        is_too_large = rules.has_too_many_entries(application)
         if is_too_large:
             application = application | {"spec": application["spec"] | {"services": []}}
-        facts = application_facts(application)
+        facts = rules.application_facts(application)
         records = [*_with_unchecked(_shortened(records_of(application, self._domain)), facts.secrets)]
         if is_too_large:
             records[0]["unchecked"].append("Entries")
@@ -162,7 +157,7 @@ def _with_problems(records: Iterable[Object], problems: Iterable[Problem]) -> It
         }
 
 
-def _with_unchecked(records: Iterable[Object], secrets: Iterable[SecretUse]) -> Iterator[Object]:
+def _with_unchecked(records: Iterable[Object], secrets: Iterable[rules.SecretUse]) -> Iterator[Object]:
     users = {_scope(use.field) for use in secrets}
     for record in records:
         has_secrets = record["field"] in users if "field" in record else bool(users)

@@ -62,9 +62,8 @@ class Overview(Model):
     @property
     def needs_attention(self) -> bool:
         is_stuck = any(each.state in (RolloutState.HALTED, RolloutState.REFUSED) for each in self.policies)
-        has_broken = any(
-            each.state == RolloutState.COMPLETE and each.clusters.failed for each in self.policies
-        )
+        complete = (each for each in self.policies if each.state == RolloutState.COMPLETE)
+        has_broken = any(each.clusters.failed for each in complete)
         return is_stuck or has_broken or any(each.state == SILENT for each in self.clusters)
 
 

@@ -126,7 +126,9 @@ def _parse(certificate: str, key: str, ca: str) -> Leaf | str:
     try:
         leaf, *others = x509.load_pem_x509_certificates(text)
         public_key = leaf.public_key()
-        sans = [each.value for each in leaf.extensions if isinstance(each.value, x509.SubjectAlternativeName)]
+        alternatives = [
+            each.value for each in leaf.extensions if isinstance(each.value, x509.SubjectAlternativeName)
+        ]
         cas = tuple(
             ChainCA(each.subject.rfc4514_string(), Validity.of(each, _NOTICE))
             for each in needed_cas(leaf, [*others, *certificates_if_any(ca)])
@@ -137,7 +139,7 @@ def _parse(certificate: str, key: str, ca: str) -> Leaf | str:
         return "has a certificate that is cut off, or whose BEGIN or END line has other characters on it"
     if problem := _key_problem(base64.b64decode(key), public_key):
         return problem
-    hosts = tuple(host.lower() for each in sans for host in each.get_values_for_type(x509.DNSName))
+    hosts = tuple(host.lower() for each in alternatives for host in each.get_values_for_type(x509.DNSName))
     return Leaf(hosts, Validity.of(leaf, _NOTICE), cas)
 
 

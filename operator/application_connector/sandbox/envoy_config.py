@@ -53,9 +53,8 @@ def translate(gateway: Object | None, virtual_service: Object | None, folder: st
         return config
     for server in dig(gateway, "spec", "servers", default=[]):
         tls = _only(server["tls"], "mode", "credentialName", "caCertCredentialName", "minProtocolVersion")
-        _expect(
-            (server["port"]["number"], server["port"]["protocol"], tls["mode"]), [(443, "HTTPS", "MUTUAL")]
-        )
+        port_and_mode = server["port"]["number"], server["port"]["protocol"], tls["mode"]
+        _expect(port_and_mode, [(443, "HTTPS", "MUTUAL")])
         key_pair = tls["credentialName"]
         ca = tls.get("caCertCredentialName") or key_pair + _CA_SUFFIX
         if key_pair.endswith(_CA_SUFFIX) or not ca.endswith(_CA_SUFFIX):
@@ -63,23 +62,18 @@ def translate(gateway: Object | None, virtual_service: Object | None, folder: st
         route_name = f"https.443.{server['port']['name']}"
         config.secret_names += [key_pair, ca]
         config.routes.append(_route_table(route_name, server["hosts"], virtual_service))
-        chains.append(
-            {
-                "filter_chain_match": {"server_names": [] if "*" in server["hosts"] else server["hosts"]},
-                "transport_socket": _mutual_tls(
-                    folder, key_pair, ca, tls.get("minProtocolVersion", "TLS_AUTO")
-                ),
-                "filters": [_connection_manager(folder, route_name)],
-            }
-        )
+        min_version = tls.get("minProtocolVersion", "TLS_AUTO")
+        chain = {
+            "filter_chain_match": {"server_names": [] if "*" in server["hosts"] else server["hosts"]},
+            "transport_socket": _mutual_tls(folder, key_pair, ca, min_version),
+            "filters": [_connection_manager(folder, route_name)],
+        }
+        chains.append(chain)
     if chains:
         inspector = _extension("extensions.filters.listener.tls_inspector.v3.TlsInspector")
         listener = {"name": "https", "address": _address(port), "enable_reuse_port": False}
-        config.listeners.append(
-            _typed(
-                "config.listener.v3.Listener", **listener, listener_filters=[inspector], filter_chains=chains
-            )
-        )
+        filters = {"listener_filters": [inspector], "filter_chains": chains}
+        config.listeners.append(_typed("config.listener.v3.Listener", **listener, **filters))
     return config
 
 

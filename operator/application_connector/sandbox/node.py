@@ -26,8 +26,6 @@ _CRASHES = {"CrashLoopBackOff": ("Error", 1), "OOMKilled": ("OOMKilled", 137)}
 
 class Node(Simulator):
     name = "sandbox-node"
-    injects_sidecars = True
-    """Whether pods that start from now on get the sidecar that they ask for."""
 
     async def step(self, client: Client, cache: Cache) -> None:
         if not await cache.get(NODE):
@@ -63,7 +61,7 @@ class Node(Simulator):
             is_injected = any(each["name"] == names.SIDECAR for each in started)
         else:
             asked = [dig(pod, "metadata", where, names.SIDECAR_LABEL) for where in ("labels", "annotations")]
-            is_injected = self.injects_sidecars and "true" in asked
+            is_injected = "true" in asked
         has_its_own = any(each["name"] == names.SIDECAR for each in own + pod["spec"]["containers"])
         return [*own, _SIDECAR] if is_injected and not has_its_own else own
 

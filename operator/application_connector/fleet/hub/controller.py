@@ -16,12 +16,7 @@ from application_connector.errors import ExplainedError
 from application_connector.fleet import names
 from application_connector.fleet.hub.assignments import Assignments, is_released
 from application_connector.fleet.hub.planning import MAX_PROBLEMS, failure_status, plan_deletion, plan_policy
-from application_connector.fleet.hub.secret_replication import (
-    HubSecrets,
-    SecretReplicator,
-    Sources,
-    secrets_in,
-)
+from application_connector.fleet.hub.secret_replication import HubSecrets, SecretReplicator, secrets_in
 from application_connector.fleet.members import Member, is_status_current, members, notable_items, shorten
 from application_connector.fleet.metrics import DOWN, UP, FleetMetrics, set_counts
 from application_connector.fleet.models import PolicyStatus, RolloutState
@@ -208,7 +203,7 @@ class Controller:
 
     async def _sync_secrets_and_prune(self, fleet: list[Member], secrets: HubSecrets) -> list[str]:
         """Copies the Secrets that assignments name, and deletes released assignments once acknowledged."""
-        wanted: dict[str, Sources] = {member.namespace: {} for member in fleet}
+        wanted: dict[str, dict[str, Object | None]] = {member.namespace: {} for member in fleet}
         acknowledged = {}
         for assignment in await self._cache.list(names.ASSIGNMENT):
             ref = Ref.of(assignment)
