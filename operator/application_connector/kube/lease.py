@@ -8,7 +8,9 @@ import time
 import uuid
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
+from datetime import datetime, timedelta
 
+from application_connector.errors import when
 from application_connector.kube.client import Client
 from application_connector.kube.errors import ConflictError, KubeError, NotLeaderError
 from application_connector.kube.objects import Object, Ref, timestamp
@@ -142,3 +144,12 @@ class Lease:
                     ],
                 )
                 logger.info("Released the %s", self._ref)
+
+
+def lease_lapse(lease: Object, now: datetime) -> str | None:
+    if not (lease.get("holderIdentity") and lease.get("renewTime")):
+        return "nobody holds the Lease"
+    renewed = datetime.fromisoformat(lease["renewTime"])
+    if now > renewed + timedelta(seconds=lease.get("leaseDurationSeconds", 0)):
+        return f"{lease['holderIdentity']} last renewed the Lease on {when(renewed)}"
+    return None

@@ -131,3 +131,9 @@ def timestamp(moment: datetime | None = None, *, micro: bool = False) -> str:
 def containers(deployment: Object | None) -> list[Object]:
     found: list[Object] = dig(deployment, "spec", "template", "spec", "containers", default=[])
     return found
+
+
+def environment(deployment: Object | None) -> dict[str, str]:
+    return {
+        var["name"]: var.get("value", "") for each in containers(deployment) for var in each.get("env", [])
+    }

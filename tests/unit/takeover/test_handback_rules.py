@@ -8,7 +8,6 @@ from cryptography.hazmat.primitives import hashes
 
 from application_connector.api import names
 from application_connector.api.reasons import CertificateSource
-from application_connector.commands.diagnose.workloads import MANAGER
 from application_connector.commands.handback.blockers import client_ca_copy, find_blockers
 from application_connector.commands.handback.installation import Installation
 from application_connector.commands.handback.report import find_losses, next_steps
@@ -67,7 +66,7 @@ OURS = {names.SERVED_SECRET: server(PRIVATE)}
 GARDENERS = PersistedState(choice=Choice(source=CertificateSource.GARDENER, domain="example.com"))
 MINE = {"mine": server(), "mine-cacert": cas(ONE)}
 LISTED = cas(PRIVATE.certificate_pem, crl=revocation_list(PRIVATE))
-MANAGED = {MANAGER: MANAGER.new({"operator.kyma-project.io/managed-by": "kyma"})}
+MANAGED = {refs.MANAGER: refs.MANAGER.new({"operator.kyma-project.io/managed-by": "kyma"})}
 CASES = {
     "as the Go manager left it": (installation({KYMA_CA: cas(ONE)}), []),
     "no Istio": (installation({KYMA: None}, gateway=None), []),

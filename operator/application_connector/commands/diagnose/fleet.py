@@ -1,12 +1,12 @@
 """The fleet's syncer and its link to the hub, by what the syncer has left in this cluster."""
 
 from application_connector.commands.diagnose.context import CheckContext
-from application_connector.commands.diagnose.workloads import lease_lapse
 from application_connector.commands.shared.findings import Findings, needs, ok, problem
 from application_connector.errors import ExplainedError, sentence, when
 from application_connector.fleet import names
 from application_connector.fleet.enrolment import Enrolment
 from application_connector.kube import kinds
+from application_connector.kube.lease import lease_lapse
 from application_connector.kube.objects import dig
 
 SYNCER = kinds.DEPLOYMENT.named(names.SYNCER, names.SYNC_NAMESPACE)

@@ -1,21 +1,17 @@
 """The Deployments of the operator and of the module, and the Secrets that their images are pulled with."""
 
-from datetime import datetime, timedelta
-
 from application_connector.api import names
 from application_connector.api.reasons import Reason
 from application_connector.commands.diagnose.context import CheckContext
 from application_connector.commands.shared.findings import Findings, from_condition, needs, note, ok, problem
 from application_connector.engine.rollouts import RolloutJudge
-from application_connector.errors import when
-from application_connector.kube import kinds
 from application_connector.kube.errors import KubeError
-from application_connector.kube.objects import Object, dig
+from application_connector.kube.lease import lease_lapse
+from application_connector.kube.objects import dig
 from application_connector.module import refs
 from application_connector.module.facts import Unknown
 from application_connector.module.workloads import why_the_agent_is_off, workload_condition
 
-MANAGER = kinds.DEPLOYMENT.named(names.MANAGER, names.NAMESPACE)
 _KUBECTL = f"kubectl -n {names.NAMESPACE}"
 
 # The kubelet ignores every other type.
@@ -58,27 +54,27 @@ async def check_workloads(context: CheckContext) -> Findings:
 
 
 async def check_operator(context: CheckContext) -> Findings:
-    deployment = await context.reader.get(MANAGER)
+    deployment = await context.reader.get(refs.MANAGER)
     lease = dig(await context.reader.get(refs.LEASE), "spec", default={})
     lapse = lease_lapse(lease, context.now)
     remedy = f"see `{_KUBECTL} logs deployment/{names.MANAGER}`"
 
     if deployment is None:
         remedy = (
-            f"there is no {MANAGER}, so apply what `application-connector manifests` prints, "
+            f"there is no {refs.MANAGER}, so apply what `application-connector manifests` prints, "
             "or start `application-connector run --leader-elect`"
         )
         if not lapse:
-            yield note(f"There is no {MANAGER}, so the operator runs somewhere else")
+            yield note(f"There is no {refs.MANAGER}, so the operator runs somewhere else")
     elif deployment["spec"]["replicas"] == 0:
         remedy = f"run `{_KUBECTL} scale deployment/{names.MANAGER} --replicas=1`"
         if not lapse:
-            yield note(f"{MANAGER} is scaled to 0, so the operator is stopping or runs somewhere else")
+            yield note(f"{refs.MANAGER} is scaled to 0, so the operator is stopping or runs somewhere else")
     else:
         rollout = await RolloutJudge(context.reader).judge(deployment)
         if rollout.has_failed or not dig(deployment, "status", "availableReplicas"):
             yield problem(
-                f"{MANAGER} is failing: {rollout.detail or 'no pod is available'}",
+                f"{refs.MANAGER} is failing: {rollout.detail or 'no pod is available'}",
                 f"see `{_KUBECTL} describe pods -l app={names.FIELD_MANAGER}`",
             )
 
@@ -88,20 +84,11 @@ async def check_operator(context: CheckContext) -> Findings:
         yield ok(f"{lease['holderIdentity']} holds the Lease")
 
 
-def lease_lapse(lease: Object, now: datetime) -> str | None:
-    if not (lease.get("holderIdentity") and lease.get("renewTime")):
-        return "nobody holds the Lease"
-    renewed = datetime.fromisoformat(lease["renewTime"])
-    if now > renewed + timedelta(seconds=lease.get("leaseDurationSeconds", 0)):
-        return f"{lease['holderIdentity']} last renewed the Lease on {when(renewed)}"
-    return None
-
-
 async def check_pull_secrets(context: CheckContext) -> Findings:
     """A pod runs without its pull Secret until it is scheduled to a node that lacks the image."""
     # Also from the Deployments, since lifecycle-manager, a patch or a preserved field may add one.
     origins: dict[str, str] = {}
-    for ref in (MANAGER, *context.observed.workload_refs):
+    for ref in (refs.MANAGER, *context.observed.workload_refs):
         pod = dig(await context.reader.get(ref), "spec", "template", "spec", default={})
         origins |= {each.get("name"): str(ref) for each in pod.get("imagePullSecrets", [])}
     if context.spec:

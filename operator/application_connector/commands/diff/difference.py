@@ -22,7 +22,15 @@ from application_connector.errors import ExplainedError
 from application_connector.kube import kinds
 from application_connector.kube.client import Client
 from application_connector.kube.errors import KubeError
-from application_connector.kube.objects import Object, Ref, condition, containers, dig, is_terminating, omit
+from application_connector.kube.objects import (
+    Object,
+    Ref,
+    condition,
+    dig,
+    environment,
+    is_terminating,
+    omit,
+)
 from application_connector.module import refs
 from application_connector.module.adoption.go_objects import adoptable
 from application_connector.module.adoption.preserved_fields import preserved_paths
@@ -135,9 +143,7 @@ def _subject(served: Object | None, proposed: Object | None) -> Object:
 
 async def _operators_renderer(client: Client, helm: Helm) -> Renderer:
     """With the default images that the operator's own Deployment gives it."""
-    manager = await client.get(kinds.DEPLOYMENT.named(names.MANAGER, names.NAMESPACE))
-    env = {var["name"]: var.get("value", "") for each in containers(manager) for var in each.get("env", [])}
-    return Renderer.for_manager(helm, env)
+    return Renderer.for_manager(helm, environment(await client.get(refs.MANAGER)))
 
 
 async def _observe(client: Client, resource: Object, renderer: Renderer) -> Observed:

@@ -13,7 +13,6 @@ from application_connector.commands.diagnose.context import CheckContext
 from application_connector.commands.diagnose.fleet import SYNCER, has_joined
 from application_connector.commands.diagnose.istio import ingress_pods
 from application_connector.commands.diagnose.publisher import publisher_objects
-from application_connector.commands.diagnose.workloads import MANAGER
 from application_connector.commands.shared.cached_reader import CachedReader
 from application_connector.commands.shared.resource import secrets_of_applications
 from application_connector.controller.reads.revisions import list_revisions
@@ -57,7 +56,7 @@ class Secrets:
 
 async def find_objects(context: CheckContext) -> list[Object]:
     reader = context.reader
-    wanted = {MANAGER, *WORKLOADS, refs.CATALOG, refs.LEASE, refs.INVENTORY, refs.SHOOT_INFO}
+    wanted = {refs.MANAGER, *WORKLOADS, refs.CATALOG, refs.LEASE, refs.INVENTORY, refs.SHOOT_INFO}
     wanted |= {kinds.NAMESPACE.named(names.NAMESPACE), refs.ISTIO_NAMESPACE, *map(refs.crd_of, _CRDS)}
     wanted |= set(refs.istio_objects(version)) if (version := context.facts.istio_version) else set()
     # Only known kinds are known to be redacted well.
@@ -104,7 +103,7 @@ async def find_secrets(context: CheckContext, objects: list[Object]) -> Secrets:
 async def find_events(context: CheckContext, objects: list[Object]) -> list[Object]:
     """Those about the objects, and about earlier pods of the module; oldest first."""
     subjects = {(obj["kind"], Ref.of(obj).name) for obj in objects}
-    prefixes = tuple(f"{ref.name}-" for ref in (MANAGER, SYNCER, refs.CATALOG, *WORKLOADS))
+    prefixes = tuple(f"{ref.name}-" for ref in (refs.MANAGER, SYNCER, refs.CATALOG, *WORKLOADS))
     syncers = [SYNCER.namespace] if await _or_default(has_joined(context), False) else []
 
     def is_ours(subject: Object) -> bool:

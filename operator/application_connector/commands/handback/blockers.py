@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from application_connector.api import names
 from application_connector.api.clients import ClientState
 from application_connector.api.reasons import CertificateSource
-from application_connector.commands.diagnose.workloads import MANAGER
 from application_connector.commands.handback import go_manager
 from application_connector.commands.handback.go_manager import CLIENT_CA, SERVER_SECRET
 from application_connector.commands.handback.installation import Installation
@@ -154,6 +153,6 @@ def _settings(found: Installation) -> Iterator[str]:
             yield f'The Go manager does not take "" for unset; remove spec.{path}.'
     if others := [str(Ref.of(each)) for each in found.resources[1:]]:
         yield f"The Go manager would also act on {listing(others)}; delete all but the one that is served."
-    labels = dig(found.manifest_objects.get(MANAGER), "metadata", "labels", default={})
+    labels = dig(found.manifest_objects.get(refs.MANAGER), "metadata", "labels", default={})
     if labels.get("operator.kyma-project.io/managed-by") == "kyma":
         yield "lifecycle-manager would install this operator again within minutes; make the module unmanaged."

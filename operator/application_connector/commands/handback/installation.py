@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from application_connector.api import names
-from application_connector.commands.diagnose.workloads import MANAGER
 from application_connector.commands.shared.cached_reader import CachedReader
 from application_connector.commands.shared.ingress_trust import named_ca_secret
 from application_connector.commands.shared.resource import find_served
@@ -20,8 +19,17 @@ from application_connector.fleet.names import SYNC_NAMESPACE
 from application_connector.kube import kinds
 from application_connector.kube.client import Client
 from application_connector.kube.errors import KubeError
-from application_connector.kube.objects import Object, Ref, by_name, containers, dig, is_terminating, selector
+from application_connector.kube.objects import (
+    Object,
+    Ref,
+    by_name,
+    dig,
+    environment,
+    is_terminating,
+    selector,
+)
 from application_connector.module import refs
+from application_connector.module.adoption.discovery import OWNER
 from application_connector.module.adoption.go_objects import GO_OBJECTS
 from application_connector.module.facts import Facts, first_unknown
 from application_connector.module.inventory import Inventory, PersistedState
@@ -32,7 +40,6 @@ from application_connector.render.images import default_images_from
 from application_connector.render.manifest import install_manifest
 from application_connector.render.renderer import Renderer
 
-MODULE_OWNER = Owner(names.FIELD_MANAGER, names.OWNER_LABELS)
 CLIENT_CRD = refs.crd_of(refs.APPLICATION_CLIENT)
 
 
@@ -99,23 +106,17 @@ async def read_installation(client: Client, helm: Helm) -> Installation:
         gateway,
         {name: await client.get(refs.istio_secret(name)) for name in wanted},
         clients,
-        await _owned(reader, candidates - {CLIENT_CRD} if clients else candidates, MODULE_OWNER),
+        await _owned(reader, candidates - {CLIENT_CRD} if clients else candidates, OWNER),
         await _owned(reader, manifest - {crd}, MANIFEST_OWNER),
         release and f"{release} --namespace {namespace}",
     )
 
 
-def environment(deployment: Object | None) -> dict[str, str]:
-    return {
-        var["name"]: var.get("value", "") for each in containers(deployment) for var in each.get("env", [])
-    }
-
-
 async def _check_preconditions(client: Client, served: Object | None) -> None:
     # Both managers' Deployments have one name, but only ours knows the catalog.
-    manager = await client.get(MANAGER)
+    manager = await client.get(refs.MANAGER)
     if manager and names.CATALOG not in default_images_from(environment(manager)):
-        raise ExplainedError(f"{MANAGER} is not this operator's, so there is nothing to hand back.")
+        raise ExplainedError(f"{refs.MANAGER} is not this operator's, so there is nothing to hand back.")
     if served and is_terminating(served):
         raise ExplainedError(f"{Ref.of(served)} is being deleted; let the operator finish that first.")
     syncer = await client.get(kinds.NAMESPACE.named(SYNC_NAMESPACE))

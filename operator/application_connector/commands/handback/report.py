@@ -8,9 +8,9 @@ from application_connector.api import names
 from application_connector.api.model import Model
 from application_connector.commands.handback import go_manager
 from application_connector.commands.handback.blockers import client_ca_copy, find_blockers
-from application_connector.commands.handback.installation import Installation, environment
+from application_connector.commands.handback.installation import Installation
 from application_connector.errors import listing
-from application_connector.kube.objects import Object, Ref, dig
+from application_connector.kube.objects import Object, Ref, dig, environment
 from application_connector.module import refs
 
 _EFFECTS = {

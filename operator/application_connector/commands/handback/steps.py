@@ -6,18 +6,19 @@ from collections.abc import Awaitable, Callable, Collection
 
 from application_connector.api import names
 from application_connector.api.clients import ClientState
-from application_connector.commands.diagnose.workloads import MANAGER, lease_lapse
 from application_connector.commands.handback import go_manager
 from application_connector.commands.handback.blockers import client_ca_copy
-from application_connector.commands.handback.installation import CLIENT_CRD, MODULE_OWNER, Installation
+from application_connector.commands.handback.installation import CLIENT_CRD, Installation
 from application_connector.controller.old_extension import MANIFEST_OWNER
 from application_connector.engine.apply import delete
 from application_connector.engine.ownership import Owner
 from application_connector.engine.resource_manager import ResourceManager
 from application_connector.errors import ExplainedError
 from application_connector.kube.client import Client
+from application_connector.kube.lease import lease_lapse
 from application_connector.kube.objects import Object, Ref, dig, omit
 from application_connector.module import refs
+from application_connector.module.adoption.discovery import OWNER
 
 _TIMEOUT_SECONDS = 90
 _POLL_SECONDS = 0.25
@@ -30,7 +31,7 @@ _HANDED_BACK = {
 
 async def stop_operator(client: Client) -> None:
     """Deleted and not scaled down, so that none of its fields stays in the Go manager's Deployment."""
-    await _delete_all(client, [MANAGER], MANIFEST_OWNER)
+    await _delete_all(client, [refs.MANAGER], MANIFEST_OWNER)
     first = dig(await client.get(refs.LEASE), "spec", "renewTime")
 
     async def holder() -> str | None:
@@ -62,10 +63,10 @@ async def hand_back(client: Client, found: Installation) -> None:
     certificate = found.module_objects.get(_CA_CERTIFICATE)
     if certificate and dig(found.secrets[names.OWN_CA], "metadata", "ownerReferences"):
         await client.delete(_CA_CERTIFICATE, uid=certificate["metadata"]["uid"], propagationPolicy="Orphan")
-    await _delete_all(client, found.module_objects.keys() - {refs.INVENTORY, CLIENT_CRD}, MODULE_OWNER)
+    await _delete_all(client, found.module_objects.keys() - {refs.INVENTORY, CLIENT_CRD}, OWNER)
     # Listed again, since deleting the CRD would delete a client that was created meanwhile.
     if (crd := found.module_objects.get(CLIENT_CRD)) and not await client.list(refs.APPLICATION_CLIENT):
-        await delete(client, crd, MODULE_OWNER)
+        await delete(client, crd, OWNER)
 
     # No controller updates these statuses any more.
     for each in found.clients:
@@ -74,7 +75,7 @@ async def hand_back(client: Client, found: Installation) -> None:
     for resource in found.resources:
         if "status" in resource:
             await client.patch(Ref.of(resource), {"status": None}, subresource="status")
-    await _delete_all(client, [refs.INVENTORY], MODULE_OWNER)
+    await _delete_all(client, [refs.INVENTORY], OWNER)
     await _delete_all(client, found.manifest_objects, MANIFEST_OWNER)
 
 

@@ -4,7 +4,7 @@ from application_connector.api import names
 from application_connector.api.reasons import CertificateSource
 from application_connector.engine.ownership import Owner, applied_view
 from application_connector.kube import kinds
-from application_connector.kube.objects import Object, dig
+from application_connector.kube.objects import Object, dig, environment
 from application_connector.module.inventory import Choice, PersistedState, Serving
 
 LEFTOVERS = (
@@ -38,11 +38,7 @@ def recover_state(resource: Object, agent: Object | None) -> PersistedState:
     domain, secret_name = status.get("domainName"), dig(status, "tls", "secretName")
     source = next((each for each in CertificateSource if each == dig(status, "tls", "source")), None)
     template = dig(agent, "spec", "template")
-    env = {
-        variable["name"]: variable.get("value", "")
-        for each in dig(template, "spec", "containers", default=[])
-        for variable in each.get("env", [])
-    }
+    env = environment(agent)
     # A handback leaves no status, and may be undone before the Go manager has run.
     kymas_ca = f"{names.ISTIO_NAMESPACE}/{names.client_ca_secret(names.KYMA_SECRET)}"
     if not status and env.get("APP_CA_CERTIFICATES_SECRET") == kymas_ca:

@@ -8,10 +8,10 @@ from datetime import datetime
 from application_connector.api import names
 from application_connector.api.clients import ClientState
 from application_connector.api.reasons import ConditionType, Reason
-from application_connector.engine.ownership import Owner
 from application_connector.errors import listing
 from application_connector.kube.objects import Object, dig
 from application_connector.module import refs
+from application_connector.module.adoption.discovery import OWNER
 from application_connector.module.conditions import Condition, fine, unreadable, waiting, warning
 from application_connector.module.facts import Facts, IstioAPI, Unknown, first_unknown
 from application_connector.module.inventory import Inventory
@@ -149,7 +149,7 @@ def _plan_bundle(inputs: TrustInput, clients: list[JudgedClient], now: datetime)
 
     if not (inputs.is_recorded or (inputs.wants_bundle and inputs.may_admit)):
         return without_bundle(client_ca_condition(inputs.credential, secrets, now), _SUSPENDED)
-    if isinstance(inputs.bundle, dict) and not (inputs.is_recorded or _is_ours(inputs.bundle)):
+    if isinstance(inputs.bundle, dict) and not (inputs.is_recorded or OWNER.owns(inputs.bundle)):
         message = f"The operator needs the name of {refs.TRUST_BUNDLE} for its bundle; rename that Secret."
         return without_bundle(warning(_TYPE, Reason.CLIENT_CA_CONFLICT, message))
 
@@ -181,14 +181,10 @@ def _obstacle(inputs: TrustInput) -> Condition | None:
 def _gateway_names_bundle(inputs: TrustInput) -> bool:
     """Only once the bundle is stored, or the clients of today's CA would be refused meanwhile."""
     api = inputs.facts.istio_api
-    is_stored = isinstance(inputs.bundle, dict) and _is_ours(inputs.bundle)
+    is_stored = isinstance(inputs.bundle, dict) and OWNER.owns(inputs.bundle)
     is_supported = isinstance(api, IstioAPI) and api.has_ca_credential
     keeps_clients = is_stored or not isinstance(inputs.gateway, dict) or names_bundle(inputs.gateway)
     return inputs.is_recorded and is_supported and keeps_clients
-
-
-def _is_ours(bundle: Object) -> bool:
-    return Owner(names.FIELD_MANAGER, names.OWNER_LABELS).owns(bundle)
 
 
 def names_bundle(gateway: Object | Unknown | None) -> bool:
