@@ -24,9 +24,9 @@ class OperatorPod(Operator):
         self._env = {"KUBERNETES_SERVICE_HOST": LOOPBACK, "KUBERNETES_SERVICE_PORT": str(cluster.plane.port)}
         self._env |= env or {}
 
-    def spawn(self, kubeconfig, arguments=(), env=None):
+    def spawn(self, *arguments, env, kubeconfig):
         self._files[0].write_text(yaml.safe_load(kubeconfig.read_text())["users"][0]["user"]["token"])
         inherited = {name: value for name, value in os.environ.items() if name != "KUBECONFIG"}
         command = ["unshare", "--map-root-user", "--mount", "sh", "-c", _MOUNT, *self._files]
         command += [PYTHON, *self.command_line()[1:], *arguments]
-        return self._plane.workspace.spawn(self.name, command, inherited | self._env | (env or {}))
+        return self._plane.workspace.spawn(self.name, command, inherited | self._env | env)
