@@ -44,9 +44,8 @@ class ApplicationLoop:
     ) -> None:
         self._cache, self._clock, self._on_change = cache, clock, on_change
         self._loop = Loop(settings.resync_seconds, settings.retry_seconds)
-        self.wake = self._loop.wake
         self.secrets = NamedObjects(
-            client, kinds.SECRET, names.NAMESPACE, secret_facts, self.wake, settings.watch_seconds
+            client, kinds.SECRET, names.NAMESPACE, secret_facts, self._loop.wake, settings.watch_seconds
         )
         self._task: asyncio.Task[None] | None = None
         self._resource: Object = {}
@@ -55,10 +54,11 @@ class ApplicationLoop:
         self._note_listed([])
 
     async def follow(self, resource: Object | None) -> None:
-        """Runs the loop for as long as a resource is served."""
+        """Call it after each pass, which every change of an Application starts. None ends the loop."""
         self._resource = resource or {}
         if resource:
             self._task = self._task or asyncio.create_task(self._loop.run(self._judge), name="Applications")
+            self._loop.wake()
         elif self._task:
             self._task.cancel()
             await asyncio.wait([self._task])
@@ -66,10 +66,9 @@ class ApplicationLoop:
             self._task = self._monitor = self._health = None
             self._note_listed([])
 
-    @property
-    def latest(self) -> ApplicationHealth | None:
+    def latest(self, resource: Object) -> ApplicationHealth | None:
         """Until the first result, what the status says."""
-        return self._health or as_stored(self._resource)
+        return self._health or as_stored(resource)
 
     def take_events(self) -> list[ObjectEvent]:
         """The next few, which the caller sends."""
@@ -91,7 +90,7 @@ class ApplicationLoop:
         except Exception as error:
             if not isinstance(error, KubeError):
                 self._monitor = None  # It may have been left half updated.
-            last, result = self.latest, Result(needs_retry=True)
+            last, result = self.latest(self._resource), Result(needs_retry=True)
             condition = unchecked(explain(error))
             self._health = replace(last, condition=condition) if last else ApplicationHealth(condition, None)
         if self._health != before or (self._monitor and self._monitor.has_events):

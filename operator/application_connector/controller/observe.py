@@ -1,5 +1,6 @@
 """Reads all that a pass needs, for the operator, `diff` and `diagnose`. A failed read gives Unknown."""
 
+import asyncio
 from dataclasses import replace
 from datetime import datetime
 
@@ -21,35 +22,32 @@ from application_connector.kube.client import Reader
 from application_connector.kube.errors import KubeError
 from application_connector.kube.objects import Object, Ref, is_terminating
 from application_connector.module import refs
-from application_connector.module.facts import Unknown
+from application_connector.module.facts import Live, Unknown
 from application_connector.module.inventory import Inventory, NewerInventoryError, PersistedState
 from application_connector.module.observed import Observed, deletion_policy
 from application_connector.module.revisions.revision import stored_revisions
 from application_connector.module.tls.inputs import served_refs
+from application_connector.module.trust.plan import TrustInput
 from application_connector.module.trusted_cas import config_map_of
 from application_connector.module.workloads import workloads_of
 
 
 async def observe(resource: Object, reader: ModuleReader, now: datetime) -> Observed:
-    """In two rounds, since the first tells which spec is in effect, and so which Secrets matter."""
-    try:
-        inventory, error = await reader.inventory(resource), ""
-    except (KubeError, NewerInventoryError) as caught:
-        inventory, error = Inventory(PersistedState()), sentence(caught)
-    revisions = await or_unknown(list_revisions(reader.cluster))
-    observed = Observed(
-        resource,
-        now,
-        reader.release,
-        await gather_facts(reader.cluster),
-        inventory,
-        error,
-        await observe_workloads(workloads_of(resource), reader),
-        revisions if isinstance(revisions, Unknown) else stored_revisions(revisions),
-        await or_unknown(_blocking_applications(resource, reader.cluster)),
+    """In rounds, since the first ones tell what may be read, and which spec is in effect."""
+    (inventory, error), facts, blocking = await asyncio.gather(
+        _inventory_or_error(resource, reader),
+        gather_facts(reader.cluster),
+        or_unknown(_blocking_applications(resource, reader.cluster)),
     )
+    observed = Observed(resource, now, reader.release, facts, inventory, error, blocking)
     if await or_unknown(_is_binding_missing(observed, reader)) is True:
         return replace(observed, is_binding_missing=True)
+
+    listed, deployments = await asyncio.gather(
+        or_unknown(list_revisions(reader.cluster)), observe_workloads(workloads_of(resource), reader)
+    )
+    revisions = listed if isinstance(listed, Unknown) else stored_revisions(listed)
+    observed = replace(observed, deployments=deployments, revisions=revisions)
     # A revocation must not wait until the rest of a lost inventory is discovered.
     if observed.may_discover and await or_unknown(uses_bundle(observed.facts, reader.get_own)) is True:
         observed = replace(
@@ -70,33 +68,46 @@ async def _with_remaining_trust(observed: Observed, reader: ModuleReader) -> Obs
 
 async def _with_named_objects(observed: Observed, reader: ModuleReader) -> Observed:
     """Adds the objects that the spec in effect or the inventory names."""
-    facts, inventory, cluster, get_own = observed.facts, observed.inventory, reader.cluster, reader.get_own
-    pinned = await observe_workloads(observed.workload_refs - observed.deployments.keys(), reader)
-
+    facts, inventory, cluster = observed.facts, observed.inventory, reader.cluster
     spec = observed.spec if observed.may_apply else None
-    if spec:
-        live = await read_tls(spec, facts, inventory.state, cluster, get_own)
-    else:
-        # Nothing will be applied, so only this shows what is missing and which Secret the Gateway names.
-        live = await read_live(get_own, inventory.objects, facts)
-        live |= await read_live(get_own, served_refs(live, inventory), facts)
-    if facts.agent_configured is True:
-        live[refs.AGENT_CONNECTION] = await or_unknown(cluster.get(refs.AGENT_CONNECTION))
-    trust = ingress = cas = None
-    if spec or inventory.objects:
-        trust = await observe_trust(spec, inventory, facts, cluster, get_own)
-        [ingress] = (await read_live(cluster.get, [refs.INGRESS_SERVICE], facts)).values()
-    if spec and spec.app_gateway.trusted_cas:
-        cas = await or_unknown(cluster.get(config_map_of(spec.app_gateway.trusted_cas)))
+    is_installed, source = spec or inventory.objects, spec and spec.app_gateway.trusted_cas
+    others = [
+        refs.AGENT_CONNECTION if facts.agent_configured is True else None,
+        refs.INGRESS_SERVICE if is_installed else None,
+        config_map_of(source) if source else None,
+    ]
+
+    async def trust() -> TrustInput | None:
+        return await observe_trust(spec, inventory, facts, cluster, reader.get_own) if is_installed else None
+
+    pinned, own, foreign, trust_input = await asyncio.gather(
+        observe_workloads(observed.workload_refs - observed.deployments.keys(), reader),
+        read_tls(spec, facts, inventory.state, cluster, reader.get_own)
+        if spec
+        else _read_installed(observed, reader),
+        read_live(cluster.get, [*filter(None, others)], facts),
+        trust(),
+    )
     return replace(
         observed,
         deployments={**observed.deployments, **pinned},
-        live=live,
-        trust=trust,
+        live={**own, **foreign},
+        trust=trust_input,
         last_trust_plan=reader.last_trust_plan,
-        ingress_service=ingress,
-        trusted_cas=cas,
     )
+
+
+async def _read_installed(observed: Observed, reader: ModuleReader) -> Live:
+    """When nothing is applied, only this shows what is missing and which Secret the Gateway names."""
+    live = await read_live(reader.get_own, observed.inventory.objects, observed.facts)
+    return live | await read_live(reader.get_own, served_refs(live, observed.inventory), observed.facts)
+
+
+async def _inventory_or_error(resource: Object, reader: ModuleReader) -> tuple[Inventory, str]:
+    try:
+        return await reader.inventory(resource), ""
+    except (KubeError, NewerInventoryError) as error:
+        return Inventory(PersistedState()), sentence(error)
 
 
 async def _is_binding_missing(observed: Observed, reader: ModuleReader) -> bool:

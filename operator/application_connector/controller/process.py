@@ -38,16 +38,11 @@ async def run_manager(flags: Flags) -> None:
     cache: Cache | None = None
     applications: ApplicationLoop | None = None
 
-    def wake_both() -> None:
-        worker.wake()
-        if applications:
-            applications.wake()
-
     async def work() -> None:
         """Starts with an empty cache and a new Reconciler, since another leader may have been at work."""
         nonlocal cache, applications
         metrics.set_leading(True)
-        async with Cache(client, wake_both, trim, settings.watch_seconds) as cache:
+        async with Cache(client, worker.wake, trim, settings.watch_seconds) as cache:
             applications = ApplicationLoop(client, cache, settings, _now, worker.wake)
             reconciler = Reconciler(client, cache, renderer, applications, _now, metrics.record_report)
             try:

@@ -73,13 +73,10 @@ class Reconciler:
     async def reconcile_all(self) -> Result:
         """Reconciles the one ApplicationConnector that is served, and tells any other why it is not."""
         served, others = choose_served(await self.client.list(refs.CONNECTOR))
-        await self.applications.follow(served)
-        if served:
-            result = await self.reconcile(served)
-        else:
-            await self.context.store.delete_if_abandoned()
-            self.on_report(None)
-            result = Result()
+        try:
+            result = await self.reconcile(served) if served else await self._note_absence()
+        finally:
+            await self.applications.follow(served)
         for other in others:
             released = await remove_finalizers(self.client, other, [names.FINALIZER])
             await self.publish(report_duplicate(released, served, self.clock()))
@@ -92,7 +89,7 @@ class Reconciler:
         try:
             observed = await observe(resource, self.reader, self.clock())
             outcomes = [await attempt(step, self.context, observed) for step in steps_for(observed)]
-            found = report(observed, outcomes, self.applications.latest)
+            found = report(observed, outcomes, self.applications.latest(resource))
         except Exception as error:  # A bug in `observe` or `report` must show in the status too.
             found = report_failure(resource, explain(error), outcomes, self.clock())
         self.on_report(found)
@@ -123,6 +120,11 @@ class Reconciler:
             await self._send([*events, *self.applications.take_events()])
         due_at = report.requeue_at
         return Result(report.needs_retry, (due_at - self.clock()).total_seconds() if due_at else None)
+
+    async def _note_absence(self) -> Result:
+        await self.context.store.delete_if_abandoned()
+        self.on_report(None)
+        return Result()
 
     async def _send(self, events: Sequence[ObjectEvent]) -> None:
         """Logs each too. An Event that cannot be stored is no reason to fail a pass."""

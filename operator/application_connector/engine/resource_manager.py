@@ -43,13 +43,18 @@ class ResourceManager:
         self._slots = asyncio.Semaphore(_CONCURRENT_WRITES)
 
     async def plan(
-        self, desired: list[Object], preserved: PreservedPaths, adoptable: Collection[Ref]
+        self,
+        desired: list[Object],
+        preserved: PreservedPaths,
+        adoptable: Collection[Ref],
+        new: Collection[Ref] = (),
     ) -> tuple[list[Change], list[ChangeSetEntry]]:
         """What differs, and an entry for each object that cannot be read or is somebody else's.
 
-        Those that are `adoptable` are taken over, whoever has made them.
+        Those that are `adoptable` are taken over, whoever has made them. Those that are `new` are
+        read with a plain request, since setting up their watches would delay an install.
         """
-        live, entries = await self._read_all(map(Ref.of, desired))
+        live, entries = await self._read_all(map(Ref.of, desired), new)
         changes = []
         for change in self._planner.plan(desired, live, preserved):
             obj = change.live
@@ -64,10 +69,14 @@ class ResourceManager:
         return [each for each in changes if each not in blocked], entries
 
     async def apply_all(
-        self, desired: list[Object], preserved: PreservedPaths | None = None, adoptable: Collection[Ref] = ()
+        self,
+        desired: list[Object],
+        preserved: PreservedPaths | None = None,
+        adoptable: Collection[Ref] = (),
+        new: Collection[Ref] = (),
     ) -> ChangeSet:
         """Writes what differs, in stages. An object that is as it should be has no entry."""
-        changes, entries = await self.plan(desired, preserved or {}, adoptable)
+        changes, entries = await self.plan(desired, preserved or {}, adoptable, new)
         changing_roles = {each.ref for each in changes if each.ref.kind == kinds.CLUSTER_ROLE and each.live}
         for stage in sorted({_stage(change, changing_roles) for change in changes}):
             now = [change for change in changes if _stage(change, changing_roles) == stage]
@@ -121,7 +130,9 @@ class ResourceManager:
             live = await self._client.get(ref)
         return terminating(live) if live else ChangeSetEntry(ref, Action.DELETED)
 
-    async def _read_all(self, refs: Iterable[Ref]) -> tuple[dict[Ref, Object | None], list[ChangeSetEntry]]:
+    async def _read_all(
+        self, refs: Iterable[Ref], new: Collection[Ref] = ()
+    ) -> tuple[dict[Ref, Object | None], list[ChangeSetEntry]]:
         live: dict[Ref, Object | None] = {}
         unread: list[ChangeSetEntry] = []
         ordered = sorted(refs)
@@ -131,7 +142,7 @@ class ResourceManager:
         async def read_each(share: Iterable[Ref]) -> None:
             for ref in share:
                 try:
-                    live[ref] = await self.read(ref)
+                    live[ref] = await (self._client.get if ref in new else self.read)(ref)
                 except KubeError as error:
                     unread.append(ChangeSetEntry(ref, Action.FAILED, str(error)))
 

@@ -30,7 +30,7 @@ from application_connector.module.tls.plan import TLSPlan, plan_tls
 from application_connector.module.tls.source import last_served
 from application_connector.module.trust.plan import TrustPlan
 from application_connector.module.trust.revocation import blocking
-from application_connector.module.trusted_cas import digest_or_problem
+from application_connector.module.trusted_cas import config_map_of, digest_or_problem
 from application_connector.render.context import RenderContext
 from application_connector.render.patches import apply_patches, explain_failures
 
@@ -91,7 +91,7 @@ def plan_render(observed: Observed, trust: TrustPlan, *, is_preview: bool) -> Re
         state = state.with_changes(ca_key=accepted_key(state.ca_key, observed.live, observed.resource))
     tls = plan_certificate(observed, spec, state, is_preview=is_preview)
     source = spec.app_gateway.trusted_cas
-    cas = digest_or_problem(source, observed.trusted_cas) if source else None
+    cas = digest_or_problem(source, observed.live.get(config_map_of(source))) if source else None
     context = replace(
         _render_context(facts, state, tls),
         leaving_domains=()

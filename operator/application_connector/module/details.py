@@ -56,7 +56,7 @@ def client_counts(trust: TrustPlan) -> ClientCounts | None:
 
 def _ingress_address(observed: Observed) -> str | None:
     """It is only shown, so after a failed read the last one stays and the module does not fail."""
-    service = observed.ingress_service
+    service = observed.live.get(refs.INGRESS_SERVICE)
     if isinstance(service, Unknown):
         return stored_status(observed.resource).ingress_address
     balancers = dig(service, "status", "loadBalancer", "ingress", default=[])

@@ -36,19 +36,16 @@ class Observed:
     inventory: Inventory
     inventory_error: str = ""
     """Why the inventory cannot be used. It is then empty, and no step runs."""
-    deployments: Workloads = field(default_factory=dict)
-    revisions: Sequence[StoredRevision] | Unknown = ()
     blocking_applications: Sequence[str] | Unknown = ()
     """Those that keep a deleted resource from being uninstalled."""
     is_binding_missing: bool = False
     """The operator's RoleBinding in istio-system is yet to be made, so the fields below were not read."""
+    deployments: Workloads = field(default_factory=dict)
+    revisions: Sequence[StoredRevision] | Unknown = ()
     live: Live = field(default_factory=dict)
     trust: TrustInput | None = None
     """None if nothing is installed or about to be, since we may then not read istio-system."""
     last_trust_plan: TrustPlan | None = None
-    ingress_service: Object | Unknown | None = None
-    trusted_cas: Object | Unknown | None = None
-    """The ConfigMap that the spec names."""
 
     @cached_property
     def written_spec(self) -> Spec | None:

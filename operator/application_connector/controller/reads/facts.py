@@ -13,6 +13,7 @@ from application_connector.kube.errors import KubeError, StillListingError
 from application_connector.kube.objects import Kind, Object, Ref, dig, is_condition_true, is_terminating
 from application_connector.module import refs
 from application_connector.module.facts import PROVIDER_KINDS, Facts, IstioAPI, Unknown
+from application_connector.runtime.loop import gather_all
 
 T = TypeVar("T")
 _LISTING_SECONDS = 0.5
@@ -35,7 +36,7 @@ async def gather_facts(reader: Reader) -> Facts:
     return Facts(
         *await asyncio.gather(
             or_unknown(_istio_api(reader)),
-            or_unknown(has_istio_namespace(reader)),
+            or_unknown(_has_istio_namespace(reader)),
             or_unknown(_shoot_domain(reader)),
             or_unknown(_certificate_providers(reader)),
             or_unknown(_agent_configured(reader)),
@@ -69,9 +70,9 @@ async def read_live(read: Read, wanted: Collection[Ref], facts: Facts) -> dict[R
 
 
 async def _istio_api(reader: Reader) -> IstioAPI:
-    crds = {kind: await reader.get(refs.crd_of(kind)) for kind in refs.ISTIO_KINDS}
-    served = {kind: _served_versions(crd).intersection(_ISTIO_VERSIONS) for kind, crd in crds.items()}
-    security = _served_versions(await reader.get(refs.crd_of(refs.AUTHORIZATION_POLICY)))
+    crds = await _crds(reader, [*refs.ISTIO_KINDS, refs.AUTHORIZATION_POLICY])
+    served = {kind: _served_versions(crds[kind]).intersection(_ISTIO_VERSIONS) for kind in refs.ISTIO_KINDS}
+    security = _served_versions(crds[refs.AUTHORIZATION_POLICY])
     return IstioAPI(
         version=next(
             (version for version in _ISTIO_VERSIONS if all(version in s for s in served.values())), None
@@ -91,7 +92,7 @@ def _has_ca_credential(gateway_crd: Object | None) -> bool:
     )
 
 
-async def has_istio_namespace(reader: Reader) -> bool:
+async def _has_istio_namespace(reader: Reader) -> bool:
     namespace = await reader.get(refs.ISTIO_NAMESPACE)
     return namespace is not None and not is_terminating(namespace)
 
@@ -102,16 +103,13 @@ async def _shoot_domain(reader: Reader) -> str | None:
 
 
 async def _certificate_providers(reader: Reader) -> frozenset[CertificateSource]:
-    async def is_served(kind: Kind) -> bool:
-        return kind.version in _served_versions(await reader.get(refs.crd_of(kind)))
+    crds = await _crds(reader, [kind for needed in PROVIDER_KINDS.values() for kind in needed])
+    served = {kind for kind, crd in crds.items() if kind.version in _served_versions(crd)}
+    return frozenset(source for source, needed in PROVIDER_KINDS.items() if served.issuperset(needed))
 
-    return frozenset(
-        [
-            source
-            for source, needed in PROVIDER_KINDS.items()
-            if all([await is_served(kind) for kind in needed])
-        ]
-    )
+
+async def _crds(reader: Reader, kinds: list[Kind]) -> dict[Kind, Object | None]:
+    return dict(zip(kinds, await gather_all(reader.get(refs.crd_of(kind)) for kind in kinds), strict=True))
 
 
 async def _agent_configured(reader: Reader) -> bool:

@@ -1,6 +1,7 @@
 """Reads the module's Deployments and their pods."""
 
-from collections.abc import Iterable
+import asyncio
+from collections.abc import Collection
 from dataclasses import replace
 
 from application_connector.api import names
@@ -13,8 +14,9 @@ from application_connector.module.workloads import ObservedWorkload, Workloads, 
 _OUR_PODS = selector(names.OWNER_LABELS)
 
 
-async def observe_workloads(wanted: Iterable[Ref], reader: ModuleReader) -> Workloads:
-    return {ref: await or_unknown(_observe_workload(ref, reader)) for ref in wanted}
+async def observe_workloads(wanted: Collection[Ref], reader: ModuleReader) -> Workloads:
+    found = await asyncio.gather(*(or_unknown(_observe_workload(ref, reader)) for ref in wanted))
+    return dict(zip(wanted, found, strict=True))
 
 
 async def _observe_workload(ref: Ref, reader: ModuleReader) -> ObservedWorkload:

@@ -36,7 +36,7 @@ async def apply_module(context: StepContext, observed: Observed, outcome: Outcom
             await record_installed_revision(context, observed, outcome)
             if not outcome.defers_status:
                 desired = await decide(observed, trust, context.renderer)
-                await _apply(context, desired, observed.inventory, outcome)
+                await _apply(context, observed, desired, outcome)
                 outcome.changes += await record_revision(context, observed, desired, outcome.changes)
                 applied = desired
         elif missing := without_apply(observed.inventory.objects, observed.live):
@@ -53,8 +53,9 @@ async def decide(
     return desired_state(observed, trust, plan, await renderer.render(plan.spec, plan.context))
 
 
-async def _apply(context: StepContext, desired: DesiredState, inventory: Inventory, outcome: Outcome) -> None:
-    resources, store = context.resources, context.store
+async def _apply(context: StepContext, observed: Observed, desired: DesiredState, outcome: Outcome) -> None:
+    resources, store, inventory = context.resources, context.store, observed.inventory
+    new = desired.refs - inventory.objects
     # Old and new objects are recorded first, so that no crash can leave one that the inventory lacks.
     before = as_written(inventory.state, desired.state, [refs.ISTIO_GATEWAY.name])
     inventory = Inventory(before, desired.refs | inventory.objects)
@@ -66,8 +67,10 @@ async def _apply(context: StepContext, desired: DesiredState, inventory: Invento
         outcome.changes += ChangeSet((ChangeSetEntry(Ref.of(copy), Action.CREATED, result=created),))
     outcome.changes += await resources.delete_all(desired.superseded & inventory.objects)
     outcome.changes += await resources.apply_all(
-        desired.objects, preserved_paths(before.preserved_fields), adoptable(before)
+        desired.objects, preserved_paths(before.preserved_fields), adoptable(before), new
     )
+    if new:
+        outcome.requeue_at.append(observed.now)  # They are watched only once a pass has read them.
     unfinished = [entry.ref for entry in outcome.changes.unfinished]
 
     # A switch of the served Secret or the hosts is recorded before the old certificate goes.
