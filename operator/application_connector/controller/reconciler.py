@@ -10,6 +10,7 @@ from application_connector.controller.applications import APPLICATIONS, Applicat
 from application_connector.controller.inventory_store import InventoryStore, resource_manager
 from application_connector.controller.observe import observe
 from application_connector.controller.old_extension import remove_old_extension
+from application_connector.controller.reads.facts import gather_facts
 from application_connector.controller.reads.reader import ModuleReader
 from application_connector.controller.report import Report, report, report_duplicate, report_failure
 from application_connector.controller.steps.bootstrap import bootstrap
@@ -123,6 +124,7 @@ class Reconciler:
 
     async def _note_absence(self) -> Result:
         await self.context.store.delete_if_abandoned()
+        await gather_facts(self.cache)  # Keeps them watched, so that an install need not wait for that.
         self.on_report(None)
         return Result()
 

@@ -105,8 +105,6 @@ class Watch:
             started = time.monotonic()
             try:
                 await self._list()
-                if not (self.is_loaded or self.error):
-                    self._end_attempt(None)  # The first readers need not wait for another connection.
                 while True:
                     await self._follow()
             except KubeError as error:
