@@ -78,6 +78,8 @@ class ResourceManager:
         """Writes what differs, in stages. An object that is as it should be has no entry."""
         changes, entries = await self.plan(desired, preserved or {}, adoptable, new)
         changing_roles = {each.ref for each in changes if each.ref.kind == kinds.CLUSTER_ROLE and each.live}
+        # Roles take longest, since the API server checks each against all of our rights.
+        changes.sort(key=lambda change: change.ref.kind not in (kinds.ROLE, kinds.CLUSTER_ROLE))
         for stage in sorted({_stage(change, changing_roles) for change in changes}):
             now = [change for change in changes if _stage(change, changing_roles) == stage]
             entries += await asyncio.gather(*(self._attempt(each.ref, self._apply(each)) for each in now))
