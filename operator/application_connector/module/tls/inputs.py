@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 
 from application_connector.api import names
 from application_connector.api.spec import Spec
@@ -16,6 +17,9 @@ from application_connector.module.tls.issuance import Issuance, issuance_of, iss
 from application_connector.module.tls.source import ServerSecret, find_source, last_served
 from application_connector.pki.tls_secrets import SecretStatus, check_secret, key_pair
 from application_connector.render.certificates import certificate_objects
+
+# A pass asks several times. The objects are shared: copy one to change it.
+_certificate_objects = lru_cache(maxsize=2)(certificate_objects)
 
 
 @dataclass(frozen=True)
@@ -93,7 +97,7 @@ def requested_certificates(
     providers = facts.certificate_providers
     if isinstance(providers, Unknown) or target.source not in providers:
         return []
-    return certificate_objects(target.source, spec.tls.issuer_ref, *(domains or [target.domain]))
+    return _certificate_objects(target.source, spec.tls.issuer_ref, *(domains or [target.domain]))
 
 
 def gather_domains(
