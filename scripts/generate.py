@@ -10,6 +10,7 @@ import yaml
 
 from application_connector import __version__
 from application_connector.api import crd
+from application_connector.api.names import MIN_KUBERNETES_VERSION
 from application_connector.api.openapi import Schema, fields, full_schema, structural_schema
 from application_connector.api.pods import Workload
 from application_connector.api.rules import VALIDATIONS
@@ -86,7 +87,7 @@ def manager_chart() -> str:
         "version": __version__,
         "appVersion": __version__,
         # Without -0, Helm takes a version such as 1.30.2-gke.1 for a prerelease and refuses it.
-        "kubeVersion": f">={crd.MIN_KUBERNETES_VERSION}-0",
+        "kubeVersion": f">={MIN_KUBERNETES_VERSION}-0",
     }
     notice = "Generated from the package's __version__ by `make generate`. Do not edit."
     return f"# {notice}\n" + yaml.safe_dump(chart, sort_keys=False)

@@ -11,7 +11,6 @@ from application_connector.api.spec import Spec
 from application_connector.api.status import Status
 
 FILE_NAME = f"{names.GROUP}_{names.PLURAL}.yaml"
-MIN_KUBERNETES_VERSION = "1.29.0"
 
 _COLUMNS: list[dict[str, Any]] = [
     {"name": "State", "type": "string", "jsonPath": ".status.state"},

@@ -23,6 +23,7 @@ ISTIO_ACCESS = "application-connector-istio-system-access"
 OWNER_LABELS = {"app.kubernetes.io/managed-by": FIELD_MANAGER, "kyma-project.io/module": MODULE}
 # On the objects of the install manifest, its CRD apart.
 MANIFEST_LABELS = {"app.kubernetes.io/name": FIELD_MANAGER, "kyma-project.io/module": MODULE}
+MIN_KUBERNETES_VERSION = "1.29.0"
 RECONCILE_ANNOTATION = "application-connector.kyma-project.io/reconcile-now"
 ACCEPT_CA_ANNOTATION = "application-connector.kyma-project.io/accept-ca"
 READY_REVISION_ANNOTATION = "application-connector.kyma-project.io/ready-revision"

@@ -20,8 +20,12 @@ class InventoryStore:
     def __init__(self, resources: ResourceManager, reader: ModuleReader) -> None:
         self.resources, self._reader = resources, reader
 
-    async def save(self, inventory: Inventory) -> ChangeSet:
-        """Writes only if something differs. Nothing may go ahead unrecorded, so a failure is raised."""
+    async def save(self, inventory: Inventory) -> None:
+        if inventory != self._reader.saved_inventory:
+            await self.apply(inventory)
+
+    async def apply(self, inventory: Inventory) -> ChangeSet:
+        """Also repairs the ConfigMap. Nothing may go ahead unrecorded, so a failure is raised."""
         desired = [inventory.to_config_map()]
         changes = await self.resources.apply_all(desired)
         # A copy of an inventory is ours, even without our labels.
@@ -35,9 +39,9 @@ class InventoryStore:
         return changes
 
     async def update(self, inventory: Inventory) -> None:
-        """As `save`, but does not bring back a ConfigMap that an uninstall has already deleted."""
+        """As `apply`, but does not bring back a ConfigMap that an uninstall has already deleted."""
         if inventory.objects or await self.resources.read(refs.INVENTORY):
-            await self.save(inventory)
+            await self.apply(inventory)
 
     async def delete(self) -> ChangeSet:
         self._reader.saved_inventory = None

@@ -12,7 +12,7 @@ from typing import Any
 
 from pyhelm3 import Command, Error
 
-from application_connector.api.crd import MIN_KUBERNETES_VERSION
+from application_connector.api.names import MIN_KUBERNETES_VERSION
 from application_connector.errors import ExplainedError
 from application_connector.kube.documents import UnreadableError, load_documents
 from application_connector.kube.encoding import encode_json

@@ -41,6 +41,10 @@ class Renderer:
         """Identifies all that a render depends on besides the spec and the context."""
         return json.dumps([__version__, self._default_images or {}, self._pull_secret], sort_keys=True)
 
+    @property
+    def has_rendered(self) -> bool:
+        return bool(self._recent)
+
     async def render(self, spec: Spec, context: RenderContext) -> list[Object]:
         """Unpatched, and without the certificate's objects. Shared between calls: copy one to change it."""
         values = chart_values(spec, context, self._default_images, self._pull_secret)

@@ -31,7 +31,7 @@ async def bootstrap(context: StepContext, observed: Observed, outcome: Outcome) 
         context.reader.requires_binding, outcome.defers_status = False, True
     if not is_terminating(resource):
         # Saved first, since a takeover can only be told from a fresh install before we change anything.
-        outcome.changes += await context.store.save(observed.inventory)
+        outcome.changes += await context.store.apply(observed.inventory)
     if not has_our_finalizer(resource):
         outcome.changes += await _add_finalizer(context.client, resource)
         outcome.defers_status = True

@@ -1,13 +1,16 @@
 """The step that renders, applies and prunes. Installing, upgrading and healing are all the same to it."""
 
+import asyncio
 from dataclasses import replace
 from datetime import timedelta
 
+from application_connector.controller.reads.facts import read_live
 from application_connector.controller.steps.discovery import discover
 from application_connector.controller.steps.preserve_fields import follow_preserved
 from application_connector.controller.steps.revisions import record_installed_revision, record_revision
 from application_connector.controller.steps.step import Outcome, StepContext
 from application_connector.engine.changeset import Action, ChangeSet, ChangeSetEntry
+from application_connector.kube import kinds
 from application_connector.kube.objects import Ref
 from application_connector.module import refs
 from application_connector.module.adoption.go_objects import adoptable
@@ -35,7 +38,7 @@ async def apply_module(context: StepContext, observed: Observed, outcome: Outcom
         elif observed.may_apply and trust:
             await record_installed_revision(context, observed, outcome)
             if not outcome.defers_status:
-                desired = await decide(observed, trust, context.renderer)
+                desired = await _decide_and_prefetch(context, observed, trust)
                 await _apply(context, observed, desired, outcome)
                 outcome.changes += await record_revision(context, observed, desired, outcome.changes)
                 applied = desired
@@ -51,6 +54,15 @@ async def decide(
     """It only runs helm, so `diff` shares it. A preview skips the stages of a domain move."""
     plan = plan_render(observed, trust, is_preview=is_preview)
     return desired_state(observed, trust, plan, await renderer.render(plan.spec, plan.context))
+
+
+async def _decide_and_prefetch(context: StepContext, observed: Observed, trust: TrustPlan) -> DesiredState:
+    """After a start, the watches on the installed objects are set up while helm runs."""
+    if context.renderer.has_rendered:
+        return await decide(observed, trust, context.renderer)
+    installed = [ref for ref in observed.inventory.objects if ref.kind != kinds.SECRET]
+    reading = read_live(context.resources.read, installed, observed.facts)
+    return (await asyncio.gather(decide(observed, trust, context.renderer), reading))[0]
 
 
 async def _apply(context: StepContext, observed: Observed, desired: DesiredState, outcome: Outcome) -> None:

@@ -29,7 +29,9 @@ Base64 = Annotated[bytes, BeforeValidator(_decode)]
 class Section(BaseModel):
     """As for kubectl, an unknown field is skipped, and null means unset."""
 
-    model_config = ConfigDict(alias_generator=lambda name: name.replace("_", "-"), frozen=True)
+    model_config = ConfigDict(
+        alias_generator=lambda name: name.replace("_", "-"), frozen=True, defer_build=True
+    )
 
     @model_validator(mode="before")
     @classmethod
