@@ -13,6 +13,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from aiohttp import web
+import uvloop
 from prometheus_client import CollectorRegistry, disable_created_metrics
 
 from application_connector.errors import ExplainedError
@@ -50,7 +51,8 @@ class Flags:
 
 def start(main: Callable[[Flags], Coroutine[None, None, None]], flags: Flags) -> None:
     _configure_logs(flags.log_level)
-    asyncio.run(main(flags))
+    # asyncio's own loop fills a 256 KiB buffer for each TLS connection, and each watch has one.
+    uvloop.run(main(flags))
 
 
 class Daemon:
