@@ -12,8 +12,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from aiohttp import web
 import uvloop
+from aiohttp import web
 from prometheus_client import CollectorRegistry, disable_created_metrics
 
 from application_connector.errors import ExplainedError
