@@ -173,7 +173,7 @@ def test_no_marker_gets_into_an_archive_a_log_or_an_event(connector, cluster, op
     assert log(".previous.log").startswith("earlier run\n")
     assert f"logs/{names.RUNTIME_AGENT}-" in files["unread.txt"]
     assert "https://[hidden]@erp.invalid/v1?[hidden]" in files[f"objects/{refs.APPLICATION.crd_name}.yaml"]
-    assert "clientSecret: '[hidden]'" in files["objects/secrets.yaml"]
+    assert 'clientSecret: "[hidden]"' in files["objects/secrets.yaml"]
     assert "no-longer-used" not in everything
     revisions = list(yaml.safe_load_all(files["objects/controllerrevisions.apps.yaml"]))
     assert {(each["revision"] > 0, "data" in each) for each in revisions} == {(True, False)}
