@@ -155,7 +155,7 @@ async def test_a_repair_is_reported_though_the_pass_fails_afterwards(
 async def test_a_bug_in_the_check_of_applications_is_reported_and_stops_nothing(
     passes, module, cluster, monkeypatch
 ):
-    monkeypatch.setattr("application_connector.applications.index.judge", bug)
+    monkeypatch.setattr("application_connector.applications.monitor.health_of", bug)
     cluster.delete(SERVICE)
 
     def says(status, words):

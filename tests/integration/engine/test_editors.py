@@ -77,13 +77,13 @@ async def test_a_rewritten_deployment_is_restored(resources, cluster, verb):
 )
 async def test_a_service_that_was_made_by_hand_can_be_adopted(resources, cluster, how):
     ref = Ref.of(SERVICE)
-    await settle(resources, SERVICE, [Ref.of(SERVICE)])
+    await settle(resources, SERVICE)
     before = cluster[ref]["spec"]
     cluster.delete(ref)
     eventually(lambda: ref not in cluster)
     cluster.kubectl("--namespace=default", "create", "service", how[0], "app", "--tcp=99", *how[1:])
 
-    await settle(resources, SERVICE)
+    await settle(resources, SERVICE, adoptable=[ref])
     after = cluster[ref]["spec"]
     assert after["clusterIP"] != "None"
     assert after == before | {key: after[key] for key in ("clusterIP", "clusterIPs")}
