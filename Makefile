@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 VENV := .venv/.installed
+# The tests mostly wait, so two cores keep three workers busy.
+PYTEST := $(BIN)/pytest -n 3 --dist worksteal
 # Only what the image has, since kopf imports the tests' package kubernetes wherever it finds it.
 POD := .venv/pod
 COMPILE := uv pip compile --quiet --no-header --no-annotate --universal --python-version 3.11 pyproject.toml
@@ -17,13 +19,13 @@ sandbox: $(VENV) ## The same, and keep it running for kubectl
 	@$(BIN)/application-connector sandbox
 
 test: $(VENV) ## Run the unit and integration tests; ARGS="-k name" picks some
-	$(BIN)/pytest -n 2 $(ARGS)
+	$(PYTEST) $(ARGS)
 
 test-unit: $(VENV) ## Run only the unit tests, which need no cluster and take under a minute
-	$(BIN)/pytest -n 2 tests/unit $(ARGS)
+	$(PYTEST) tests/unit $(ARGS)
 
 test-e2e: $(VENV) ## Run whole scenarios, such as traffic, crashes, outages, upgrades and several clusters
-	$(BIN)/pytest -n 2 tests/e2e $(ARGS)
+	$(PYTEST) tests/e2e $(ARGS)
 
 test-image: $(VENV) ## Build the image on local bases and run the operator from it (needs root)
 	$(BIN)/pytest tests/e2e/packaging/image_check.py $(ARGS)

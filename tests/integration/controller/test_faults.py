@@ -42,7 +42,7 @@ def test_what_is_forbidden_is_named_and_takes_nothing_down(cluster, relay, opera
         def is_forbidden(request, resource=resource, name=name):
             return f"/{resource}" in request.path and name in f"{request.path} {request.query}"
 
-        eventually(lambda: relay.watches(is_forbidden))  # A watch connects only when its pass has ended.
+        eventually(lambda: relay.watches(is_forbidden))
         cluster.mark()
         with relay.answer(403, is_forbidden, message=f"{resource} is forbidden"):
             assert relay.expire_watches(is_forbidden)

@@ -39,7 +39,7 @@ LOSSES = {
     "agent_configured": False,
     "api_server_ports": (),
 }
-PAIR = tls_secret()
+PAIR = refs.SERVED_SECRET.new(names.OWNER_LABELS, data=tls_secret()["data"])
 NO_CLIENTS = TrustPlan(fine(ConditionType.CLIENT_CA, ""))
 MINE, CATALOG, POLICIES = (
     {"tls": {"secretName": "mine"}},
