@@ -7,7 +7,13 @@ from datetime import UTC, datetime
 from application_connector.module import refs
 from tests.harness.relay import Relay
 from tests.harness.waiting import eventually
-from tests.helpers.controller.steps import SERVICE, assert_follows_the_spec, assert_heals, seconds
+from tests.helpers.controller.steps import (
+    SERVICE,
+    assert_follows_the_spec,
+    assert_heals,
+    seconds,
+    wait_until_idle,
+)
 
 LEADER = "application_connector_leader"
 
@@ -66,6 +72,8 @@ def test_a_leader_that_is_cut_off_or_frozen_never_writes_beside_its_rival(cluste
         assert (first.metric(LEADER), second.metric(LEADER)) == (0, 1)
 
         scene.wait_until_settled()
+        # The Events follow the status, and no Lease can hold back a request that is already on its way.
+        wait_until_idle(second)
         second.send_signal(signal.SIGSTOP)
         eventually(lambda: first.metric(LEADER) == 1)
         assert_heals(scene)
